@@ -1,4 +1,4 @@
-//! Checks the specs and presets in policies/ and packs them into the tables that the binary searches in place.
+//! Checks the specs and presets in policies/ and packs them into the table that the binary searches in place.
 
 #[allow(dead_code, unused_imports, reason = "the build uses only part of the library's module")]
 #[path = "src/format/mod.rs"]
@@ -17,17 +17,21 @@ mod model {
 #[path = "build/link.rs"]
 mod link;
 
+#[path = "build/pack.rs"]
+mod pack;
+
+#[path = "build/unicode.rs"]
+mod unicode;
+
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::{env, fs, mem};
+use std::{env, fs};
 
-use format::{Document, Flags, Matcher, Origin, Problem, Rule, Spec, did_you_mean, table};
+use format::{Document, Matcher, Origin, Problem, Rule, Spec, did_you_mean};
 use model::Verdict;
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
-type Entries = BTreeMap<String, Vec<u8>>;
-type Index = BTreeMap<String, Vec<(u8, String, Vec<u8>)>>;
 
 struct Source {
     /// What `extends` calls it: `dev`, or `rules/git`.
@@ -54,6 +58,7 @@ fn main() -> Fallible<()> {
         return Ok(());
     }
     link::choose(&out()?)?;
+    fs::write(out()?.join("unicode.rs"), unicode::alphabet()?)?;
     let mut build = Build::default();
     let programs = build.read("programs", "")?;
     let mut files = build.read("presets", "")?;
@@ -68,49 +73,11 @@ fn main() -> Fallible<()> {
         println!("cargo::error={}", problem.to_string().replace('\n', " "));
     }
 
-    let all_rules = files.iter().zip(0_u8..).flat_map(|(file, bit)| file.document.rules.iter().map(move |r| (bit, r)));
-    // A rule stands once, and the index holds only the part of its matcher that belongs under each key.
-    let bare = |rule: &Rule| Rule {
-        matcher: Matcher::Tool(Vec::new()),
-        examples: Vec::new(),
-        not_examples: Vec::new(),
-        ..rule.clone()
-    };
-    write("ids", encode(all_rules.clone().map(|(_, rule)| (rule.id.clone(), bare(rule))).collect())?)?;
-    write("rules", encode(build.index(all_rules)?)?)?;
-    write("files", files.iter().zip(0_u8..).map(|(file, bit)| (file.document.file.clone(), vec![bit])).collect())?;
-    write("presets", encode(presets)?)?;
-    write("sources", files.into_iter().map(|file| (file.document.file, file.text.into())).collect())?;
-    write("aliases", build.aliases.into_iter().map(|(alias, name)| (alias, name.into())).collect())?;
-    write_specs(build.specs)
-}
-
-/// Many specs take the same flags, so each list stands once, under a number.
-fn write_specs(specs: BTreeMap<String, Spec>) -> Fallible<()> {
-    let mut numbers = BTreeMap::new();
-    let mut number = |flags: Flags| -> Fallible<String> {
-        let next = format!("{:04x}", numbers.len());
-        Ok(numbers.entry(postcard::to_allocvec(&flags)?).or_insert(next).clone())
-    };
-    let mut entries = BTreeMap::new();
-    for (name, mut spec) in specs {
-        let lists = [number(mem::take(&mut spec.flags))?, number(mem::take(&mut spec.shared_flags))?];
-        entries.insert(name, (lists, Spec { origin: Origin::default(), ..spec }));
-    }
-    write("specs", encode(entries)?)?;
-    write("flags", numbers.into_iter().map(|(bytes, number)| (number, bytes)).collect())
-}
-
-fn encode<T: serde::Serialize>(values: BTreeMap<String, T>) -> Fallible<Entries> {
-    values.into_iter().map(|(key, value)| Ok((key, postcard::to_allocvec(&value)?))).collect()
+    Ok(fs::write(out()?.join("builtin.table"), build.pack(&programs, &files, &presets)?)?)
 }
 
 fn out() -> Fallible<PathBuf> {
     Ok(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?.into())
-}
-
-fn write(name: &str, entries: Entries) -> Fallible<()> {
-    Ok(fs::write(out()?.join(name).with_extension("table"), table::pack(&entries).ok_or("a table is too large")?)?)
 }
 
 impl Build {
@@ -246,43 +213,5 @@ impl Build {
             }
         }
         (set, document.unmatched.or(unmatched), document.on_ask.or(on_ask), disabled)
-    }
-
-    /// Each rule's file bit, id and encoded matcher, under the keys that src/policy/presets.rs asks for.
-    fn index<'a>(&self, rules: impl Iterator<Item = (u8, &'a Rule)>) -> Fallible<Index> {
-        let mut index = Index::new();
-        for (bit, rule) in rules {
-            let lists = rule.verdict == Verdict::Allow && matches!(rule.matcher, Matcher::Read(_));
-            let listing = lists.then(|| ("list".into(), rule.matcher.clone()));
-            for (key, matcher) in self.keyed(&rule.matcher).into_iter().chain(listing) {
-                index.entry(key).or_default().push((bit, rule.id.clone(), postcard::to_allocvec(&matcher)?));
-            }
-        }
-        Ok(index)
-    }
-
-    fn keyed(&self, matcher: &Matcher) -> Vec<(String, Matcher)> {
-        let key = match matcher {
-            Matcher::Command(commands) => {
-                let mut programs: BTreeMap<_, Vec<_>> = BTreeMap::new();
-                for (program, words) in commands.iter().filter_map(|words| Some((words.first()?, words))) {
-                    let program = self.aliases.get(program).unwrap_or(program);
-                    let spelt = words.get(1).map(|word| Spec::full_name(program, word)).unwrap_or_default();
-                    let subcommand = self.aliases.get(&spelt).or(self.specs.get(&spelt).map(|spec| &spec.name));
-                    let part = subcommand.cloned().unwrap_or_else(|| format!("{program} *"));
-                    for name in [program, &part] {
-                        programs.entry(format!("program {name}")).or_default().push(words.clone());
-                    }
-                }
-                return programs.into_iter().map(|(key, commands)| (key, Matcher::Command(commands))).collect();
-            }
-            Matcher::Regex(_) => return Vec::new(),
-            Matcher::Read(_) => "read",
-            Matcher::Write(_) | Matcher::Delete(_) => "write",
-            Matcher::Host(_) => "host",
-            Matcher::Tool(_) => "tool",
-            Matcher::Effect(_) => "effect",
-        };
-        vec![(key.into(), matcher.clone())]
     }
 }

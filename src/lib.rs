@@ -6,6 +6,8 @@ pub mod model;
 
 pub mod format;
 
+mod builtin;
+
 pub mod shell;
 
 pub mod programs;

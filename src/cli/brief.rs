@@ -120,7 +120,7 @@ fn matter(rule: &Rule) -> String {
     let (verb, things) = listed(&rule.matcher);
     let mut matter = format!("{verb}{things}");
     let fields: Vec<_> = rule.input.iter().map(|(field, _)| field.clone()).collect();
-    for (joint, list) in [("within", &rule.within), ("on branch", &rule.branches), ("with certain", &fields)] {
+    for (joint, list) in [("within", &rule.within.to_vec()), ("on branch", &rule.branches), ("with certain", &fields)] {
         if !list.is_empty() {
             matter = format!("{matter} {joint} {}", list.join(", "));
         }
@@ -137,9 +137,9 @@ fn listed(matcher: &Matcher) -> (&'static str, String) {
         Matcher::Regex(patterns) => {
             ("run what matches ", patterns.iter().map(|one| format!("/{}/", one.source)).collect())
         }
-        Matcher::Read(paths) => ("read ", paths.clone()),
-        Matcher::Write(paths) => ("write ", paths.clone()),
-        Matcher::Delete(paths) => ("delete ", paths.clone()),
+        Matcher::Read(paths) => ("read ", paths.to_vec()),
+        Matcher::Write(paths) => ("write ", paths.to_vec()),
+        Matcher::Delete(paths) => ("delete ", paths.to_vec()),
         Matcher::Host(hosts) => ("reach ", hosts.clone()),
         Matcher::Tool(tools) => ("use ", tools.clone()),
         Matcher::Effect(effects) => ("run what ", effects.iter().map(|effect| effect.meaning().into()).collect()),

@@ -1,11 +1,13 @@
 //! The policy in force on this machine, ready to judge calls. The hook and `--explain` both go through it.
 
+use std::mem::{self, ManuallyDrop};
+
 use super::environment::current_folder;
 use super::outcome::Error;
 use crate::host::{Host, Request, claude};
 use crate::model::path::normalize;
 use crate::model::{Call, Places};
-use crate::policy::{self, Evaluation, Policy};
+use crate::policy::{self, Engine, Evaluation, Policy};
 use crate::state::{self, Machine, RealDisk, find_project};
 
 pub struct Judge {
@@ -25,12 +27,14 @@ impl Judge {
 
     /// Judges every part of a request, and makes the one that decides its `call`.
     pub fn strictest(&self, request: &mut Request) -> Evaluation {
-        let mut strictest = self.evaluate(&request.call);
+        // The process ends soon, which frees the decoded specs and rules faster than dropping them would.
+        let engine = ManuallyDrop::new(Engine::new(&self.policy, &self.places));
+        let mut strictest = engine.judge(&request.call, &RealDisk);
         for part in &mut request.more {
-            let evaluation = self.evaluate(part);
+            let evaluation = engine.judge(part, &RealDisk);
             if evaluation.verdict > strictest.verdict {
                 strictest = evaluation;
-                std::mem::swap(&mut request.call, part);
+                mem::swap(&mut request.call, part);
             }
         }
         strictest

@@ -131,6 +131,7 @@ fn allowed(layer: &Layer, known: Presets) -> Vec<String> {
 
 fn describe(rule: &Rule) -> String {
     let (key, entries) = review::entries(&rule.matcher);
-    let within = if rule.within.is_empty() { String::new() } else { format!(" within {}", rule.within.join(", ")) };
+    let within =
+        if rule.within.is_empty() { String::new() } else { format!(" within {}", rule.within.to_vec().join(", ")) };
     format!("{key} {}{within} ({})", entries.join(", "), rule.id)
 }

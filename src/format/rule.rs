@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Origin;
+use super::{Origin, Paths};
 use crate::model::{Effect, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,8 +15,7 @@ pub struct Rule {
     /// Of the same kind as `matcher`, except that an `effect` rule's exceptions are commands.
     pub except: Option<Matcher>,
     pub exact: bool,
-    /// Path patterns.
-    pub within: Vec<String>,
+    pub within: Paths,
     /// Only actions on a whole tree match.
     pub recursive: bool,
     /// `*` wildcards, as are `agents` and `modes`.
@@ -43,9 +42,9 @@ pub enum Matcher {
     /// Each is a command's words, of which there is at least one.
     Command(Vec<Vec<String>>),
     Regex(Vec<Pattern>),
-    Read(Vec<String>),
-    Write(Vec<String>),
-    Delete(Vec<String>),
+    Read(Paths),
+    Write(Paths),
+    Delete(Paths),
     /// In lower case, with `*` wildcards.
     Host(Vec<String>),
     Tool(Vec<String>),

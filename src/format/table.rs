@@ -1,78 +1,90 @@
-//! A sorted map from text to bytes in one flat buffer, written at build time and searched in place.
+//! The built-in specs and presets in one flat buffer, written at build time and searched in place.
 //!
-//! The layout is a count, then one more offset than that for the keys and as many for the values, then the keys, then
-//! the values. It holds no pointer, so the loader relocates nothing, and a search touches no value.
+//! The layout is the number of slots, the slots of a hash index, then the rows. A slot holds a row's offset and a byte
+//! of its key's hash, so a search seldom touches any row but its own. There is no pointer for the loader to relocate.
 
 use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 
 const WORD: usize = size_of::<u32>();
 
 #[derive(Clone, Copy, Debug)]
 pub struct Table<'a>(pub &'a [u8]);
 
-/// The bytes of a [`Table`]. `None` if they would not fit its offsets.
-pub fn pack(entries: &BTreeMap<String, Vec<u8>>) -> Option<Vec<u8>> {
-    let data_start = (2 * entries.len() + 3) * WORD;
-    let (mut numbers, mut data) = (vec![entries.len()], Vec::new());
-    let keys: Vec<_> = entries.keys().map(String::as_bytes).collect();
-    for column in [keys, entries.values().map(Vec::as_slice).collect()] {
-        for cell in column {
-            numbers.push(data_start + data.len());
-            data.extend_from_slice(cell);
-        }
-        numbers.push(data_start + data.len());
+/// The kinds of row, each with keys of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shelf {
+    /// A full name to the keys of its spec's two lists of flags, and the rest of the spec.
+    Specs,
+    Flags,
+    /// A full name spelt with an alias, to the full name.
+    Aliases,
+    /// The full names of the specs that have subcommands.
+    Parents,
+    /// A preset's name to what it is with all that it extends.
+    Presets,
+    /// A key to its rules: for each, the bit of its file, its id and its encoded matcher.
+    Rules,
+    /// A rule's id to the rule, without its matcher and examples.
+    Ids,
+    /// A file's place in the repository to its bit and its text.
+    Files,
+}
+
+type Row<'a> = (Shelf, &'a str, &'a [u8]);
+
+/// The bytes of a [`Table`] with its rows in this order. `None` if they would not fit its offsets.
+pub fn pack(entries: &[(Shelf, String, Vec<u8>)]) -> Option<Vec<u8>> {
+    let mut slots = vec![0; entries.len() * 3 / 2 + 1];
+    let mut rows = Vec::new();
+    for entry @ (shelf, key, _) in entries {
+        let offset = u32::try_from((1 + slots.len()) * WORD + rows.len()).ok()?;
+        let (mark, mut places) = hash(*shelf, key, slots.len());
+        let free = places.find(|&place| slots.get(place) == Some(&0))?;
+        *slots.get_mut(free)? = offset.checked_mul(256)? | u32::from(mark);
+        rows = postcard::to_extend(entry, rows).ok()?;
     }
-    let mut bytes = Vec::new();
-    for number in numbers {
-        bytes.extend(u32::try_from(number).ok()?.to_le_bytes());
-    }
-    bytes.append(&mut data);
-    Some(bytes)
+    let count = u32::try_from(slots.len()).ok()?;
+    Some([count].iter().chain(&slots).flat_map(|number| number.to_le_bytes()).chain(rows).collect())
+}
+
+/// A key's mark, and the slots in which to look for it. FNV-1a is the same where it is built and where it runs.
+fn hash(shelf: Shelf, key: &str, slots: usize) -> (u8, impl Iterator<Item = usize>) {
+    let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    let hash = key.bytes().fold(mix(0x811c_9dc5, shelf as u8), mix);
+    let first = hash as usize % slots.max(1);
+    ((hash >> 24) as u8, (first..slots).chain(0..first))
 }
 
 impl<'a> Table<'a> {
-    pub fn get(self, key: &str) -> Option<&'a [u8]> {
-        self.entry(key).map(|(_, value)| value)
+    pub fn get(self, shelf: Shelf, key: &str) -> Option<&'a [u8]> {
+        self.entry(shelf, key).map(|(_, value)| value)
     }
 
     /// The table's own copy of `key`, and its value.
-    pub fn entry(self, key: &str) -> Option<(&'a str, &'a [u8])> {
-        self.row(self.first_from(key)).filter(|&(found, _)| found == key)
+    pub fn entry(self, shelf: Shelf, key: &str) -> Option<(&'a str, &'a [u8])> {
+        let (mark, places) = hash(shelf, key, self.number(0));
+        let slots = places.map(|place| self.number(1 + place)).take_while(|&slot| slot != 0);
+        slots.filter(|slot| slot % 256 == usize::from(mark)).find_map(|slot| {
+            let (own_shelf, own_key, value): Row = postcard::from_bytes(self.0.get(slot / 256..)?).ok()?;
+            (own_shelf == shelf && own_key == key).then_some((own_key, value))
+        })
     }
 
-    pub fn has_prefix(self, prefix: &str) -> bool {
-        self.row(self.first_from(prefix)).is_some_and(|(key, _)| key.starts_with(prefix))
-    }
-
-    pub fn rows(self) -> impl Iterator<Item = (&'a str, &'a [u8])> {
-        (0..self.count()).filter_map(move |index| self.row(index))
-    }
-
-    /// The index of the first key that is not less than `key`.
-    fn first_from(self, key: &str) -> usize {
-        let (mut low, mut high) = (0, self.count());
-        while low < high {
-            let middle = low.midpoint(high);
-            if self.cell(middle) < Some(key.as_bytes()) { low = middle + 1 } else { high = middle }
+    /// In order of key.
+    pub fn rows(self, shelf: Shelf) -> impl Iterator<Item = (&'a str, &'a [u8])> {
+        let mut rest = self.0.get((1 + self.number(0)) * WORD..).unwrap_or_default();
+        let mut rows = BTreeMap::new();
+        while let Ok(((own_shelf, key, value), after)) = postcard::take_from_bytes::<Row>(rest) {
+            rows.extend((own_shelf == shelf).then_some((key, value)));
+            rest = after;
         }
-        low
+        rows.into_iter()
     }
 
-    fn row(self, index: usize) -> Option<(&'a str, &'a [u8])> {
-        let key = self.cell(index).filter(|_| index < self.count())?;
-        Some((str::from_utf8(key).ok()?, self.cell(self.count() + 1 + index)?))
-    }
-
-    fn cell(self, index: usize) -> Option<&'a [u8]> {
-        self.0.get(self.number(index + 1)?..self.number(index + 2)?)
-    }
-
-    fn count(self) -> usize {
-        self.number(0).unwrap_or(0)
-    }
-
-    fn number(self, index: usize) -> Option<usize> {
-        u32::from_le_bytes(*self.0.get(index * WORD..)?.first_chunk()?).try_into().ok()
+    fn number(self, index: usize) -> usize {
+        self.0.get(index * WORD..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u32::from_le_bytes(*bytes) as usize)
     }
 }
 
@@ -82,13 +94,16 @@ mod tests {
 
     #[test]
     fn a_packed_table_gives_back_its_entries() {
-        let rows: [(&str, &[u8]); 3] = [("git", b"1"), ("git push", b""), ("git-lfs", b"333")];
-        let bytes = pack(&rows.iter().map(|&(key, value)| (key.into(), value.into())).collect()).unwrap();
+        let row = |number: usize| {
+            ([Shelf::Specs, Shelf::Ids][number % 2], format!("{:04}", number / 2), vec![7; number % 200])
+        };
+        let entries: Vec<_> = (0..3000).rev().map(row).collect();
+        let bytes = pack(&entries).unwrap();
         let table = Table(&bytes);
-        assert_eq!(table.rows().collect::<Vec<_>>(), rows);
-        assert!(rows.iter().all(|&(key, value)| table.get(key) == Some(value)));
-        assert_eq!([table.get(""), table.get("git p"), table.get("z")], [None; 3]);
-        assert!(table.has_prefix("git ") && !table.has_prefix("git push "));
-        assert_eq!(Table(&pack(&BTreeMap::new()).unwrap()).get(""), None);
+        let ids = entries.iter().step_by(2).rev();
+        assert!(table.rows(Shelf::Ids).eq(ids.map(|(_, key, value)| (key.as_str(), value.as_slice()))));
+        assert!(entries.iter().all(|(shelf, key, value)| table.get(*shelf, key) == Some(value)));
+        assert!(entries.iter().all(|(_, key, _)| table.get(Shelf::Flags, key).is_none()));
+        assert!((3000..9000).map(row).all(|(shelf, key, _)| table.get(shelf, &key).is_none()));
     }
 }

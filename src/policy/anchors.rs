@@ -4,12 +4,13 @@ use std::cell::OnceCell;
 
 use super::patterns::Anchored;
 use crate::analysis::{Probe, Site, Start, limits};
+use crate::format::Paths;
 use crate::model::{Kind, glob, path};
 
 /// A rule's list of path patterns.
 #[derive(Clone, Copy)]
 pub(super) struct Globs<'a> {
-    pub list: &'a [String],
+    pub list: &'a Paths,
     pub linked: &'a OnceCell<Vec<Linked>>,
     pub depth: Depth,
 }
@@ -75,8 +76,7 @@ impl Anchors<'_> {
             entry.map(|(_, kind)| *kind).or((!listing.complete).then_some(Kind::Link))
         };
         let mut linked = Vec::new();
-        for (start, rest) in globs.list.iter().map(|pattern| split(pattern)).filter(|(_, rest)| !rest.starts_with('*'))
-        {
+        for (start, rest) in globs.list.iter().map(split).filter(|(_, rest)| !rest.starts_with('*')) {
             let first = rest.split('/').next().unwrap_or_default();
             let follows = match (start, globs.depth) {
                 (_, Depth::Everywhere) => true,

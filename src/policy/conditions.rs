@@ -30,12 +30,20 @@ impl Judge<'_> {
             .filter_map(|(index, action)| if let Deed::Run(run) = &action.deed { Some((index, &**run)) } else { None })
     }
 
+    fn spelt(&self, actions: &[Action], index: usize) -> &str {
+        let spell = |action: &Action| match &action.deed {
+            Deed::Run(run) => Text::join(run.assignments.iter().chain(&run.words), " ").to_string(),
+            _ => String::new(),
+        };
+        self.spelt.get_or_init(|| actions.iter().map(spell).collect()).get(index).map_or("", String::as_str)
+    }
+
     /// How a restricting rule fits a command. A preset does not prompt for what is only possible.
     pub(super) fn run_fit(&self, candidate: &Candidate, run: &Run, actions: &[Action], index: usize) -> Fit {
         let rule = &candidate.rule;
         let mut fit = match &rule.matcher {
             _ if rule.preset && run.help => Fit::No,
-            Matcher::Regex(patterns) => self.regex_fit(patterns, run),
+            Matcher::Regex(patterns) => self.regex_fit(patterns, run, self.spelt(actions, index)),
             _ => candidate
                 .patterns
                 .iter()
@@ -66,14 +74,13 @@ impl Judge<'_> {
     }
 
     /// A restriction sees the command with and without its assignments, and its program by its base name too.
-    fn regex_fit(&self, patterns: &[Pattern], run: &Run) -> Fit {
-        let whole = spelt(run);
-        if !regexes::could_match(patterns, &whole) {
+    fn regex_fit(&self, patterns: &[Pattern], run: &Run, whole: &str) -> Fit {
+        if !regexes::could_match(patterns, whole) {
             return Fit::No;
         }
         let bare = Text::join(&run.words, " ").to_string();
         let folder = run.words.first().and_then(|word| word.to_string().rfind('/')).map_or(0, |slash| slash + 1);
-        let mut spellings = vec![whole, bare.clone(), bare.get(folder..).unwrap_or_default().into()];
+        let mut spellings = vec![whole, &bare, bare.get(folder..).unwrap_or_default()];
         spellings.dedup();
         spellings.iter().map(|text| self.rules.regexes.fit(patterns, text)).max().unwrap_or(Fit::No)
     }
@@ -83,9 +90,9 @@ impl Judge<'_> {
         let rule = &candidate.rule;
         match &rule.except {
             Some(Matcher::Regex(patterns)) if rule.verdict.stops() => {
-                is_plain(run) && self.rules.regexes.fit(patterns, &spelt(run)) == Fit::Yes
+                is_plain(run) && self.rules.regexes.fit(patterns, self.spelt(actions, index)) == Fit::Yes
             }
-            Some(Matcher::Regex(patterns)) => self.regex_fit(patterns, run) > Fit::No,
+            Some(Matcher::Regex(patterns)) => self.regex_fit(patterns, run, self.spelt(actions, index)) > Fit::No,
             Some(Matcher::Command(commands)) => {
                 let read =
                     |words: &Vec<String>| CommandPattern::new(words, self.catalog, &self.anchors.site.places.home);
@@ -115,7 +122,8 @@ impl Judge<'_> {
         let rule = &candidate.rule;
         let mut namings = match &rule.matcher {
             Matcher::Regex(patterns) => Vec::from_iter(
-                (is_plain(run) && self.rules.regexes.fit(patterns, &spelt(run)) == Fit::Yes).then_some(None),
+                (is_plain(run) && self.rules.regexes.fit(patterns, self.spelt(actions, index)) == Fit::Yes)
+                    .then_some(None),
             ),
             _ => candidate
                 .patterns
@@ -222,10 +230,6 @@ impl Judge<'_> {
         }
         if rule.preset && fit < Fit::Yes { Fit::No } else { fit }
     }
-}
-
-fn spelt(run: &Run) -> String {
-    Text::join(run.assignments.iter().chain(&run.words), " ").to_string()
 }
 
 /// Nothing about the command hides from a regex. With a space in it, `'make /../x'` would read as make.

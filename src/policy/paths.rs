@@ -7,7 +7,7 @@ use super::anchors::{Anchors, Globs};
 use super::patterns::{Anchored, Relation};
 use super::rules::Candidate;
 use crate::analysis::Walk;
-use crate::format::{Matcher, Rule};
+use crate::format::{Matcher, Paths, Rule};
 use crate::model::glob::{self, Case};
 use crate::model::{Access, Kind, PathUse, Search, Verdict, path};
 
@@ -85,7 +85,7 @@ impl<'a> Subject<'a> {
     pub fn narrowly(&self, candidate @ Candidate { rule, .. }: &Candidate) -> bool {
         // An exception to an allow is a restriction, and matches as widely as one.
         let excepted = || {
-            let nothing = Globs { list: &[], linked: &OnceCell::new(), ..candidate.paths() };
+            let nothing = Globs { list: Paths::NONE, linked: &OnceCell::new(), ..candidate.paths() };
             self.reaches(rule, candidate.excepted_paths(), nothing) > Fit::No
         };
         self.concerns(rule, false) && self.is_within(candidate.paths()) && (rule.except.is_none() || !excepted())

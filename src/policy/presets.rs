@@ -1,19 +1,9 @@
-//! The built-in presets, as tables that build.rs packs. A rule is decoded only when an action could match it.
+//! The built-in presets, as build.rs packs them. A rule is decoded only when an action could match it.
 
 use super::{Layer, Presets};
-use crate::format::table::Table;
+use crate::builtin::BUILTIN;
+use crate::format::table::Shelf;
 use crate::format::{Document, Rule};
-
-/// A key to its rules: for each, the bit of its file, its id and its encoded matcher.
-static RULES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rules.table"));
-/// A preset's name to what it is with all that it extends.
-static PRESETS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/presets.table"));
-/// A rule's id to the rule, without its matcher and examples.
-static IDS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/ids.table"));
-/// A file's place in the repository to its bit.
-static FILES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/files.table"));
-/// A file's place in the repository to its text.
-static SOURCES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sources.table"));
 
 /// The rules that one kind of action can match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,21 +25,21 @@ pub enum RuleKey<'a> {
 impl Presets {
     /// The names that `extends` takes.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        Table(PRESETS).rows().map(|(name, _)| name)
+        BUILTIN.rows(Shelf::Presets).map(|(name, _)| name)
     }
 
     /// The id of every rule of any preset.
     pub fn ids() -> impl Iterator<Item = &'static str> {
-        Table(IDS).rows().map(|(id, _)| id)
+        BUILTIN.rows(Shelf::Ids).map(|(id, _)| id)
     }
 
     pub fn has_id(id: &str) -> bool {
-        Table(IDS).get(id).is_some()
+        BUILTIN.get(Shelf::Ids, id).is_some()
     }
 
     /// The text of the file that a preset rule's origin names, like `policies/presets/dev.toml`.
     pub fn source(file: &str) -> Option<&'static str> {
-        str::from_utf8(Table(SOURCES).get(file)?).ok()
+        postcard::from_bytes(BUILTIN.get(Shelf::Files, file)?).ok().map(|(_, text): (u8, _)| text)
     }
 
     #[must_use]
@@ -75,8 +65,10 @@ impl Presets {
 
     /// Every rule, whole. Disabled ones are among them.
     pub fn all_rules(self) -> Vec<Rule> {
-        let files = Table(FILES).rows().filter(|(_, bit)| bit.first().is_some_and(|bit| self.has(*bit)));
-        let documents = files.filter_map(|(file, _)| Some(Document::read(file, Self::source(file)?).0));
+        let files =
+            BUILTIN.rows(Shelf::Files).filter_map(|(file, bytes)| Some((file, postcard::from_bytes(bytes).ok()?)));
+        let documents =
+            files.filter(|(_, (bit, _))| self.has(*bit)).map(|(file, (_, text))| Document::read(file, text).0);
         documents.flat_map(|document| document.rules).map(|rule| Rule { preset: true, ..rule }).collect()
     }
 
@@ -86,18 +78,19 @@ impl Presets {
 
     fn decode(self, key: &str) -> Vec<Rule> {
         let rule = |(_, id, matcher): (u8, &str, &[u8])| {
-            let bare = postcard::from_bytes(Table(IDS).get(id)?).ok()?;
+            let bare = postcard::from_bytes(BUILTIN.get(Shelf::Ids, id)?).ok()?;
             Some(Rule { matcher: postcard::from_bytes(matcher).ok()?, ..bare })
         };
         let listed: Option<Vec<(u8, &str, &[u8])>> =
-            Table(RULES).get(key).and_then(|bytes| postcard::from_bytes(bytes).ok());
+            BUILTIN.get(Shelf::Rules, key).and_then(|bytes| postcard::from_bytes(bytes).ok());
         listed.into_iter().flatten().filter(|(bit, ..)| self.has(*bit)).filter_map(rule).collect()
     }
 }
 
 impl Layer {
     pub fn preset(name: &str) -> Option<Self> {
-        let (files, unmatched, on_preset_ask, disabled) = postcard::from_bytes(Table(PRESETS).get(name)?).ok()?;
+        let (files, unmatched, on_preset_ask, disabled) =
+            postcard::from_bytes(BUILTIN.get(Shelf::Presets, name)?).ok()?;
         Some(Self { presets: Presets(files), unmatched, on_preset_ask, disabled, ..Self::default() })
     }
 }

@@ -2,15 +2,32 @@
 
 use std::cell::RefCell;
 
-use regex::Regex;
+use regex_automata::nfa::thompson::pikevm::{Cache, PikeVM};
+use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
 use serde_json::Value;
 
 use super::Fit;
 use crate::analysis::Map;
-use crate::format::{Pattern, Rule};
+use crate::format::{Alphabet, Pattern, Rule};
 
+pub(super) const UNICODE: Alphabet = include!(concat!(env!("OUT_DIR"), "/unicode.rs"));
+const MAX_COMPILED_BYTES: usize = 10 << 20;
+
+/// By source, and by whether it was compiled for ASCII text alone.
 #[derive(Default)]
-pub(super) struct Regexes(RefCell<Map<String, Option<Regex>>>);
+pub(super) struct Regexes(RefCell<Map<(String, bool), Option<Compiled>>>);
+
+struct Compiled(PikeVM, Cache);
+
+impl Compiled {
+    fn new(source: &str, alphabet: &Alphabet) -> Option<Self> {
+        let config = Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES)).which_captures(WhichCaptures::Implicit);
+        let automaton = Compiler::new().configure(config).build_from_hir(&alphabet.parse(source).ok()?).ok()?;
+        let machine = PikeVM::new_from_nfa(automaton).ok()?;
+        let cache = machine.create_cache();
+        Some(Self(machine, cache))
+    }
+}
 
 /// The patterns whose needles do not rule the text out.
 fn candidates<'a>(patterns: &'a [Pattern], text: &str) -> impl Iterator<Item = &'a Pattern> {
@@ -30,9 +47,11 @@ impl Regexes {
     /// `Maybe` for a pattern that is too large to compile.
     pub fn fit(&self, patterns: &[Pattern], text: &str) -> Fit {
         let mut compiled = self.0.borrow_mut();
-        let fits = candidates(patterns, text).map(|pattern| {
-            let regex = compiled.entry(pattern.source.clone()).or_insert_with(|| Regex::new(&pattern.source).ok());
-            regex.as_ref().map_or(Fit::Maybe, |regex| regex.is_match(text).into())
+        let is_ascii = text.is_ascii();
+        let alphabet = if is_ascii { &Alphabet::ASCII } else { &UNICODE };
+        let fits = candidates(patterns, text).map(|Pattern { source, .. }| {
+            let regex = compiled.entry((source.clone(), is_ascii)).or_insert_with(|| Compiled::new(source, alphabet));
+            regex.as_mut().map_or(Fit::Maybe, |Compiled(machine, cache)| machine.is_match(cache, text).into())
         });
         fits.max().unwrap_or(Fit::No)
     }
@@ -59,5 +78,43 @@ impl Regexes {
             Value::Object(fields) => fields.values().map(each).max().unwrap_or(Fit::No),
             Value::Null | Value::Bool(_) | Value::Number(_) => Fit::No,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fit(source: &str, text: &str) -> Fit {
+        Regexes::default().fit(&[Pattern { source: source.into(), needles: Vec::new() }], text)
+    }
+
+    #[test]
+    fn classes_and_cases_cover_all_of_unicode() {
+        for (source, matched, unmatched) in [
+            ("(?i)пароль", "ПАРОЛЬ", "парол"),
+            ("(?i)^ks$", "\u{212a}\u{17f}", "\u{212a}ß"),
+            (r"(?i)\x{212a}", "k", "c"),
+            ("(?i)^[α-ω]+$", "Σςϴ", "ΣS"),
+            ("(?i)[^é]", "e", "Éé"),
+            ("(?i)[[:^upper:]]", "é", "aA\u{17f}"),
+            ("(?i)[a-z--B]", "C", "bB"),
+            ("(?i:a)b|(?i)c|d", "D", "AB"),
+            ("(?i)a(?-i)b", "Ab", "AB"),
+            ("(?i-u)k", "K", "\u{212a}"),
+            (r"^\w\d\s$", "é٣\u{a0}", "é²\u{a0}"),
+            (r"^\w\d\s$", "_9\u{b}", "-9 "),
+            (r"[\W&&\S]", "€", "é \u{3000}"),
+            (r"(?-u)\w", "e", "é"),
+            (r"\brm\b", "é rm", "érm"),
+            (r"\p{Nd}\P{White_Space}\p{gc!=digit}", "٣xx", "٣x٣"),
+        ] {
+            assert_eq!([fit(source, matched), fit(source, unmatched)], [Fit::Yes, Fit::No], "{source}");
+        }
+    }
+
+    #[test]
+    fn a_regex_too_large_to_compile_may_match() {
+        assert_eq!([fit(&r"\w".repeat(100_000), "é"), fit("(a{1000}){1000}", "a")], [Fit::Maybe; 2]);
     }
 }

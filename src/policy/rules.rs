@@ -8,7 +8,7 @@ use super::commands::CommandPattern;
 use super::regexes::Regexes;
 use super::{Agent, Layer, RuleKey};
 use crate::analysis::Map;
-use crate::format::{Matcher, Rule};
+use crate::format::{Matcher, Paths, Rule};
 use crate::model::{Access, Deed, PathUse, Run, Text, Verdict, glob, path};
 use crate::programs::Catalog;
 
@@ -54,7 +54,7 @@ impl Candidate {
 
     pub fn excepted_paths(&self) -> Globs<'_> {
         let [_, linked, _] = &self.linked;
-        Globs { list: self.rule.except.as_ref().map_or(&[], paths), linked, depth: Depth::Everywhere }
+        Globs { list: self.rule.except.as_ref().map_or(Paths::NONE, paths), linked, depth: Depth::Everywhere }
     }
 
     pub fn within(&self) -> Globs<'_> {
@@ -186,10 +186,12 @@ fn names(patterns: &[String], name: Option<&str>) -> bool {
     patterns.is_empty() || name.is_some_and(|name| patterns.iter().any(|pattern| glob::stars(pattern, name)))
 }
 
-fn paths(matcher: &Matcher) -> &[String] {
+fn paths(matcher: &Matcher) -> &Paths {
     match matcher {
         Matcher::Read(patterns) | Matcher::Write(patterns) | Matcher::Delete(patterns) => patterns,
-        Matcher::Command(_) | Matcher::Regex(_) | Matcher::Host(_) | Matcher::Tool(_) | Matcher::Effect(_) => &[],
+        Matcher::Command(_) | Matcher::Regex(_) | Matcher::Host(_) | Matcher::Tool(_) | Matcher::Effect(_) => {
+            Paths::NONE
+        }
     }
 }
 

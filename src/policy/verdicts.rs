@@ -20,6 +20,8 @@ pub(super) struct Judge<'a> {
     pub(super) catalog: &'a Catalog,
     /// The indexes of the actions that each action owns.
     pub(super) owned: OnceCell<Vec<Vec<usize>>>,
+    /// The text that a regex sees of each action.
+    pub(super) spelt: OnceCell<Vec<String>>,
 }
 
 /// A rule that certainly matches a command or tool, and so speaks for what that does.
@@ -56,7 +58,7 @@ impl<'a> Judge<'a> {
         catalog: &'a Catalog,
         probe: &'a Probe<'a>,
     ) -> Self {
-        Self { call, rules, anchors: Anchors { site, probe }, catalog, owned: OnceCell::new() }
+        Self { call, rules, anchors: Anchors { site, probe }, catalog, owned: OnceCell::new(), spelt: OnceCell::new() }
     }
 
     pub fn all(self, actions: Vec<Action>) -> Vec<Finding> {

@@ -8,24 +8,16 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::builtin::BUILTIN;
 use crate::format::Spec;
-use crate::format::table::Table;
-
-/// Full name to the keys of a spec's two lists of flags, and the encoded rest of it.
-const SPECS: Table = Table(SPEC_BYTES);
-/// Full name spelt with an alias, to full name.
-const ALIASES: Table = Table(ALIAS_BYTES);
+use crate::format::table::Shelf;
 
 const NAMES_KEPT: usize = 1_024;
 const NAME_BYTES: usize = 64;
 
-static SPEC_BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/specs.table"));
-static FLAG_BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/flags.table"));
-static ALIAS_BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/aliases.table"));
-
 fn decode(bytes: &[u8]) -> Option<Spec> {
     let ([own, shared], spec): ([&str; 2], Spec) = postcard::from_bytes(bytes).ok()?;
-    let flags = |key| postcard::from_bytes(Table(FLAG_BYTES).get(key)?).ok();
+    let flags = |key| postcard::from_bytes(BUILTIN.get(Shelf::Flags, key)?).ok();
     Some(Spec { flags: flags(own)?, shared_flags: flags(shared)?, ..spec })
 }
 
@@ -50,7 +42,7 @@ impl Catalog {
 
     /// Every built-in spec, by name.
     pub fn builtin() -> Vec<Spec> {
-        SPECS.rows().filter_map(|(_, bytes)| decode(bytes)).collect()
+        BUILTIN.rows(Shelf::Specs).filter_map(|(_, bytes)| decode(bytes)).collect()
     }
 
     /// The spec of the subcommand `word` of the spec named `parent`, or of the program `word` if `parent` is empty.
@@ -59,7 +51,7 @@ impl Catalog {
         if let Some(spec) = self.own.get(name).or(self.decoded.borrow().get(name)) {
             return Some(Rc::clone(spec));
         }
-        let (name, bytes) = SPECS.entry(name)?;
+        let (name, bytes) = BUILTIN.entry(Shelf::Specs, name)?;
         let spec = Rc::new(decode(bytes)?);
         self.decoded.borrow_mut().insert(name, Rc::clone(&spec));
         Some(spec)
@@ -79,7 +71,10 @@ impl Catalog {
     fn builtin_name(&self, spelt: &str) -> Option<&'static str> {
         let mut names = self.names.borrow_mut();
         names.get(spelt).copied().unwrap_or_else(|| {
-            let name = SPECS.entry(spelt).map(|(name, _)| name).or_else(|| str::from_utf8(ALIASES.get(spelt)?).ok());
+            let name = BUILTIN
+                .entry(Shelf::Specs, spelt)
+                .map(|(name, _)| name)
+                .or_else(|| postcard::from_bytes(BUILTIN.get(Shelf::Aliases, spelt)?).ok());
             if names.len() < NAMES_KEPT && spelt.len() < NAME_BYTES {
                 names.insert(spelt.into(), name);
             }
@@ -90,7 +85,7 @@ impl Catalog {
     pub fn has_children(&self, name: &str) -> bool {
         let prefix = [name, " "].concat();
         let mut own = self.own.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
-        own.next().is_some_and(|(name, _)| name.starts_with(&prefix)) || SPECS.has_prefix(&prefix)
+        own.next().is_some_and(|(name, _)| name.starts_with(&prefix)) || BUILTIN.get(Shelf::Parents, name).is_some()
     }
 
     /// Adds a spec whose declared parents are already there. It may have named them by their aliases.

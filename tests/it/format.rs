@@ -102,7 +102,7 @@ fn each_mistake_is_one_problem_that_names_it() {
     assert!(problems(&bomb).iter().any(|problem| problem.contains("expand to too much")));
     for (text, expected) in [
         ("extends = [", "not valid TOML"),
-        ("log = 'all'\nlog = 'all'", "p:2: this is not valid TOML: duplicate key"),
+        ("log = 'all'\nlog = 'all'", "p:2: this is not valid TOML: the key `log` is defined multiple times"),
         (r#"deny = [{ regex = "\s" }]"#, "single quotes"),
         (r#"deny = [{ regex = "\brm" }]"#, "backspace"),
         ("log =\u{a0}'all'", "U+00A0"),

@@ -19,7 +19,7 @@ pub fn check(policy: &Policy, permissions: &Permissions, places: &Places, disk: 
     }
     let samples = Samples { places };
     let own = allows.iter().flat_map(|rule| samples.of_rule(rule));
-    let mut inside: Vec<_> = allows.iter().flat_map(|rule| &rule.within).map(|glob| samples.path(glob)).collect();
+    let mut inside: Vec<_> = allows.iter().flat_map(|rule| rule.within.iter()).map(|glob| samples.path(glob)).collect();
     inside.sort();
     inside.dedup();
     let native = stops.iter().flat_map(|rule| samples.of_native(&rule.target, &inside));

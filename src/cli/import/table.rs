@@ -66,7 +66,7 @@ impl Table {
 /// A regex for the whole of a text that is these pieces, with anything between them.
 pub fn wildcard_regex<'a>(pieces: impl IntoIterator<Item = &'a str>) -> String {
     // A dash is special only in a class, and commands are full of them.
-    let pieces: Vec<_> = pieces.into_iter().map(|piece| regex::escape(piece).replace(r"\-", "-")).collect();
+    let pieces: Vec<_> = pieces.into_iter().map(|piece| regex_syntax::escape(piece).replace(r"\-", "-")).collect();
     let whole = format!("^{}$", pieces.join(".*"));
     let open = |piece: Option<&String>| pieces.len() > 1 && piece.is_some_and(String::is_empty);
     let whole = whole.strip_suffix(".*$").filter(|_| open(pieces.last())).unwrap_or(&whole);

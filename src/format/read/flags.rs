@@ -22,9 +22,8 @@ impl Reader<'_> {
         let Some(section) = top.get("flags").and_then(|value| self.section(value, "flags", wanted)) else {
             return Sets::new();
         };
-        let names = || section.table.keys().map(|name| name.get_ref().as_ref());
-        let declared = names().map(|name| (name, Vec::new())).collect();
-        names().map(|name| (name, self.items(&section, name, &declared))).collect()
+        let declared = section.entries.iter().map(|(key, _)| (key.name, Vec::new())).collect();
+        section.by_name().into_iter().map(|(name, entry)| (name, self.items(&entry, name, &declared))).collect()
     }
 
     /// The flags of `key`, with each set inserted once.

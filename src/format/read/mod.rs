@@ -11,23 +11,28 @@ mod specs;
 pub use patterns::MODES;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::MaybeUninit;
 
 use serde_json::json;
-use toml::de::{DeTable, DeValue};
+use toml_spanner::{Arena, Item, Value};
 
-use self::reader::{Fault, Reader, Section, Value, choice};
+use self::reader::{Fault, Reader, Section, choice};
 use super::{AgentTable, Document, Log, Name, Problem, Test, keys};
 use crate::model::Verdict;
+
+/// How deeply a test's `input` may nest, which is as deeply as a payload's may.
+const MAX_DEPTH: usize = 128;
 
 impl Document {
     /// Reads `text`, which came from `file`. If there is any problem, the document holds only what could be read.
     pub fn read(file: &str, text: &str) -> (Self, Vec<Problem>) {
         let mut reader = Reader::new(file, text);
-        let (table, errors) = DeTable::parse_recoverable(text);
-        let document = if errors.is_empty() {
-            reader.document(&Section { table: table.get_ref(), span: 0..0 })
+        let arena = Arena::new();
+        let parsed = toml_spanner::parse_recoverable(text, &arena);
+        let document = if parsed.errors().is_empty() {
+            reader.document(&Section { entries: parsed.table().entries(), span: 0..0 })
         } else {
-            reader.syntax_errors(text, &errors);
+            reader.syntax_errors(text, parsed.errors());
             Self { file: file.into(), ..Self::default() }
         };
         reader.problems.sort_by_key(|problem| problem.origin.bytes.start);
@@ -36,15 +41,16 @@ impl Document {
 }
 
 impl Reader<'_> {
-    fn syntax_errors(&mut self, text: &str, errors: &[toml::de::Error]) {
+    fn syntax_errors(&mut self, text: &str, errors: &[toml_spanner::Error]) {
         let lines: Vec<_> = text.lines().collect();
         // What follows a line's first error is only its echo.
         let mut reported = BTreeSet::new();
         for error in errors {
-            let origin = self.origin(error.span().unwrap_or_default());
+            let origin = self.origin(error.span().range());
             if reported.insert(origin.line) {
-                let help = syntax_help(error.message(), lines.get(origin.line - 1).unwrap_or(&""));
-                self.problems.push(origin.problem(format!("this is not valid TOML: {}", error.message()), help));
+                let message = error.message(text);
+                let help = syntax_help(&message, lines.get(origin.line - 1).unwrap_or(&""));
+                self.problems.push(origin.problem(format!("this is not valid TOML: {message}"), help));
             }
         }
     }
@@ -79,10 +85,13 @@ impl Reader<'_> {
     fn notify(&mut self, top: &Section) -> Option<Vec<String>> {
         let value = top.get("notify")?;
         let words = self.filled_list(top, "notify", |word| Ok(word.to_owned()))?;
-        let unsplit = value.get_ref().as_str().is_some_and(|text| text.contains(char::is_whitespace));
+        let unsplit = value.as_str().is_some_and(|text| text.contains(char::is_whitespace));
         if unsplit || words.first().is_some_and(String::is_empty) {
             let fault = Fault::new("`notify` takes a program and its arguments, and starts no shell");
-            self.report(value.span(), fault.help(r#"write a list, like ["notify-send", "An agent is waiting"]"#));
+            self.report(
+                value.span().range(),
+                fault.help(r#"write a list, like ["notify-send", "An agent is waiting"]"#),
+            );
         }
         Some(words)
     }
@@ -103,11 +112,11 @@ impl Reader<'_> {
             return Vec::new();
         };
         let mut agents = Vec::new();
-        for (name, value) in all.table {
-            let Some(agent) = self.section(value, "agent", FORM) else { continue };
+        for (name, entry) in all.by_name() {
+            let Some(agent) = entry.get(name).and_then(|value| self.section(value, "agent", FORM)) else { continue };
             self.check_keys(&agent, keys::AGENT, "an agent");
             agents.push(AgentTable {
-                name: self.checked(name.span(), patterns::text(name.get_ref())).unwrap_or_default(),
+                name: self.checked(entry.span_of(name), patterns::text(name)).unwrap_or_default(),
                 extends: self.names(&agent, "extends"),
                 unmatched: self.unmatched(&agent),
                 tools: self.list(&agent, "tools", patterns::tool),
@@ -122,6 +131,7 @@ impl Reader<'_> {
         let command = self.one(test, "command", |command| Ok(("Bash".to_owned(), json!({ "command": command }))));
         let tool = self.one(test, "tool", patterns::tool);
         let input = test.get("input").filter(|value| self.section(value, "input", "a table of fields").is_some());
+        let input = input.and_then(|value| self.checked(value.span().range(), to_json(value, MAX_DEPTH)));
         let expect = self.one(test, "expect", |word| verdict(word, &Verdict::ALL));
         let cwd = self.one(test, "cwd", paths::folder);
         let branch = self.one(test, "branch", patterns::text);
@@ -139,7 +149,7 @@ impl Reader<'_> {
             let fault = Fault::new("this test expects nothing").help(r#"add a verdict, like `expect = "deny"`"#);
             self.report(test.span.clone(), fault);
         }
-        let (tool, input) = command.or_else(|| Some((tool?, input.map_or_else(|| json!({}), to_json))))?;
+        let (tool, input) = command.or_else(|| Some((tool?, input.unwrap_or_else(|| json!({})))))?;
         Some(Test {
             tool,
             input,
@@ -168,14 +178,17 @@ fn verdict(word: &str, verdicts: &[Verdict]) -> Result<Verdict, Fault> {
     choice(word, "verdict for this key", verdicts.iter().map(|&verdict| (verdict.name(), verdict)))
 }
 
-fn to_json(value: &Value) -> serde_json::Value {
-    match value.get_ref() {
-        DeValue::String(text) => text.as_ref().into(),
-        DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix()).ok().into(),
-        DeValue::Float(number) => number.as_str().parse::<f64>().ok().into(),
-        DeValue::Boolean(truth) => (*truth).into(),
-        DeValue::Datetime(time) => time.to_string().into(),
-        DeValue::Array(items) => items.iter().map(to_json).collect(),
-        DeValue::Table(table) => table.iter().map(|(key, value)| (key.get_ref().as_ref(), to_json(value))).collect(),
-    }
+fn to_json(value: &Item, room: usize) -> Result<serde_json::Value, Fault> {
+    let room = room.checked_sub(1).ok_or_else(|| Fault::new("this input is nested too deeply"))?;
+    Ok(match value.value() {
+        Value::String(text) => (*text).into(),
+        Value::Integer(number) => number.as_i64().into(),
+        Value::Float(number) => (*number).into(),
+        Value::Boolean(truth) => (*truth).into(),
+        Value::DateTime(time) => time.format(&mut MaybeUninit::uninit()).into(),
+        Value::Array(items) => items.iter().map(|item| to_json(item, room)).collect::<Result<_, _>>()?,
+        Value::Table(table) => {
+            table.iter().map(|(key, value)| Ok((key.name, to_json(value, room)?))).collect::<Result<_, _>>()?
+        }
+    })
 }

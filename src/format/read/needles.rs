@@ -1,71 +1,211 @@
 //! The literals that spare compiling a regex: ASCII text that holds none of them cannot match.
+//!
+//! Every call reads the user's regexes, so the everyday syntax is read here in one pass, without building a tree.
 
-use regex_syntax::ast::{Ast, RepetitionKind, RepetitionRange};
+/// Well within the nesting that regex-syntax takes.
+const MAX_DEPTH: usize = 32;
+const FLAGS: [&str; 7] = ["i", "s", "m", "is", "si", "im", "mi"];
+const POSIX_CLASSES: &str = "alnum alpha blank digit lower punct space upper word xdigit";
 
 /// Lower-case literals of which every match in ASCII text contains one. Empty if no such list is known.
-pub fn needles(tree: &Ast) -> Vec<String> {
-    match tree {
-        Ast::Empty(_) | Ast::Flags(_) | Ast::Dot(_) | Ast::Assertion(_) => Vec::new(),
-        Ast::ClassUnicode(_) | Ast::ClassPerl(_) | Ast::ClassBracketed(_) => Vec::new(),
-        Ast::Literal(_) => letter(tree).map(String::from).into_iter().collect(),
-        Ast::Group(group) => needles(&group.ast),
-        Ast::Repetition(repetition) => match &repetition.op.kind {
-            RepetitionKind::OneOrMore
-            | RepetitionKind::Range(
-                RepetitionRange::Exactly(1..) | RepetitionRange::AtLeast(1..) | RepetitionRange::Bounded(1.., _),
-            ) => needles(&repetition.ast),
-            RepetitionKind::ZeroOrOne | RepetitionKind::ZeroOrMore | RepetitionKind::Range(_) => Vec::new(),
-        },
-        Ast::Alternation(branches) => {
-            let lists: Vec<_> = branches.asts.iter().map(needles).collect();
-            if lists.iter().any(Vec::is_empty) { Vec::new() } else { lists.concat() }
+type Needles = Vec<String>;
+
+/// `Some` only if the regex is valid. `None` may also mean that its syntax is rare.
+pub fn needles(source: &str) -> Option<Needles> {
+    let mut rest = Rest(source.as_bytes());
+    rest.branches(0).filter(|_| rest.0.is_empty())
+}
+
+struct Rest<'a>(&'a [u8]);
+
+enum Atom {
+    /// One beyond ASCII is no needle: under `(?i)` the kelvin sign matches `k`.
+    Letter(u8),
+    Other(Needles),
+}
+
+impl Rest<'_> {
+    fn take(&mut self) -> Option<u8> {
+        self.0.split_off_first().copied()
+    }
+
+    fn eat(&mut self, text: &[u8]) -> bool {
+        self.0.strip_prefix(text).map(|rest| self.0 = rest).is_some()
+    }
+
+    /// Skips flags that change no needle.
+    fn flags(&mut self, open: &[u8], close: u8) -> bool {
+        let Some(inside) = self.0.strip_prefix(open) else { return false };
+        let rest = FLAGS.iter().find_map(|flags| inside.strip_prefix(flags.as_bytes())?.strip_prefix(&[close]));
+        rest.map(|rest| self.0 = rest).is_some()
+    }
+
+    fn branches(&mut self, depth: usize) -> Option<Needles> {
+        let mut all = self.sequence(depth)?;
+        while self.eat(b"|") {
+            let mut more = self.sequence(depth)?;
+            if all.is_empty() || more.is_empty() { all.clear() } else { all.append(&mut more) }
         }
-        Ast::Concat(parts) => {
-            // The list whose shortest needle is longest rules out the most.
-            let shortest = |list: &[String]| list.iter().map(String::len).min().unwrap_or(0);
-            let mut best = Vec::new();
-            for run in parts.asts.chunk_by(|one, next| letter(one).is_some() && letter(next).is_some()) {
-                let list = match run {
-                    [only] => needles(only),
-                    letters => vec![letters.iter().filter_map(letter).collect()],
-                };
-                if shortest(&list) >= shortest(&best).max(1) {
-                    best = list;
-                }
+        Some(all)
+    }
+
+    fn sequence(&mut self, depth: usize) -> Option<Needles> {
+        // The list whose shortest needle is longest rules out the most.
+        let shortest = |list: &[String]| list.iter().map(String::len).min().unwrap_or(0);
+        let (mut best, mut run) = (Vec::new(), String::new());
+        loop {
+            let ends = matches!(self.0, [] | [b'|' | b')', ..]);
+            if self.flags(b"(?", b')') {
+                continue;
             }
-            best
+            let piece = if ends { (Atom::Other(Vec::new()), None) } else { (self.atom(depth)?, self.repetition()?) };
+            let list = match piece {
+                (Atom::Letter(letter), None) => {
+                    run.push(letter.to_ascii_lowercase().into());
+                    continue;
+                }
+                (_, Some(0)) => Vec::new(),
+                (Atom::Letter(letter), Some(_)) => vec![char::from(letter.to_ascii_lowercase()).into()],
+                (Atom::Other(list), _) => list,
+            };
+            if run.len() >= shortest(&best).max(1) {
+                best = vec![run.clone()];
+            }
+            run.clear();
+            if shortest(&list) >= shortest(&best).max(1) {
+                best = list;
+            }
+            if ends {
+                return Some(best);
+            }
+        }
+    }
+
+    fn atom(&mut self, depth: usize) -> Option<Atom> {
+        match self.take()? {
+            b'*' | b'+' | b'?' | b'{' => return None,
+            b'.' | b'^' | b'$' => {}
+            b'[' => self.class()?,
+            b'(' if depth < MAX_DEPTH => {
+                let _ = self.eat(b"?:") || self.flags(b"?", b':');
+                return self.branches(depth + 1).filter(|_| self.eat(b")")).map(Atom::Other);
+            }
+            b'(' => return None,
+            b'\\' => match self.take()? {
+                sign if is_escapable(sign) => return Some(Atom::Letter(sign)),
+                letter if is_class(letter) || b"bBAz".contains(&letter) => {}
+                _ => return None,
+            },
+            byte if byte.is_ascii() => return Some(Atom::Letter(byte)),
+            _ => {}
+        }
+        Some(Atom::Other(Vec::new()))
+    }
+
+    /// How often the atom before it occurs at least, if it is repeated.
+    fn repetition(&mut self) -> Option<Option<u32>> {
+        let least = if self.eat(b"*") || self.eat(b"?") {
+            0
+        } else if self.eat(b"+") {
+            1
+        } else if self.eat(b"{") {
+            let least = self.number()?;
+            let most = if self.eat(b",") && !self.0.starts_with(b"}") { self.number()? } else { least };
+            (least <= most && self.eat(b"}")).then_some(least)?
+        } else {
+            return Some(None);
+        };
+        self.eat(b"?");
+        Some(Some(least))
+    }
+
+    fn number(&mut self) -> Option<u32> {
+        let digits = self.0.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        str::from_utf8(self.0.split_off(..digits)?).ok()?.parse().ok()
+    }
+
+    /// Skips a class that has no set operation, and no class but POSIX ones inside it.
+    fn class(&mut self) -> Option<()> {
+        self.eat(b"^");
+        let inside = self.0.len();
+        loop {
+            let is_first = self.0.len() == inside;
+            self.0 = match self.0 {
+                [b']', rest @ ..] | [b'-', b']', rest @ ..] if !is_first => {
+                    self.0 = rest;
+                    return Some(());
+                }
+                [b'[', b':', rest @ ..] => {
+                    let after = |name: &str| rest.strip_prefix(name.as_bytes())?.strip_prefix(b":]");
+                    POSIX_CLASSES.split(' ').find_map(after)?
+                }
+                [b'-', b'-', ..] | [b'&', b'&', ..] | [b'~', b'~', ..] | [b'[' | b']', ..] => return None,
+                [b'-', rest @ ..] if is_first => rest,
+                [low, b'-', high, rest @ ..] if low.is_ascii_alphanumeric() && high.is_ascii_alphanumeric() => {
+                    (low <= high).then_some(rest)?
+                }
+                [b'\\', next, rest @ ..] if is_escapable(*next) || is_class(*next) => rest,
+                [] | [b'\\' | b'-', ..] => return None,
+                [_, rest @ ..] => rest,
+            };
         }
     }
 }
 
-/// A letter beyond ASCII is no needle: under `(?i)` the kelvin sign matches `k`.
-fn letter(tree: &Ast) -> Option<char> {
-    let Ast::Literal(literal) = tree else { return None };
-    literal.c.is_ascii().then(|| literal.c.to_ascii_lowercase())
+/// Whether a backslash makes it literal.
+fn is_escapable(byte: u8) -> bool {
+    byte == b' ' || (byte.is_ascii_punctuation() && !matches!(byte, b'<' | b'>'))
+}
+
+/// Whether after a backslash it stands for some character that is no needle.
+fn is_class(byte: u8) -> bool {
+    b"wWdDsSnrt".contains(&byte)
 }
 
 #[cfg(test)]
 mod tests {
+    use regex_automata::nfa::thompson::{Compiler, pikevm::PikeVM};
+
+    use super::needles;
+    use crate::format::Alphabet;
+
     #[test]
-    fn every_match_holds_a_needle() {
-        for (regex, expected, sample) in [
-            (r"(?i)\bdrop\s+TABLE", &["table"][..], "Drop  Table"),
-            (r"(?i)kiss", &["kiss"], "KISS"),
-            (r"^(Curl|wget) .*x", &["curl", "wget"], "Curl -x"),
-            (r"a(bcd)?e+", &["e"], "ae"),
-            (r"(secret)*", &[], ""),
-            (r"long|\d", &[], "1"),
-            (r"[ab]\w", &[], "bc"),
-            (r"(?i)x\u{212a}yz", &["yz"], "xkyz"),
-            (r"(?x)(ab){2} \  c{0,3}", &["ab"], "abab "),
+    fn the_longest_literals_that_a_match_needs_are_chosen() {
+        for (regex, expected) in [
+            (r"(?i)\bdrop\s+TABLE", &["table"][..]),
+            (r"^(Curl|wget) .*x", &["curl", "wget"]),
+            (r"a(bcd)?e+", &["e"]),
+            (r"(?is:ab){2,}?c{0,3}", &["ab"]),
+            (r"rm[[:space:]a-z_-]+\.env", &[".env"]),
+            ("(?i)x\u{212a}yz", &["yz"]),
+            (r"(secret)*", &[]),
+            (r"long|\d", &[]),
         ] {
-            assert_eq!(
-                super::needles(&regex_syntax::ast::parse::Parser::new().parse(regex).unwrap()),
-                expected,
-                "{regex}"
-            );
-            assert!(regex::Regex::new(regex).unwrap().is_match(sample), "{regex}");
-            assert!(expected.is_empty() || expected.iter().any(|needle| sample.to_lowercase().contains(needle)));
+            assert_eq!(needles(regex).unwrap(), expected, "{regex}");
         }
+    }
+
+    #[test]
+    fn what_it_reads_is_valid_and_every_match_holds_a_needle() {
+        let pieces = r"a b B ab K é - - . ^ $ | ( ( ) ) (?: (?i) (?x) (?i: (? [ [ [^ ] ] a-b b-a [:word:] [:x:] && ~ * + ? { } ,
+            {0} {2} {1,} {2,1} 1 \ \b \w \. \< \n \x \p{L}";
+        let pieces: Vec<_> = pieces.split_whitespace().collect();
+        let (mut random, mut matches) = (fastrand::Rng::with_seed(0), 0);
+        for _ in 0..40_000 {
+            let regex: String = (0..random.usize(1..8)).filter_map(|_| random.choice(&pieces).copied()).collect();
+            let Some(needles) = needles(&regex) else { continue };
+            let tree = Alphabet::ASCII.parse(&regex).expect(&regex);
+            let machine = PikeVM::new_from_nfa(Compiler::new().build_from_hir(&tree).unwrap()).unwrap();
+            let mut cache = machine.create_cache();
+            for _ in (0..8).filter(|_| !needles.is_empty()) {
+                let text: String =
+                    (0..6).filter_map(|_| random.choice("aabbBk-.1]".chars().collect::<Vec<_>>())).collect();
+                if machine.is_match(&mut cache, &text) {
+                    assert!(needles.iter().any(|needle| text.to_lowercase().contains(needle)), "{regex} {text}");
+                    matches += 1;
+                }
+            }
+        }
+        assert!(matches > 1000, "{matches}");
     }
 }

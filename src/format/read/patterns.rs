@@ -1,10 +1,8 @@
 //! Checking one entry of a rule: a command, regex, host, tool, mode or effect.
 
-use regex_syntax::{ast, hir};
-
 use super::needles::needles;
 use super::reader::{Fault, choice};
-use crate::format::{Pattern, did_you_mean};
+use crate::format::{Alphabet, Pattern, did_you_mean};
 use crate::model::Effect;
 
 /// Hosts add modes and tools, so any name is taken but a slip for one of these.
@@ -78,21 +76,15 @@ pub fn regex(source: &str) -> Result<Pattern, Fault> {
     let invalid = |cause: String| {
         let help = if cause.contains("look-around") {
             "put what must not match in `except`"
+        } else if cause.contains("Unicode property") {
+            r"`\w` matches the letters and digits of any script, and a class can list ranges, like `[α-ω]`"
         } else {
             "the syntax is that of Rust's regex crate; a backslash makes punctuation literal"
         };
         Fault::new(format!("this is not a valid regex: {cause}")).help(help)
     };
-    let tree = ast::parse::Parser::new().parse(source).map_err(|error| invalid(error.kind().to_string()))?;
-    // Translating is slow, and can fail only over a Unicode property or the `u` flag.
-    let unsets_unicode =
-        source.split("(?").skip(1).any(|rest| rest.split([')', ':']).next().is_some_and(|flags| flags.contains('u')));
-    if source.contains("\\p") || source.contains("\\P") || unsets_unicode {
-        hir::translate::Translator::new()
-            .translate(source, &tree)
-            .map_err(|error| invalid(error.kind().to_string()))?;
-    }
-    Ok(Pattern { source: source.into(), needles: needles(&tree) })
+    let by_library = || Alphabet::ASCII.parse(source).map(|_| Vec::new()).map_err(invalid);
+    Ok(Pattern { source: source.into(), needles: needles(source).map_or_else(by_library, Ok)? })
 }
 
 pub fn host(pattern: &str) -> Result<String, Fault> {

@@ -1,10 +1,11 @@
 //! Typed access to TOML tables, which records each problem with its place and carries on.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::slice;
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml_spanner::{Item, Key, TableStyle};
 
 use super::patterns;
 use crate::format::{Name, Origin, Problem, did_you_mean, keys};
@@ -12,11 +13,9 @@ use crate::format::{Name, Origin, Problem, did_you_mean, keys};
 /// How many bytes a file's `{a,b}` patterns, flag sets and lists of names may grow to.
 const MAX_EXPANSION: usize = 16 << 20;
 
-pub type Value<'a> = Spanned<DeValue<'a>>;
-
 /// A table, and the place of its header.
 pub struct Section<'a> {
-    pub table: &'a DeTable<'a>,
+    pub entries: &'a [(Key<'a>, Item<'a>)],
     pub span: Range<usize>,
 }
 
@@ -30,18 +29,19 @@ pub struct Fault {
 pub struct Reader<'a> {
     pub file: &'a str,
     pub problems: Vec<Problem>,
+    source: &'a str,
     newlines: Vec<usize>,
     crlf: bool,
     expanded: usize,
 }
 
 impl<'a> Section<'a> {
-    pub fn get(&self, key: &str) -> Option<&'a Value<'a>> {
-        // Among a rule's few keys a scan is quicker, as most differ from the one asked for even in length.
-        if self.table.len() > keys::RULE.len() {
-            return self.table.get(key);
-        }
-        self.table.iter().find(|(own, _)| own.get_ref() == key).map(|(_, value)| value)
+    fn entry(&self, key: &str) -> Option<&'a (Key<'a>, Item<'a>)> {
+        self.entries.iter().find(|(own, _)| own.name == key)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&'a Item<'a>> {
+        self.entry(key).map(|(_, value)| value)
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -50,7 +50,14 @@ impl<'a> Section<'a> {
 
     /// Where `key` stands, or else the header.
     pub fn span_of(&self, key: &str) -> Range<usize> {
-        self.table.get_key_value(key).map_or(self.span.clone(), |(key, _)| key.span())
+        self.entry(key).map_or(self.span.clone(), |(key, _)| key.span.range())
+    }
+
+    /// For a table whose keys the user makes up: each in order of name, with a section that holds it alone.
+    pub fn by_name(&self) -> Vec<(&'a str, Self)> {
+        let alone = |entry: &'a (Key, Item)| Self { entries: slice::from_ref(entry), span: self.span.clone() };
+        let named: BTreeMap<_, _> = self.entries.iter().map(|entry| (entry.0.name, alone(entry))).collect();
+        named.into_iter().collect()
     }
 }
 
@@ -77,9 +84,9 @@ fn nearest_or_all(word: &str, names: &[&str]) -> String {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(file: &'a str, text: &str) -> Self {
-        let newlines = text.match_indices('\n').map(|(at, _)| at).collect();
-        Self { file, problems: Vec::new(), newlines, crlf: text.contains('\r'), expanded: 0 }
+    pub fn new(file: &'a str, source: &'a str) -> Self {
+        let newlines = source.match_indices('\n').map(|(at, _)| at).collect();
+        Self { file, problems: Vec::new(), source, newlines, crlf: source.contains('\r'), expanded: 0 }
     }
 
     pub fn origin(&self, bytes: Range<usize>) -> Origin {
@@ -112,8 +119,8 @@ impl<'a> Reader<'a> {
     /// Reports the keys that `what` does not take, and says whether there were none.
     pub fn check_keys(&mut self, section: &Section, known: &[&str], what: &str) -> bool {
         let before = self.problems.len();
-        for key in section.table.keys().filter(|key| !known.contains(&key.get_ref().as_ref())) {
-            let word = key.get_ref().as_ref();
+        for (key, _) in section.entries.iter().filter(|(key, _)| !known.contains(&key.name)) {
+            let word = key.name;
             let help = if keys::DOCUMENT.contains(&word) && did_you_mean(word, known.iter().copied()).is_none() {
                 "it belongs at the top of the file, above the first table".into()
             } else if known == keys::DOCUMENT && keys::MATCHERS.contains(&word) {
@@ -121,31 +128,35 @@ impl<'a> Reader<'a> {
             } else {
                 nearest_or_all(word, known)
             };
-            self.report(key.span(), Fault::new(format!("unknown key `{word}` in {what}")).help(help));
+            self.report(key.span.range(), Fault::new(format!("unknown key `{word}` in {what}")).help(help));
         }
         self.problems.len() == before
     }
 
-    fn mistyped(&mut self, value: &Value, key: &str, wanted: &str) {
-        let found = value.get_ref().type_str();
+    fn mistyped(&mut self, value: &Item, key: &str, wanted: &str) {
+        let found = value.type_str();
         let article = if found.starts_with(['a', 'i']) { "an" } else { "a" };
         let fault = Fault::new(format!("`{key}` cannot hold {article} {found}")).help(format!("it takes {wanted}"));
-        self.report(value.span(), fault);
+        self.report(value.span().range(), fault);
     }
 
-    pub fn section<'v>(&mut self, value: &'v Value<'v>, key: &str, wanted: &str) -> Option<Section<'v>> {
-        let section = value.get_ref().as_table().map(|table| Section { table, span: value.span() });
-        if section.is_none() {
+    pub fn section<'v>(&mut self, value: &'v Item<'v>, key: &str, wanted: &str) -> Option<Section<'v>> {
+        let Some(table) = value.as_table() else {
             self.mistyped(value, key, wanted);
-        }
-        section
+            return None;
+        };
+        let span = match table.style() {
+            TableStyle::Header => table.span().extract_header_span(self.source.as_bytes()),
+            TableStyle::Implicit | TableStyle::Dotted | TableStyle::Inline => table.span(),
+        };
+        Some(Section { entries: table.entries(), span: span.range() })
     }
 
     /// The tables of `[[key]]`.
     pub fn sections<'v>(&mut self, section: &Section<'v>, key: &str) -> Vec<Section<'v>> {
         let Some(value) = section.get(key) else { return Vec::new() };
-        let wanted = format!("tables, each under a header in double brackets: [[{key}]]");
-        let Some(items) = value.get_ref().as_array() else {
+        let wanted = ["tables, each under a header in double brackets: [[", key, "]]"].concat();
+        let Some(items) = value.as_array() else {
             self.mistyped(value, key, &wanted);
             return Vec::new();
         };
@@ -154,7 +165,7 @@ impl<'a> Reader<'a> {
 
     pub fn switch(&mut self, section: &Section, key: &str) -> Option<bool> {
         let value = section.get(key)?;
-        let truth = value.get_ref().as_bool();
+        let truth = value.as_bool();
         if truth.is_none() {
             self.mistyped(value, key, "true or false, without quotes");
         }
@@ -163,16 +174,15 @@ impl<'a> Reader<'a> {
 
     pub fn count(&mut self, section: &Section, key: &str) -> Option<usize> {
         let value = section.get(key)?;
-        let number = value.get_ref().as_integer();
-        let count = number.and_then(|number| usize::from_str_radix(number.as_str(), number.radix()).ok());
+        let count = value.as_u64().and_then(|number| usize::try_from(number).ok());
         if count.is_none() {
             self.mistyped(value, key, "a count, like 2");
         }
         count
     }
 
-    fn text<'v>(&mut self, value: &'v Value, key: &str, wanted: &str) -> Option<Cow<'v, str>> {
-        let Some(text) = value.get_ref().as_str() else {
+    fn text<'v>(&mut self, value: &'v Item, key: &str, wanted: &str) -> Option<Cow<'v, str>> {
+        let Some(text) = value.as_str() else {
             self.mistyped(value, key, wanted);
             return None;
         };
@@ -184,7 +194,7 @@ impl<'a> Reader<'a> {
     pub fn one<T>(&mut self, section: &Section, key: &str, parse: impl Fn(&str) -> Result<T, Fault>) -> Option<T> {
         let value = section.get(key)?;
         let text = self.text(value, key, "one string")?;
-        self.checked(value.span(), parse(&text))
+        self.checked(value.span().range(), parse(&text))
     }
 
     /// What `take` makes of each string of `key`, which holds a list or one string.
@@ -195,12 +205,12 @@ impl<'a> Reader<'a> {
         mut take: impl FnMut(&mut Self, &str, Range<usize>) -> Result<T, Fault>,
     ) -> Option<Vec<T>> {
         let value = section.get(key)?;
-        let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items);
+        let items = value.as_array().map_or(slice::from_ref(value), |items| items.as_slice());
         let mut taken = Vec::with_capacity(items.len());
         for item in items {
             if let Some(text) = self.text(item, key, "a string or a list of strings") {
-                let result = take(self, &text, item.span());
-                taken.extend(self.checked(item.span(), result));
+                let result = take(self, &text, item.span().range());
+                taken.extend(self.checked(item.span().range(), result));
             }
         }
         Some(taken)
@@ -222,14 +232,17 @@ impl<'a> Reader<'a> {
     }
 
     pub fn check_filled(&mut self, section: &Section, key: &str) {
-        if let Some(value) = section.get(key).filter(|value| value.get_ref().as_array().is_some_and(|a| a.is_empty())) {
-            self.report(value.span(), Fault::new(format!("`{key}` is empty")).help("give it an entry or take it out"));
+        if let Some(value) = section.get(key).filter(|value| value.as_array().is_some_and(|a| a.is_empty())) {
+            self.report(
+                value.span().range(),
+                Fault::new(format!("`{key}` is empty")).help("give it an entry or take it out"),
+            );
         }
     }
 
     pub fn name(&mut self, section: &Section, key: &str) -> Option<Name> {
         let text = self.one(section, key, patterns::text)?;
-        Some(Name { text, origin: self.origin(section.get(key)?.span()) })
+        Some(Name { text, origin: self.origin(section.get(key)?.span().range()) })
     }
 
     pub fn names(&mut self, section: &Section, key: &str) -> Option<Vec<Name>> {

@@ -2,7 +2,7 @@
 
 use super::reader::{Fault, Reader, Section};
 use super::{paths, patterns};
-use crate::format::{Document, Example, Matcher, Pattern, Rule, keys};
+use crate::format::{Document, Example, Matcher, Paths, Pattern, Rule, keys};
 use crate::model::Verdict;
 
 /// The keys that mean something only beside certain matchers.
@@ -115,11 +115,11 @@ impl Reader<'_> {
         }
     }
 
-    fn paths(&mut self, rule: &Section, key: &str) -> Option<Vec<String>> {
-        let mut all = Vec::new();
+    fn paths(&mut self, rule: &Section, key: &str) -> Option<Paths> {
+        let mut all = Paths::default();
         self.each(rule, key, |reader, text, at| {
             if reader.expand(at, paths::most_bytes(text)) {
-                all.append(&mut paths::patterns(text)?);
+                paths::patterns(text)?.iter().for_each(|pattern| all.push(pattern));
             }
             Ok(())
         })?;
@@ -131,11 +131,13 @@ impl Reader<'_> {
         let Some(input) = rule.get("input").and_then(|value| self.section(value, "input", wanted)) else {
             return Vec::new();
         };
-        if input.table.is_empty() {
+        if input.entries.is_empty() {
             self.report(input.span.clone(), Fault::new("`input` is empty").help(format!("it takes {wanted}")));
         }
-        let fields = input.table.keys().map(|field| field.get_ref().as_ref());
-        fields.filter_map(|field| Some((field.into(), self.filled_list(&input, field, patterns::regex)?))).collect()
+        let fields = input.by_name().into_iter();
+        fields
+            .filter_map(|(field, entry)| Some((field.into(), self.filled_list(&entry, field, patterns::regex)?)))
+            .collect()
     }
 
     fn examples(&mut self, rule: &Section, key: &str) -> Vec<Example> {

@@ -52,8 +52,11 @@ impl Reader<'_> {
         let all_flags: Vec<_> = spec.flags.iter().chain(spec.shared_flags.iter()).collect();
         self.check_flags(section, &all_flags);
 
-        let written = section.table.iter().filter(|(key, _)| key.get_ref() != "name");
-        let size = written.map(|(_, value)| value.span().len()).chain(all_flags.iter().map(flags::size)).sum::<usize>()
+        let written = section.entries.iter().filter(|(key, _)| key.name != "name");
+        let size = written
+            .map(|(_, value)| value.span().range().len())
+            .chain(all_flags.iter().map(flags::size))
+            .sum::<usize>()
             + spec.cases.len() * size_of::<Case>();
         let mut names = self.filled_list(section, "name", name).unwrap_or_default();
         names.retain(|(name, aliases)| self.expand(section.span.clone(), size + name.len() * aliases.len()));

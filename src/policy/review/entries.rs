@@ -7,9 +7,9 @@ pub fn entries(matcher: &Matcher) -> (&'static str, Vec<String>) {
     match matcher {
         Matcher::Command(commands) => ("command", commands.iter().map(|words| spell(words)).collect()),
         Matcher::Regex(patterns) => ("regex", patterns.iter().map(|pattern| pattern.source.clone()).collect()),
-        Matcher::Read(paths) => ("read", paths.clone()),
-        Matcher::Write(paths) => ("write", paths.clone()),
-        Matcher::Delete(paths) => ("delete", paths.clone()),
+        Matcher::Read(paths) => ("read", paths.to_vec()),
+        Matcher::Write(paths) => ("write", paths.to_vec()),
+        Matcher::Delete(paths) => ("delete", paths.to_vec()),
         Matcher::Host(hosts) => ("host", hosts.clone()),
         Matcher::Tool(tools) => ("tool", tools.clone()),
         Matcher::Effect(effects) => ("effect", effects.iter().map(|effect| effect.name().into()).collect()),
@@ -58,7 +58,7 @@ pub fn asks_no_more(wide: &Rule, narrow: &Rule) -> bool {
     input
         && (narrow.exact || !wide.exact)
         && (narrow.recursive || !wide.recursive)
-        && list(&wide.within, &narrow.within)
+        && list(&wide.within.to_vec(), &narrow.within.to_vec())
         && list(&wide.branches, &narrow.branches)
         && list(&wide.agents, &narrow.agents)
         && list(&wide.modes, &narrow.modes)

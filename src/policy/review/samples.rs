@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::entries::spell;
 use super::trial::Trial;
-use crate::format::{Matcher, Pattern, Rule};
+use crate::format::{Matcher, Paths, Pattern, Rule};
 use crate::model::{Effect, Places, glob};
+use crate::policy::regexes::UNICODE;
 
 /// What stands for a wildcard.
 pub const WORD: &str = "example";
@@ -38,12 +39,12 @@ pub fn suited(trial: Trial, rule: &Rule) -> Trial {
 /// Calls for each entry of `matcher`, which is the rule's own or its `except`.
 pub fn calls(matcher: &Matcher, rule: &Rule, places: &Places) -> Vec<Trial> {
     let command = |command: String| Trial::command(&command, places);
-    let on_paths = |patterns: &[String], plain: &str, recursive: &str| {
+    let on_paths = |patterns: &Paths, plain: &str, recursive: &str| {
         let program = if rule.recursive { recursive } else { plain };
         let files = patterns.iter().flat_map(|pattern| paths(pattern, places));
         files.map(|file| command(format!("{program} {}", spell(&[file])))).collect()
     };
-    let operand = rule.within.first().and_then(|pattern| paths(pattern, places).into_iter().next());
+    let operand = rule.within.iter().next().and_then(|pattern| paths(pattern, places).into_iter().next());
     let words = |words: &Vec<String>| words.iter().map(|own| word(own)).chain(operand.clone()).collect::<Vec<_>>();
     let trials: Vec<_> = match matcher {
         Matcher::Command(commands) => commands.iter().map(|own| command(spell(&words(own)))).collect(),
@@ -122,7 +123,7 @@ fn name(pattern: &str) -> String {
 /// A short text that a regex is likely to match.
 fn text(pattern: &Pattern) -> Option<String> {
     let mut text = String::new();
-    write(&regex_syntax::parse(&pattern.source).ok()?, &mut text);
+    write(&UNICODE.parse(&pattern.source).ok()?, &mut text);
     Some(text).filter(|text| !text.trim().is_empty() && text.len() < MAX_TEXT)
 }
 
