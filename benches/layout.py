@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Rewrites build/hot.txt, the functions that the hook usually runs, which the linker puts side by side.
 
-    CARGO_PROFILE_RELEASE_STRIP=false cargo build --release && benches/layout.py target/release/callvet
+    cargo rustc --release --bin callvet -- -Cstrip=none && benches/layout.py target/release/callvet
 
 It needs valgrind and binutils. A stale list costs only speed. The commands are only text to judge.
 """
@@ -24,14 +24,17 @@ MORE_COMMANDS = [
     'for f in a b; do echo "$f: $(date)"; done',
     "git reset --hard",
 ]
+COMPILES_A_REGEX = "npm test"
 MAX_TWINS = 12
+# Valgrind gives a program no vDSO and has its own string functions, so it sees none of these run.
+UNSEEN = {"_dl_new_object", "_dl_lookup_symbol_x", "_dl_setup_hash", "_dl_add_to_namespace_list", "__strcmp_avx2", "___pthread_mutex_lock", "___pthread_mutex_unlock"}
 FILE_TOOLS = ["Read", "Edit", "Grep"]
 
 
 def functions_run(subject: Subject, payload: bytes, profile: Path) -> set[str]:
     traced = ["valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no", "--show-below-main=yes"]
     command = [*traced, f"--callgrind-out-file={profile}", subject.program]
-    names = set()
+    names = set(UNSEEN)
     # The second run names its policy, if it has one, and leaves the hook to find the project.
     policy = [f"--policy={file}" for file in subject.home.glob(".config/callvet/policy.toml")]
     for flags, environment in [([], subject.environment()), (policy, {"HOME": str(subject.home)})]:
@@ -45,7 +48,7 @@ def with_aliases(functions: set[str], binary: str) -> set[str]:
     by_address: dict[str, set[str]] = {}
     for address, name in re.findall(r"^(\w+) [tTiW] (\S+)$", output(["nm", binary]), re.MULTILINE):
         by_address.setdefault(address, set()).add(name)
-    # A function with many twins is tiny, and their names would bring in every instance of each.
+    # A function with very many twins is tiny, and would fill the list.
     return functions.union(*(names for names in by_address.values() if names & functions and len(names) <= MAX_TWINS))
 
 
@@ -79,14 +82,14 @@ def main() -> None:
             (plain, [json.dumps({**call, "tool_name": tool}).encode() for tool in FILE_TOOLS[:1]]),
             (plain, [plain.payload(command) for command in COMMANDS.values()]),
             (configured, [configured.payload(command) for command in COMMANDS.values()]),
-            (plain, [plain.payload(command) for command in MORE_COMMANDS]),
+            (configured, [configured.payload(command) for command in MORE_COMMANDS]),
             (plain, [json.dumps({**call, "tool_name": tool}).encode() for tool in FILE_TOOLS[1:]]),
+            (configured, [configured.payload(COMPILES_A_REGEX)]),
         ]:
             groups.append({name for each in payloads for name in functions_run(subject, each, root / "profile")})
     lines: dict[str, None] = {}
     for group in (with_aliases(group, callvet) for group in groups):
-        # A name's hash changes with every build.
-        rust = {re.sub(r"17h[0-9a-f]{16}E.*", "17h", name) for name in group if name.startswith("_ZN")}
+        rust = {re.sub(r"(17h[0-9a-f]{16}E).*", r"\1", name) for name in group if name.startswith("_ZN")}
         standard = {re.sub(r"Cs[0-9a-zA-Z]+_", "Cs*_", name.split(".")[0]) for name in group if name.startswith("_R")}
         lines.update(dict.fromkeys([*sorted(c_objects(group)), *sorted(rust), *sorted(standard)]))
     (here.parent / "build/hot.txt").write_text("".join(f"{line}\n" for line in lines))

@@ -3,6 +3,7 @@
 //! Cargo's own way, `crt-static` in `.cargo/config.toml`, is ignored by `cargo install` from a registry or a git URL.
 //! So the libraries that rustc asks for are answered here by linker scripts that name their static twins.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs, io};
@@ -12,6 +13,16 @@ const STAND_INS: [(&str, &str); 3] = [
     ("libgcc_s.so", "GROUP(-l:libgcc_eh.a -l:libgcc.a)"),
     ("libm.so", "INPUT(-l:libm.a)"),
 ];
+
+const OPTIONS: [&str; 3] = [
+    // These need glibc 2.36 and lld.
+    "-Wl,-z,pack-relative-relocs",
+    "-Wl,--icf=all",
+    // Rust's runtime has this function parse /proc/self/maps, only to word a stack overflow. Any result but 0 skips that.
+    "-Wl,--defsym=pthread_getattr_np=getpid",
+];
+
+const COLD_DATA: &str = "*libc.a:C-ctype.o(.rodata) *libc.a:fpioconst.o(.rodata) *libm*.a:*(.rodata)";
 
 /// It needs relocations, threads and other processes to work, as callvet does.
 const TRIAL: &str = r#"fn main() {
@@ -39,8 +50,7 @@ pub fn choose(out: &Path) -> io::Result<()> {
         return Ok(());
     }
     let layout = vec![format!("-T{}", folder.join("layout.ld").display()), "-Wl,--no-eh-frame-hdr".into()];
-    // Packed relocations need glibc 2.36, and folding identical functions needs lld.
-    for more in [layout, vec!["-Wl,-z,pack-relative-relocs".into()], vec!["-Wl,--icf=all".into()]] {
+    for more in [layout].into_iter().chain(OPTIONS.map(|option| vec![option.into()])) {
         let longer = [chosen.as_slice(), &more].concat();
         if works(&folder, &longer) {
             chosen = longer;
@@ -50,16 +60,21 @@ pub fn choose(out: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// A linker script that puts the hook's usual functions side by side, since each page that it touches costs a fault.
+/// A linker script that puts what the hook usually touches side by side, since each page costs a fault.
 /// It drops the unwinding tables too, which a program that aborts on a panic never reads.
 fn layout() -> String {
     let line = |name: &str| match name.ends_with(".o") {
         true => format!("*libc.a:{name}(.text .text.*)\n"),
         false => format!("*(.text.{name}* .text.unlikely.{name}*)\n"),
     };
-    let hot: String = include_str!("hot.txt").lines().map(line).collect();
+    // Another compiler or lock file changes the hash that ends a name. Without it, a name stands for all its instances.
+    let names = include_str!("hot.txt").lines();
+    let stems = names.clone().filter_map(|name| name.strip_prefix("_ZN").and(name.get(..name.len().checked_sub(17)?)));
+    let mut seen = HashSet::new();
+    let hot: String = names.chain(stems).filter(|name| seen.insert(*name)).map(line).collect();
     format!(
         "SECTIONS {{ .text.hot : {{ *(.iplt .text.main) *crt*.o(.text .text.*) *libm*.a:*(.text .text.*)\n{hot} }} }} INSERT BEFORE .text;\n\
+         SECTIONS {{ .rodata.last : {{ *(.rodata.*callvet7builtin*) {COLD_DATA} }} }} INSERT AFTER .rodata;\n\
          SECTIONS {{ /DISCARD/ : {{ *(.eh_frame .gcc_except_table .gcc_except_table.*) }} }} INSERT AFTER .text;\n"
     )
 }
