@@ -55,8 +55,8 @@ pub enum Matcher {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pattern {
     pub source: String,
-    /// Every match contains one of these. Empty if no such list is known.
-    pub needles: Vec<String>,
+    /// Lists of lower-case literals. A match in ASCII text contains one from each list.
+    pub needles: Vec<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

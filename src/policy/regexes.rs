@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use regex_automata::nfa::thompson::pikevm::{Cache, PikeVM};
 use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 use serde_json::Value;
 
 use super::Fit;
@@ -20,12 +21,31 @@ pub(super) struct Regexes(RefCell<Map<(String, bool), Option<Compiled>>>);
 struct Compiled(PikeVM, Cache);
 
 impl Compiled {
-    fn new(source: &str, alphabet: &Alphabet) -> Option<Self> {
+    fn new(source: &str, is_ascii: bool) -> Option<Self> {
+        let tree =
+            if is_ascii { Alphabet::ASCII.parse(source).map(|tree| for_ascii(&tree)) } else { UNICODE.parse(source) }
+                .ok()?;
         let config = Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES)).which_captures(WhichCaptures::Implicit);
-        let automaton = Compiler::new().configure(config).build_from_hir(&alphabet.parse(source).ok()?).ok()?;
+        let automaton = Compiler::new().configure(config).build_from_hir(&tree).ok()?;
         let machine = PikeVM::new_from_nfa(automaton).ok()?;
         let cache = machine.create_cache();
         Some(Self(machine, cache))
+    }
+}
+
+/// Cuts each class down to ASCII, since even `.` is slow to compile for all of UTF-8.
+fn for_ascii(tree: &Hir) -> Hir {
+    match tree.kind() {
+        HirKind::Empty | HirKind::Literal(_) | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => tree.clone(),
+        HirKind::Class(Class::Unicode(set)) => {
+            let mut ascii = ClassUnicode::new([ClassUnicodeRange::new('\0', '\x7f')]);
+            ascii.intersect(set);
+            Hir::class(Class::Unicode(ascii))
+        }
+        HirKind::Repetition(repetition) => Hir::repetition(repetition.with(for_ascii(&repetition.sub))),
+        HirKind::Capture(group) => for_ascii(&group.sub),
+        HirKind::Concat(parts) => Hir::concat(parts.iter().map(for_ascii).collect()),
+        HirKind::Alternation(branches) => Hir::alternation(branches.iter().map(for_ascii).collect()),
     }
 }
 
@@ -33,8 +53,8 @@ impl Compiled {
 fn candidates<'a>(patterns: &'a [Pattern], text: &str) -> impl Iterator<Item = &'a Pattern> {
     let lower = text.is_ascii().then(|| text.to_ascii_lowercase());
     patterns.iter().filter(move |pattern| {
-        pattern.needles.is_empty()
-            || lower.as_ref().is_none_or(|text| pattern.needles.iter().any(|needle| text.contains(needle)))
+        let holds = |text: &String| pattern.needles.iter().all(|list| list.iter().any(|needle| text.contains(needle)));
+        lower.as_ref().is_none_or(holds)
     })
 }
 
@@ -48,9 +68,8 @@ impl Regexes {
     pub fn fit(&self, patterns: &[Pattern], text: &str) -> Fit {
         let mut compiled = self.0.borrow_mut();
         let is_ascii = text.is_ascii();
-        let alphabet = if is_ascii { &Alphabet::ASCII } else { &UNICODE };
         let fits = candidates(patterns, text).map(|Pattern { source, .. }| {
-            let regex = compiled.entry((source.clone(), is_ascii)).or_insert_with(|| Compiled::new(source, alphabet));
+            let regex = compiled.entry((source.clone(), is_ascii)).or_insert_with(|| Compiled::new(source, is_ascii));
             regex.as_mut().map_or(Fit::Maybe, |Compiled(machine, cache)| machine.is_match(cache, text).into())
         });
         fits.max().unwrap_or(Fit::No)

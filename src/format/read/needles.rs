@@ -1,4 +1,4 @@
-//! The literals that spare compiling a regex: ASCII text that holds none of them cannot match.
+//! The literals that spare compiling a regex: ASCII text that lacks them cannot match.
 //!
 //! Every call reads the user's regexes, so the everyday syntax is read here in one pass, without building a tree.
 
@@ -7,8 +7,8 @@ const MAX_DEPTH: usize = 32;
 const FLAGS: [&str; 7] = ["i", "s", "m", "is", "si", "im", "mi"];
 const POSIX_CLASSES: &str = "alnum alpha blank digit lower punct space upper word xdigit";
 
-/// Lower-case literals of which every match in ASCII text contains one. Empty if no such list is known.
-type Needles = Vec<String>;
+/// Lists of lower-case literals. A match in ASCII text contains one from each list.
+type Needles = Vec<Vec<String>>;
 
 /// `Some` only if the regex is valid. `None` may also mean that its syntax is rare.
 pub fn needles(source: &str) -> Option<Needles> {
@@ -41,42 +41,45 @@ impl Rest<'_> {
     }
 
     fn branches(&mut self, depth: usize) -> Option<Needles> {
-        let mut all = self.sequence(depth)?;
-        while self.eat(b"|") {
-            let mut more = self.sequence(depth)?;
-            if all.is_empty() || more.is_empty() { all.clear() } else { all.append(&mut more) }
+        let first = self.sequence(depth)?;
+        if !self.0.starts_with(b"|") {
+            return Some(first);
         }
-        Some(all)
+        // Of a branch's lists, the one whose shortest needle is longest rules out the most.
+        let best = |lists: Needles| lists.into_iter().max_by_key(|list| list.iter().map(String::len).min());
+        let mut any = best(first);
+        while self.eat(b"|") {
+            any = any.zip(best(self.sequence(depth)?)).map(|(mut all, mut more)| {
+                all.append(&mut more);
+                all
+            });
+        }
+        Some(any.into_iter().collect())
     }
 
     fn sequence(&mut self, depth: usize) -> Option<Needles> {
-        // The list whose shortest needle is longest rules out the most.
-        let shortest = |list: &[String]| list.iter().map(String::len).min().unwrap_or(0);
-        let (mut best, mut run) = (Vec::new(), String::new());
+        let (mut lists, mut run) = (Vec::new(), String::new());
         loop {
-            let ends = matches!(self.0, [] | [b'|' | b')', ..]);
             if self.flags(b"(?", b')') {
                 continue;
             }
+            let ends = matches!(self.0, [] | [b'|' | b')', ..]);
             let piece = if ends { (Atom::Other(Vec::new()), None) } else { (self.atom(depth)?, self.repetition()?) };
-            let list = match piece {
+            let mut more = match piece {
                 (Atom::Letter(letter), None) => {
                     run.push(letter.to_ascii_lowercase().into());
                     continue;
                 }
-                (_, Some(0)) => Vec::new(),
-                (Atom::Letter(letter), Some(_)) => vec![char::from(letter.to_ascii_lowercase()).into()],
-                (Atom::Other(list), _) => list,
+                (Atom::Letter(_), Some(_)) | (_, Some(0)) => Vec::new(),
+                (Atom::Other(more), _) => more,
             };
-            if run.len() >= shortest(&best).max(1) {
-                best = vec![run.clone()];
+            if !run.trim().is_empty() {
+                lists.push(vec![run.clone()]);
             }
             run.clear();
-            if shortest(&list) >= shortest(&best).max(1) {
-                best = list;
-            }
+            lists.append(&mut more);
             if ends {
-                return Some(best);
+                return Some(lists);
             }
         }
     }
@@ -170,23 +173,24 @@ mod tests {
     use crate::format::Alphabet;
 
     #[test]
-    fn the_longest_literals_that_a_match_needs_are_chosen() {
+    fn the_literals_that_a_match_needs_are_found() {
         for (regex, expected) in [
-            (r"(?i)\bdrop\s+TABLE", &["table"][..]),
-            (r"^(Curl|wget) .*x", &["curl", "wget"]),
-            (r"a(bcd)?e+", &["e"]),
-            (r"(?is:ab){2,}?c{0,3}", &["ab"]),
-            (r"rm[[:space:]a-z_-]+\.env", &[".env"]),
-            ("(?i)x\u{212a}yz", &["yz"]),
-            (r"(secret)*", &[]),
-            (r"long|\d", &[]),
+            (r"(?i)\bdrop\s+TABLE", "drop & table"),
+            (r"^(Curl|w.get) .*x", "curl|get & x"),
+            (r"a(bcd)?e+", "a"),
+            (r"(?is:ab){2,}?c{0,3}", "ab"),
+            (r"rm[[:space:]a-z_-]+\.env", "rm & .env"),
+            ("(?i)x\u{212a}yz", "x & yz"),
+            (r"(secret)*", ""),
+            (r"long|\d", ""),
         ] {
-            assert_eq!(needles(regex).unwrap(), expected, "{regex}");
+            let lists: Vec<_> = needles(regex).unwrap().iter().map(|list| list.join("|")).collect();
+            assert_eq!(lists.join(" & "), expected, "{regex}");
         }
     }
 
     #[test]
-    fn what_it_reads_is_valid_and_every_match_holds_a_needle() {
+    fn what_it_reads_is_valid_and_every_match_holds_its_needles() {
         let pieces = r"a b B ab K é - - . ^ $ | ( ( ) ) (?: (?i) (?x) (?i: (? [ [ [^ ] ] a-b b-a [:word:] [:x:] && ~ * + ? { } ,
             {0} {2} {1,} {2,1} 1 \ \b \w \. \< \n \x \p{L}";
         let pieces: Vec<_> = pieces.split_whitespace().collect();
@@ -201,7 +205,8 @@ mod tests {
                 let text: String =
                     (0..6).filter_map(|_| random.choice("aabbBk-.1]".chars().collect::<Vec<_>>())).collect();
                 if machine.is_match(&mut cache, &text) {
-                    assert!(needles.iter().any(|needle| text.to_lowercase().contains(needle)), "{regex} {text}");
+                    let is_held = |needle: &String| text.to_lowercase().contains(needle);
+                    assert!(needles.iter().all(|list| list.iter().any(is_held)), "{regex} {text}");
                     matches += 1;
                 }
             }
