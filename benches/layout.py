@@ -27,7 +27,15 @@ MORE_COMMANDS = [
 COMPILES_A_REGEX = "npm install --global-style"
 MAX_TWINS = 12
 # Valgrind gives a program no vDSO and has its own string functions, so it sees none of these run.
-UNSEEN = {"_dl_new_object", "_dl_lookup_symbol_x", "_dl_setup_hash", "_dl_add_to_namespace_list", "__strcmp_avx2", "___pthread_mutex_lock", "___pthread_mutex_unlock"}
+UNSEEN = {
+    "_dl_new_object",
+    "_dl_lookup_symbol_x",
+    "_dl_setup_hash",
+    "_dl_add_to_namespace_list",
+    "__strcmp_avx2",
+    "___pthread_mutex_lock",
+    "___pthread_mutex_unlock",
+}
 FILE_TOOLS = ["Read", "Edit", "Grep"]
 
 

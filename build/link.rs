@@ -15,10 +15,12 @@ const STAND_INS: [(&str, &str); 3] = [
 ];
 
 const OPTIONS: [&str; 3] = [
-    // These need glibc 2.36 and lld.
+    // Needs glibc 2.36.
     "-Wl,-z,pack-relative-relocs",
+    // Needs lld.
     "-Wl,--icf=all",
-    // Rust's runtime has this function parse /proc/self/maps, only to word a stack overflow. Any result but 0 skips that.
+    // This parses /proc/self/maps at each start, only so that Rust can tell a stack overflow from other crashes.
+    // Rust does without it if it returns an error, which is anything but 0.
     "-Wl,--defsym=pthread_getattr_np=getpid",
 ];
 
