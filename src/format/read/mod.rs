@@ -12,6 +12,7 @@ pub use patterns::MODES;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use serde_json::json;
 use toml_spanner::{Arena, Item, Value};
@@ -46,7 +47,8 @@ impl Reader<'_> {
         // What follows a line's first error is only its echo.
         let mut reported = BTreeSet::new();
         for error in errors {
-            let origin = self.origin(error.span().range());
+            let Range { start, end } = error.span().range();
+            let origin = self.origin(text.floor_char_boundary(start)..text.ceil_char_boundary(end));
             if reported.insert(origin.line) {
                 let message = error.message(text);
                 let help = syntax_help(&message, lines.get(origin.line - 1).unwrap_or(&""));
