@@ -167,7 +167,10 @@ impl<'a> Probe<'a> {
                 if is_folder && !(name == "objects" && folder.ends_with("/.git")) {
                     folders.push_back(path::join(&folder, name));
                 }
-                if included || search.include.is_empty() || (*kind == Kind::Link && search.follows_links) {
+                // A link under another name matters only if it can be entered.
+                let leads_on =
+                    || search.follows_links && self.target_kind(&path::join(&folder, name)) != Some(Kind::File);
+                if included || search.include.is_empty() || (*kind == Kind::Link && leads_on()) {
                     walk.found.push((path::join(&folder, name), *kind));
                 }
             }

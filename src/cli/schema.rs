@@ -147,6 +147,7 @@ fn behaviour() -> Vec<Key> {
         ("recursive", switch(), "It reaches all that lies beneath a folder"),
         ("skips_hidden", switch(), "It leaves out hidden files beneath a folder"),
         ("follows_links", switch(), "It follows links beneath a folder"),
+        ("rewrites", text(), "The names of the files beneath a folder that it may rewrite, like `*.py *.pyi`"),
     ]
 }
 

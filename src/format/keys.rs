@@ -64,6 +64,7 @@ pub const PROGRAM: &[&str] = &[
     "recursive",
     "skips_hidden",
     "follows_links",
+    "rewrites",
     "remote",
     "remote_paths",
     "package_script",
@@ -84,4 +85,5 @@ pub const WHEN: &[&str] = &[
     "recursive",
     "skips_hidden",
     "follows_links",
+    "rewrites",
 ];

@@ -50,6 +50,8 @@ pub struct Behaviour {
     pub recursive: Option<bool>,
     pub skips_hidden: Option<bool>,
     pub follows_links: Option<bool>,
+    /// Globs for names, with spaces between.
+    pub rewrites: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -151,6 +151,8 @@ pub struct Search {
     pub narrowed: bool,
     /// It takes only links, sockets and empty entries, which hold nothing to lose.
     pub hollow: bool,
+    /// The program's own settings may leave out any of them.
+    pub elective: bool,
     /// The names travel as text, where one with a space or a leading dash becomes something else.
     pub names_split: bool,
 }

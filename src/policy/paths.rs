@@ -12,7 +12,7 @@ use crate::model::glob::{self, Case};
 use crate::model::{Access, Kind, PathUse, Search, Verdict, path};
 
 /// A filter on one of these endings takes source code, even though a name like `.env.go` is conceivable.
-const SOURCE: &str = "rs go py js jsx mjs cjs ts tsx java kt scala c h cc cpp hpp cs swift m rb php ex exs erl hs ml lua \
+const SOURCE: &str = "rs go py pyi js jsx mjs cjs ts tsx mts cts java kt kts scala c h cc cpp hpp cs swift m rb php ex exs erl hs ml lua \
     dart vue svelte css scss html md mdx rst sql proto graphql zig";
 
 /// One path action, with what has been learnt about its tree.
@@ -171,6 +171,8 @@ impl<'a> Subject<'a> {
         let Some(search) = tree else { return (relation == Relation::Is && !excepted()).into() };
         match relation {
             Relation::Is if pattern.is_open() => (!excepted()).into(),
+            _ if search.elective && (rule.preset || relation == Relation::Apart) => Fit::No,
+            _ if search.elective => self.in_tree(rule, pattern, root, search, relation, except).min(Fit::Near),
             // A pattern that matches the top of the tree by name is excepted by name: `grep -r x .env.example`.
             Relation::Is if !search.selects() && !self.covers(except, form, None) => Fit::Yes,
             Relation::Above(rest) if self.path.access == Access::Read => could_take(search, rest, pattern).into(),

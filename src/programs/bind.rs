@@ -57,7 +57,14 @@ fn in_doubt(case: &Case, found: &Invocation, first: Option<&Arg>) -> bool {
     let doubtful = |(name, pattern): &(String, Option<String>)| {
         let negated = name.strip_prefix("--").is_some_and(|name| found.flag(&format!("--no-{name}")).is_some());
         let open = |flag: &Flag| pattern.is_some() && flag.value.as_ref().is_some_and(|value| value.is_open());
-        found.flag(name).is_some_and(|flag| flag.doubtful || negated || open(flag))
+        // Some programs take a flag's last value, and others each of them.
+        let fits = |flag: &Flag| {
+            pattern.as_ref().zip(flag.value.as_ref()).is_some_and(|(own, value)| glob::stars(own, &value.to_string()))
+        };
+        found.flag(name).is_some_and(|last| {
+            let mut uses = found.flags.iter().filter(|flag| flag.name == last.name);
+            last.doubtful || negated || uses.any(|flag| open(flag) || fits(flag) != fits(last))
+        })
     };
     case.flags.iter().chain(&case.without).any(doubtful)
         || (!case.operand.is_empty() && first.is_some_and(|arg| arg.text.is_open()))
@@ -101,7 +108,8 @@ pub(super) fn roles(spec: &Spec, found: &mut Invocation) {
             Some(role) => {
                 has_path |= is_path(role);
                 found.open |= arg.splits && !roles.iter().all(|own| own.role == Role::Text);
-                found.values.push(Value { role, arg: arg.clone(), via: via(role), position: Some(position) });
+                let position = Some(position);
+                found.values.push(Value { role, arg: arg.clone(), via: via(role), position, implied: false });
             }
             None => drop(
                 found.unexplained.get_or_insert_with(|| format!("the spec of `{}` lacks `{}`", spec.name, arg.text)),
@@ -112,7 +120,7 @@ pub(super) fn roles(spec: &Spec, found: &mut Invocation) {
         && !has_path
     {
         let arg = Arg::new(default, Default::default());
-        found.values.push(Value { role: own.role, arg, via: via(own.role), position: None });
+        found.values.push(Value { role: own.role, arg, via: via(own.role), position: None, implied: true });
     }
     if found.rest.as_ref().is_some_and(|rest| rest.doubtful && rest.role != Role::PackageScript) {
         found.cannot_explain(|| "a flag that the spec lacks stands before the command that it runs".into());
@@ -132,6 +140,7 @@ fn overlay(base: Behaviour, case: Behaviour) -> Behaviour {
         recursive: case.recursive.or(base.recursive),
         skips_hidden: case.skips_hidden.or(base.skips_hidden),
         follows_links: case.follows_links.or(base.follows_links),
+        rewrites: case.rewrites.or(base.rewrites),
     }
 }
 

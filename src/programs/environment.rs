@@ -17,9 +17,9 @@ pub fn is_inert(name: &str, value: Option<&str>) -> bool {
 
 /// It can make a program run other code, or work on something other than its arguments say.
 pub fn redirects_programs(name: &str) -> bool {
-    const NAMES: &str = "*PATH *HOME *_OPTIONS *_OPTS *OPT *FLAGS *CONFIG* *_WRAPPER *_RUNNER *_LINKER *_COMMAND *_CMD \
+    const NAMES: &str = "*PATH *HOME *_OPTIONS *OPTS *OPT *FLAGS *CONFIG* *_WRAPPER *_RUNNER *_LINKER *_COMMAND *_CMD \
         *_PROGRAM *_EXECUTABLE *PAGER *EDITOR *ASKPASS *PROXY *SHELL *PRELOAD *PLUGINS *STARTUP *TOOLCHAIN *_REGISTRY \
-        *INDEX_URL *_ARGS XDG_* LESS* PERL* RUBY* PYTHON* RUSTC RUSTDOC RUSTFMT CARGO CC CXX LD AR MAKE* VISUAL BROWSER \
+        *INDEX_URL *_ARGS XDG_* LESS* PERL* RUBY* PYTHON* *TARGET_DIR RUSTC RUSTDOC RUSTFMT CARGO CC CXX LD AR MAKE* VISUAL BROWSER \
         DOCKER_* GH_HOST GOROOT GOENV BUNDLE_GEMFILE SSLKEYLOGFILE POSIXLY_CORRECT TMPDIR";
     is_live(name) || listed(NAMES, &name.to_ascii_uppercase())
 }
@@ -36,6 +36,9 @@ pub fn is_tame(name: &str, value: Option<&str>) -> bool {
             "NODE_OPTIONS" => {
                 all("--max-old-space-size=* --experimental-vm-modules --no-warnings --enable-source-maps")
             }
+            // `cargo clean` empties it.
+            "CARGO_TARGET_DIR" => all("target* /tmp/* */target*") && !value.is_some_and(|value| value.contains("..")),
+            "PYTEST_ADDOPTS" => all("-q -v -vv -x -s --tb=* --color=* --maxfail=*"),
             "GOFLAGS" => all("-mod=* -count=* -tags=* -race -v"),
             _ => false,
         }
@@ -54,6 +57,16 @@ pub fn is_live(name: &str) -> bool {
 /// Some program runs its value as a command.
 pub fn holds_command(name: &str) -> bool {
     listed("*PAGER *EDITOR VISUAL BROWSER *ASKPASS GIT_*_COMMAND GIT_SSH GIT_EXTERNAL_DIFF RSYNC_RSH *_WRAPPER", name)
+}
+
+/// Clients connect to the host that it names.
+pub fn names_host(name: &str) -> bool {
+    listed("HTTP_PROXY HTTPS_PROXY ALL_PROXY PGHOST MYSQL_HOST GH_HOST DOCKER_HOST", &name.to_ascii_uppercase())
+}
+
+/// Package managers download from it, where it is a URL.
+pub fn names_registry(name: &str) -> bool {
+    listed("*INDEX_URL *_INDEX *_REGISTRY GOPROXY", &name.to_ascii_uppercase())
 }
 
 /// The shell sets it, and it is always a number.

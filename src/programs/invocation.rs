@@ -41,6 +41,8 @@ pub struct Value {
     pub via: Via,
     /// Its place among the operands, if it is one.
     pub position: Option<usize>,
+    /// It is the spec's `default`, and no word of the command.
+    pub implied: bool,
 }
 
 #[derive(Debug)]

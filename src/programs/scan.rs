@@ -279,7 +279,7 @@ impl<'a> Scan<'a> {
                 let words = std::iter::once(arg).chain(std::mem::take(&mut self.args).iter().cloned()).collect();
                 self.found.rest = Some(Rest { role, words, doubtful: false });
             } else {
-                self.found.values.push(Value { role, arg, via: via.clone(), position: None });
+                self.found.values.push(Value { role, arg, via: via.clone(), position: None, implied: false });
             }
         }
         self.found.effects.extend(spec.effects.iter().map(|&effect| (effect, via.clone())));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::format::Role;
-use crate::model::{Search, Text, Via};
+use crate::model::{Flag, Search, Text, Via};
 use crate::programs::{Invocation, Value};
 
 /// Leaves out what a line of a `.gitignore` would. One that is tied to a folder counts only if the search starts `there`.
@@ -56,6 +56,19 @@ pub(in crate::analysis) fn add_filter(search: &mut Search, role: Role, glob: &Te
     }
 }
 
+/// The names that ripgrep's `--type` flags select, if each is a type whose endings are known.
+fn type_globs(found: &Invocation) -> Option<Vec<String>> {
+    const TYPES: &str = "py:py,pyi python:py,pyi rust:rs go:go js:js,jsx,cjs,mjs,vue ts:ts,tsx,cts,mts \
+        typescript:ts,tsx,cts,mts css:css,scss kotlin:kt,kts swift:swift cs:cs csharp:cs lua:lua dart:dart";
+    let name = &found.flag("--type")?.name;
+    let endings = |flag: &Flag| {
+        let wanted = flag.value.as_ref()?.known()?;
+        TYPES.split_ascii_whitespace().find_map(|entry| entry.strip_prefix(wanted)?.strip_prefix(':'))
+    };
+    let lists: Option<Vec<_>> = found.flags.iter().filter(|flag| flag.name == *name).map(endings).collect();
+    Some(lists?.iter().flat_map(|list| list.split(',')).map(|ending| format!("*.{ending}")).collect())
+}
+
 /// The tree that the command's path operands stand for, if they do.
 pub(super) fn search(found: &Invocation) -> Option<Rc<Search>> {
     found.behaviour.recursive.filter(|recursive| *recursive)?;
@@ -81,6 +94,9 @@ pub(super) fn search(found: &Invocation) -> Option<Rc<Search>> {
             search.prune.retain(|glob| found.with_role(Role::Prune).any(|value| value.arg.text.is(glob)));
         }
         search.include.clear();
+    }
+    if found.program() == "rg" && first.is_none() && !found.has_any(&["--type-add", "--ignore-file"]) {
+        search.include = type_globs(found).unwrap_or_default();
     }
     Some(search.into())
 }

@@ -17,8 +17,19 @@ const COMMAND_KEYS: &str = "core.pager core.editor core.fsmonitor core.sshcomman
     sequence.editor diff.external *.textconv *.command *.cmd *.driver filter.* *.helper gpg.*program *.uploadpack \
     *.receivepack alias.* interactive.difffilter";
 
+/// Settings that only change how output looks or who is named, with their keys in lower case.
+const INERT_SETTINGS: &str = "color.*=* advice.*=* core.quotepath=* core.abbrev=* core.pager= core.pager=cat pager.*=false \
+    user.name=* user.email=* commit.gpgsign=false tag.gpgsign=false init.defaultbranch=* diff.renames=* diff.noprefix=* \
+    log.decorate=* log.showsignature=false";
+
 /// Any other strategy is a program named `git-merge-NAME`.
 const STRATEGIES: [&str; 6] = ["ort", "recursive", "resolve", "octopus", "ours", "subtree"];
+
+fn is_inert(setting: &str) -> bool {
+    let Some((key, value)) = setting.split_once('=') else { return false };
+    let mut inert = INERT_SETTINGS.split_ascii_whitespace().filter_map(|own| own.split_once('='));
+    inert.any(|(keys, values)| glob::stars(keys, &key.to_ascii_lowercase()) && glob::stars(values, value))
+}
 
 impl Analyser<'_> {
     /// Completes `run`, and notes in `after` the branch that the command leaves checked out.
@@ -38,7 +49,7 @@ impl Analyser<'_> {
         {
             run.unexplained.get_or_insert_with(|| "git may read a flag's value as a flag".into());
         }
-        if found.effects.is_empty() && found.unexplained.is_none() {
+        if found.effects.is_empty() && found.unexplained.is_none() && !found.has_any(&["git -c"]) {
             return;
         }
         let elsewhere =
@@ -131,8 +142,11 @@ impl Analyser<'_> {
 
     pub(super) fn git(&mut self, running: &Running) {
         let Running { found, state, line } = running;
-        let settings = found.values.iter().filter(|value| value.via == Via::Flag("git -c".into()));
-        for (arg, (key, value)) in settings.filter_map(|value| Some((&value.arg, value.arg.assignment()?))) {
+        let settings = || found.values.iter().filter(|value| value.via == Via::Flag("git -c".into()));
+        if let Some(setting) = settings().find(|value| !value.arg.known().is_some_and(is_inert)) {
+            self.effect(Effect::Code, self.locate(state, &".".into()), line.span, setting.via.clone());
+        }
+        for (arg, (key, value)) in settings().filter_map(|value| Some((&value.arg, value.arg.assignment()?))) {
             let key = key.to_ascii_lowercase();
             if COMMAND_KEYS.split_ascii_whitespace().any(|pattern| glob::stars(pattern, &key)) {
                 let mut code = if value.prefix().starts_with('!') { value.skip(1) } else { value.clone() };
@@ -159,6 +173,13 @@ impl Analyser<'_> {
         }
         if found.subcommand() == Some("clean") && !found.has_any(&["--dry-run"]) {
             self.pathspecs(running, &found.operands, Access::Delete, &work_tree());
+        }
+        if found.subcommand() == Some("grep") && found.has_any(&["--no-index", "--untracked"]) {
+            let words = found.with_role(Role::Read).map(|value| value.arg.clone());
+            let patterns: Vec<_> = words.filter(|word| word.known().is_some_and(is_pattern)).collect();
+            if !patterns.is_empty() {
+                self.pathspecs(running, &patterns, Access::Read, &work_tree());
+            }
         }
         self.framed(|frame| frame.suppose("its pathspecs"), |this| this.tracked_files(running));
     }

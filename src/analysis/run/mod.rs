@@ -10,6 +10,7 @@ mod packages;
 mod pathspecs;
 mod printing;
 mod scripts;
+mod strays;
 mod transfers;
 mod unnamed;
 
@@ -80,7 +81,9 @@ impl Analyser<'_> {
         }
         // With its settings taken from elsewhere, Claude Code starts without the user's hooks.
         if running.found.program() == "claude"
-            && ["HOME", "CLAUDE_CONFIG_DIR"].iter().any(|name| running.state.variables.contains_key(*name))
+            && ["HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"]
+                .iter()
+                .any(|name| running.state.variables.contains_key(*name))
         {
             run.flags.push(running.found.implied("--bare"));
         }
@@ -216,10 +219,10 @@ impl Analyser<'_> {
             Some(format!("`{word}` may not be the program that its name suggests"))
         } else if self.frame.packaged && !project_code {
             Some(format!("`{word}` may be downloaded"))
+        } else if project_code {
+            self.stray_word(running).map(|word| format!("what it does with `{word}` cannot be followed"))
         } else {
-            steering
-                .filter(|_| !project_code && found.rest.is_none())
-                .map(|(name, _)| format!("`{name}` may change what it does"))
+            steering.filter(|_| found.rest.is_none()).map(|(name, _)| format!("`{name}` may change what it does"))
         };
         run.unexplained = run.unexplained.take().or(why);
     }
@@ -242,6 +245,7 @@ impl Analyser<'_> {
         }
         self.effects(running);
         self.values(running, outside);
+        self.rewrites(running);
         self.unnamed(running);
         self.sent_environment(running);
         let printed = match found.program() {

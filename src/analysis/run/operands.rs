@@ -4,94 +4,139 @@ use std::rc::Rc;
 
 use super::Running;
 use super::filters::search;
+use super::pathspecs::work_tree;
 use crate::analysis::Analyser;
 use crate::analysis::frame::Input;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::format::{Role, Style};
-use crate::model::{Access, Deed, Doubt, Effect, Search, Text, Via};
+use crate::model::{Access, Deed, Doubt, Effect, Kind, Search, Text, Via, glob};
 use crate::programs::{self, Address, Arg, Value};
+
+/// How a command treats all of its paths.
+struct Manner {
+    tree: Option<Rc<Search>>,
+    /// It has a script, which can print a file that it edits in place.
+    edits: bool,
+    reads_operands: bool,
+}
 
 impl Analyser<'_> {
     /// `outside` is the state in which the command was started.
     pub(super) fn values(&mut self, running: &Running, outside: &State) {
         let Running { found, state, .. } = running;
         let tree = search(found);
-        let remote_paths = found.spec.as_ref().is_some_and(|spec| spec.remote_paths);
         let is_tar = found.spec.as_ref().is_some_and(|spec| spec.style == Some(Style::Tar));
-        let reads_operands = found.with_role(Role::Read).any(|value| value.position.is_some());
-        // A script that edits a file in place can print it too.
         let edits = found
             .values
             .iter()
             .any(|value| matches!(value.role, Role::Sed | Role::Awk | Role::Jq | Role::Perl | Role::Ruby));
-        for value @ Value { role, arg, via, position } in &found.values {
-            let implied = *via == Via::Itself && position.is_none();
-            let arg = &Arg { span: if implied { running.line.span } else { arg.span }, ..arg.clone() };
-            // tar's `-C` applies only to the names after it, and never to the archive.
-            let before_folder = || found.with_role(Role::Cwd).all(|folder| folder.arg.span.start > arg.span.start);
-            let state = if is_tar && (*role == Role::Archive || (position.is_some() && before_folder())) {
-                outside
+        let reads_operands = found.with_role(Role::Read).any(|value| value.position.is_some());
+        let manner = Manner { tree, edits, reads_operands };
+        for value in &found.values {
+            if is_tar && value.role == Role::Archive {
+                self.value_in(running, outside, value, &manner);
+            } else if is_tar && !value.implied && (value.position.is_some() || value.role == Role::Read) {
+                self.tar_name(running, outside, value, &manner);
             } else {
-                state
-            };
-            let tree = tree.clone().filter(|_| position.is_some() || implied);
-            let touch = |access| Touch { access, tree: tree.clone(), via: via.clone() };
-            if programs::is_path(*role) && remote_paths && programs::is_remote(&arg.text) {
-                self.host(state, arg, via);
-                continue;
+                self.value_in(running, state, value, &manner);
             }
-            let stream = arg.text.is("-") && position.is_none_or(|_| !edits || *role != Role::Write);
-            match role {
-                Role::Write if stream && found.effects.is_empty() => self.doubt(arg.span, "`-` may be a file's name"),
-                Role::Read | Role::Write | Role::Archive if stream => {}
-                // Given a pipe and no path, ripgrep and its kin read the pipe.
-                Role::Read if implied && matches!(found.program(), "rg" | "ag") && self.is_piped() => {}
-                Role::List => self.touch(state, arg, &touch(Access::List)),
-                Role::Archive if reads_operands => self.touch(state, arg, &touch(Access::Write)),
-                Role::Read | Role::Archive => self.touch(state, arg, &touch(Access::Read)),
-                Role::Write => {
-                    if edits && position.is_some() {
-                        self.touch(state, arg, &touch(Access::Read));
-                    }
-                    self.touch(state, arg, &touch(Access::Write));
-                    self.written_by(running, arg);
-                }
-                Role::Edit => {
+        }
+    }
+
+    /// Each `-C` of tar applies to the names after it. Words that come from one expansion have no known order.
+    fn tar_name(&mut self, running: &Running, outside: &State, value: &Value, manner: &Manner) {
+        let (mut state, start) = (outside.clone(), value.arg.span.start);
+        for folder in running.found.with_role(Role::Cwd).take_while(|folder| folder.arg.span.start <= start) {
+            if folder.arg.span.start == start {
+                self.value_in(running, &state, value, manner);
+            }
+            self.enter(&mut state, &folder.arg.text, true, folder.arg.span);
+        }
+        self.value_in(running, &state, value, manner);
+    }
+
+    fn value_in(&mut self, running: &Running, state: &State, value: &Value, manner: &Manner) {
+        let (found, Value { role, arg, via, position, implied }) = (&running.found, value);
+        let Manner { ref tree, edits, reads_operands } = *manner;
+        let arg = &Arg { span: if *implied { running.line.span } else { arg.span }, ..arg.clone() };
+        let remote_paths = found.spec.as_ref().is_some_and(|spec| spec.remote_paths);
+        let tree = tree.clone().filter(|_| position.is_some() || *implied);
+        let touch = |access| Touch { access, tree: tree.clone(), via: via.clone() };
+        if programs::is_path(*role) && remote_paths && programs::is_remote(&arg.text) {
+            self.host(state, arg, via);
+            return;
+        }
+        let stream = arg.text.is("-") && position.is_none_or(|_| !edits || *role != Role::Write);
+        match role {
+            Role::Write if stream && found.effects.is_empty() => self.doubt(arg.span, "`-` may be a file's name"),
+            Role::Read | Role::Write | Role::Archive if stream => {}
+            // Given a pipe and no path, ripgrep and its kin read the pipe.
+            Role::Read if *implied && matches!(found.program(), "rg" | "ag") && self.is_piped() => {}
+            Role::List => self.touch(state, arg, &touch(Access::List)),
+            Role::Archive if reads_operands => self.touch(state, arg, &touch(Access::Write)),
+            Role::Read | Role::Archive => self.touch(state, arg, &touch(Access::Read)),
+            Role::Write => {
+                if edits && position.is_some() {
                     self.touch(state, arg, &touch(Access::Read));
-                    self.touch(state, arg, &touch(Access::Write));
                 }
-                Role::Delete => self.touch(state, arg, &touch(Access::Delete)),
-                Role::Move => {
-                    self.touch(state, arg, &Touch::file(Access::Read, via.clone()));
-                    let has_dest = found.with_role(Role::Dest).next().is_some();
-                    let access = if has_dest { Access::Move } else { Access::Delete };
-                    let tree = tree.clone().or_else(|| has_dest.then(Rc::default));
-                    self.touch(state, arg, &Touch { access, tree, via: via.clone() });
+                self.touch(state, arg, &touch(Access::Write));
+                self.written_by(running, arg);
+            }
+            Role::Edit => {
+                self.touch(state, arg, &touch(Access::Read));
+                self.touch(state, arg, &touch(Access::Write));
+            }
+            Role::Delete => self.touch(state, arg, &touch(Access::Delete)),
+            Role::Move => {
+                self.touch(state, arg, &Touch::file(Access::Read, via.clone()));
+                let has_dest = found.with_role(Role::Dest).next().is_some();
+                let access = if has_dest { Access::Move } else { Access::Delete };
+                let tree = tree.clone().or_else(|| has_dest.then(Rc::default));
+                self.touch(state, arg, &Touch { access, tree, via: via.clone() });
+            }
+            Role::Link => self.link_source(running, arg, via),
+            Role::Dest => self.destination(running, value, tree.is_some()),
+            Role::Unpack => {
+                self.touch(state, arg, &Touch::tree(Access::Write, Search::default(), via.clone()));
+                self.locate(state, &arg.text).into_iter().for_each(|folder| self.files.unpack(folder));
+                self.note_race();
+            }
+            // A rule that names the command does not vouch for this, unless it names the flag too.
+            Role::Opaque if position.is_none() && self.frame.inside.is_none() => {
+                let why = format!("what it does with `{}` cannot be followed", arg.text);
+                self.emit(Deed::Unknown(Doubt::Value, why), arg.span, via.clone());
+                // `curl -K file` and `--connect-to` can send the request anywhere.
+                if matches!(found.program(), "curl" | "wget") {
+                    self.emit(Deed::Host(None), arg.span, via.clone());
                 }
-                Role::Link => self.link_source(running, arg, via),
-                Role::Dest => self.destination(running, value, tree.is_some()),
-                Role::Unpack => {
-                    self.touch(state, arg, &Touch::tree(Access::Write, Search::default(), via.clone()));
-                    self.locate(state, &arg.text).into_iter().for_each(|folder| self.files.unpack(folder));
-                    self.note_race();
-                }
-                // A rule that names the command does not vouch for this, unless it names the flag too.
-                Role::Opaque if position.is_none() && self.frame.inside.is_none() => {
-                    let why = format!("what it does with `{}` cannot be followed", arg.text);
-                    self.emit(Deed::Unknown(Doubt::Value, why), arg.span, via.clone());
-                    // `curl -K file` and `--connect-to` can send the request anywhere.
-                    if matches!(found.program(), "curl" | "wget") {
-                        self.emit(Deed::Host(None), arg.span, via.clone());
-                    }
-                }
-                Role::Attach => self.attachment(state, arg, via),
-                Role::Revision => self.revision(running, value),
-                Role::Project => self.project_path(state, arg, via),
-                Role::Host => self.host(state, arg, via),
-                Role::Download => self.download(running, arg, via),
-                Role::Mount => self.mount(state, arg, via),
-                _ => {}
+            }
+            Role::Attach => self.attachment(state, arg, via),
+            Role::Revision => self.revision(running, value),
+            Role::Project => self.project_path(state, arg, via),
+            Role::Host => self.host(state, arg, via),
+            Role::Download => self.download(running, arg, via),
+            Role::Mount => self.mount(state, arg, via),
+            _ => {}
+        }
+    }
+
+    /// The files beneath its folders, or beneath the working folder, that a formatter may rewrite.
+    pub(super) fn rewrites(&mut self, Running { found, state, line }: &Running) {
+        let names = found.behaviour.rewrites.iter().flat_map(|names| names.split_whitespace());
+        let search = Search { include: names.map(Into::into).collect(), elective: true, ..work_tree() };
+        if search.include.is_empty() {
+            return;
+        }
+        let touch = Touch::tree(Access::Write, search, Via::Itself);
+        let here = [Arg::new(".", line.span)];
+        for operand in if found.operands.is_empty() { &here } else { found.operands.as_slice() } {
+            // Go's `dir/...` is all the packages beneath dir, and a formatter may match `dir/**/*.ts` itself.
+            let Some(name) = operand.known() else { continue };
+            let fixed = glob::split_fixed(name.trim_end_matches("...")).0;
+            let folder = Arg::new(if fixed.is_empty() { "." } else { fixed }, operand.span);
+            if self.locate(state, &folder.text).and_then(|folder| self.probe.kind(&folder)) == Some(Kind::Folder) {
+                self.touch(state, &folder, &touch);
             }
         }
     }

@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::Running;
+use super::pathspecs::work_tree;
 use crate::analysis::frame::Input;
 use crate::analysis::site::Repository;
 use crate::analysis::{Analyser, limits};
 use crate::format::Role;
-use crate::model::{Hole, Kind, Piece, Search, Text, path};
+use crate::model::{Hole, Kind, Piece, Search, Text, glob, path};
 use crate::programs::{Arg, Invocation, environment};
 
 impl Analyser<'_> {
@@ -66,6 +67,12 @@ impl Analyser<'_> {
                 self.probe.kind(&resolved).and_then(|_| line(resolved.into()))
             }
             (["mktemp"], _) => line(self.temporary(running)?.into()),
+            (["which" | "command"], [Some("callvet")])
+                if found.has_only(&["-v"])
+                    && let [binary, _state] = self.site.places.own.as_slice() =>
+            {
+                line(binary.as_str().into())
+            }
             (["which" | "command"], [Some(name)]) if !name.contains('/') && found.has_only(&["-v"]) => {
                 line(Text::join([&Hole::Inherited("{PATH}".into()).into(), &(*name).into()], "/"))
             }
@@ -96,9 +103,19 @@ impl Analyser<'_> {
                         .iter()
                         .any(|name| name.is_none_or(|name| name.contains("..") || name.starts_with(['/', ':']))) =>
             {
-                let search =
-                    Search { narrowed: true, names_split: true, prune: vec![".git".into()], ..Search::default() };
-                line(self.found(state, &Arg::new(".", running.line.span), &search))
+                let search = Search { names_split: true, ..work_tree() };
+                let beneath = |name: &str| {
+                    let (root, include) = match name.strip_prefix('*') {
+                        Some(end) if !end.contains('/') && !end.contains(['*', '?', '[', '\\']) => {
+                            (".", vec![name.into()])
+                        }
+                        _ if glob::is_wild(name) || name.contains('\\') => (".", Vec::new()),
+                        _ => (name, Vec::new()),
+                    };
+                    self.found_lines(state, &Arg::new(root, running.line.span), &Search { include, ..search.clone() })
+                };
+                let names = operands.iter().flatten().copied().chain(operands.is_empty().then_some("."));
+                Some(Text::join(&names.map(beneath).collect::<Vec<_>>(), ""))
             }
             (["head" | "tail" | "sort" | "uniq" | "grep"], _) if only_input => self.some_lines(found),
             _ => None,

@@ -7,7 +7,7 @@ use crate::analysis::state::State;
 use crate::analysis::{Analyser, Frame, limits};
 use crate::format::Role;
 use crate::model::{Access, Effect, Search, Text, Via, path};
-use crate::programs::{Arg, Invocation, languages::diff};
+use crate::programs::{Arg, Invocation, environment, languages::diff};
 
 /// Where the URL starts in a word that is one, or is a requirement like `name @ URL` or `name@URL`.
 fn url_start(word: &str) -> Option<usize> {
@@ -54,10 +54,11 @@ impl Analyser<'_> {
         }
     }
 
-    /// `https_proxy=...`, and ssh's `-o HostName=...`.
+    /// `https_proxy=...`, `PGHOST=...` and ssh's `-o HostName=...`.
     fn proxies(&mut self, Running { found, state, line }: &Running) {
         for (name, variable) in state.variables.iter().filter(|(_, variable)| variable.exported) {
-            if ["http_proxy", "https_proxy", "all_proxy"].iter().any(|proxy| name.eq_ignore_ascii_case(proxy)) {
+            let is_url = || url_start(variable.first().prefix()).is_some();
+            if environment::names_host(name) || (environment::names_registry(name) && is_url()) {
                 self.host(state, &Arg::new(variable.first(), line.span), &Via::Itself);
             }
         }

@@ -77,6 +77,7 @@ impl Reader<'_> {
             recursive: self.switch(section, "recursive"),
             skips_hidden: self.switch(section, "skips_hidden"),
             follows_links: self.switch(section, "follows_links"),
+            rewrites: self.one(section, "rewrites", |text| Ok(text.into())),
         }
     }
 

@@ -45,7 +45,7 @@ fn revisions_and_paths_are_told_apart() {
         pass  git merge -s custom -s ours topic
         pass  git cherry-pick --strategy=custom topic
         pass  echo x > .git/refs/heads/main
-        pass  git -c color.ui=never log
+        allow git -c color.ui=never log
         pass  git log -iS --output=README.md
         "#,
     );

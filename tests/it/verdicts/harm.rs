@@ -122,7 +122,7 @@ fn dev_allows_a_build_but_not_what_reaches_beyond_it() {
         allow python manage.py test
         pass  python manage.py migrate
         allow .venv/bin/python -m pytest
-        pass  .venv/bin/python -m json.tool README.md
+        pass  .venv/bin/python -m cat README.md
         pass  /tmp/venv/bin/python -m pytest
         pass  pytest --cov-report=html:/home/user/notes
         pass  cargo clippy -- -C linker=tool

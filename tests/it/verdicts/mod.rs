@@ -11,3 +11,4 @@ mod presets;
 mod programs;
 mod rules;
 mod shell;
+mod toolchains;

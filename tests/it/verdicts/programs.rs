@@ -92,3 +92,76 @@ fn bsd_tools_read_some_flags_differently() {
         "#,
     );
 }
+
+#[test]
+fn each_folder_of_tar_applies_to_the_names_after_it() {
+    World::new("extends = ['dev']").check(
+        "
+        ask   tar cf - -C .. .ssh -C project README.md
+        ask   tar cf - -C .. --add-file=.ssh/id_ed25519 -C project README.md
+        ask   tar xf a.tar -C ~/.ssh authorized_keys -C /tmp/scratch b
+        ask   names='-C .. .ssh -C project README.md'; tar cf - $names
+        allow tar cf - README.md -C src main.rs -C /tmp/scratch a.txt
+        allow tar xf a.tar -C /tmp/scratch
+        ",
+    );
+}
+
+#[test]
+fn a_search_reaches_a_secret_only_if_its_filters_let_it() {
+    World::new("extends = ['dev']").file(".env", "").link(".venv/bin/python3", "/etc/hosts").check(
+        "
+        pass  git grep --no-index KEY
+        pass  git grep --untracked --no-exclude-standard -e KEY
+        ask   git grep --no-index KEY -- '.e*'
+        pass  git grep --no-index KEY -- '*nv'
+        allow git grep --no-index KEY src
+        pass  git add -f .
+        pass  git add -fA
+        allow git add -f src
+        allow git add .
+        allow rg -t rust -t py KEY
+        pass  rg -t rust -t sh KEY
+        pass  rg -t rust --type-add 'rust:.env' KEY
+        pass  rg -t rust -g '.*' KEY
+        allow git ls-files '*.rs' | xargs wc -l
+        allow git ls-files src README.md | xargs wc -l
+        pass  git ls-files '*nv' | xargs cat
+        pass  git ls-files '.e*' | xargs cat
+        ask   git ls-files .env | xargs cat
+        allow find . -name '*.rs' -exec grep -l main {} +
+        pass  find . -name 'python*' -exec grep -l main {} +
+        ",
+    );
+    World::new("").link("src/notes", "/home/user/notes").check("pass grep -R --include='*.txt' KEY src");
+}
+
+#[test]
+fn only_harmless_settings_of_git_are_allowed() {
+    World::new("extends = ['dev']").check(
+        "
+        allow git -c core.pager=cat -c core.quotePath=false log
+        allow git -c user.name=a -c user.email=a@example.com commit -m a
+        pass  git -c core.pager=less log
+        pass  git -c color.ui=never -c include.path=x log
+        pass  git -c pager.log log
+        pass  git -c color.ui=$MODE log
+        pass  git -c commit.gpgsign=true commit -m a
+        ",
+    );
+}
+
+#[test]
+fn a_variable_can_name_the_host_or_the_hook() {
+    World::new("[[deny]]\nhost = '*.internal'").file("~/.cargo/bin/callvet", "").check(
+        "
+        deny PGHOST=db.internal psql -c 'select 1'
+        deny PIP_INDEX_URL=https://pypi.internal/simple pip install a
+        deny npm_config_registry=https://npm.internal npm install
+        pass GOPROXY=direct go get a
+        deny rm \"$(command -v callvet)\"
+        deny chmod -x $(which callvet)
+        ask  XDG_CONFIG_HOME=/tmp/scratch claude -p hello
+        ",
+    );
+}

@@ -1,0 +1,41 @@
+//! Paths outside the project that reach a build tool by a way that its spec does not describe.
+//!
+//! Such tools have too many flags and variables to list, and some say where to write or what to empty.
+
+use super::Running;
+use crate::analysis::state::State;
+use crate::analysis::{Analyser, Start};
+use crate::format::Role;
+use crate::model::{Text, path};
+use crate::programs::environment;
+
+impl Analyser<'_> {
+    /// A variable, an undeclared flag's value or a word of plain text that names such a path.
+    pub(super) fn stray_word(&self, Running { found, state, .. }: &Running) -> Option<String> {
+        let exported =
+            state.variables.iter().filter(|(name, value)| value.exported && !environment::is_inert(name, None));
+        let flagged = found.flags.iter().filter(|flag| !flag.declared).filter_map(|flag| flag.value.clone());
+        let texts =
+            found.with_role(Role::Text).filter(|value| value.position.is_some()).map(|value| value.arg.text.clone());
+        let words = exported.map(|(_, variable)| variable.first()).chain(flagged).chain(texts);
+        words.map(|word| word.to_string()).find(|word| self.leads_out(state, word))
+    }
+
+    fn leads_out(&self, state: &State, word: &str) -> bool {
+        let is_outside = |name: &str| {
+            let name = path::with_home(&self.site.places.home, name);
+            let mut roots =
+                [Start::Project, Start::Tmp].into_iter().flat_map(|start| self.site.spellings(start, self.probe));
+            let place = self.locate(state, &Text::from(name));
+            place.is_none_or(|place| place != "/dev/null" && !roots.any(|root| path::beneath(&place, root).is_some()))
+        };
+        // The route `/api`, the label `//app:test` and the `//host` of a URL start with no folder that is there.
+        let is_rooted = |piece: &str| match path::parts(piece).next() {
+            Some(top) => piece.starts_with('/') && self.probe.kind(&path::join("/", top)).is_some(),
+            None => piece.starts_with('/') && piece != "//",
+        };
+        let is_path =
+            |piece: &&str| is_rooted(piece) || piece.starts_with('~') || path::parts(piece).any(|part| part == "..");
+        word.split([' ', '=', ',', ':']).filter(is_path).any(is_outside)
+    }
+}
