@@ -18,9 +18,9 @@ const COMMAND_KEYS: &str = "core.pager core.editor core.fsmonitor core.sshcomman
     *.receivepack alias.* interactive.difffilter";
 
 /// Settings that only change how output looks or who is named, with their keys in lower case.
-const INERT_SETTINGS: &str = "color.*=* advice.*=* core.quotepath=* core.abbrev=* core.pager= core.pager=cat pager.*=false \
-    user.name=* user.email=* commit.gpgsign=false tag.gpgsign=false init.defaultbranch=* diff.renames=* diff.noprefix=* \
-    log.decorate=* log.showsignature=false";
+const INERT_SETTINGS: &str = "color.*=* advice.*=* core.quotepath=* core.abbrev=* core.pager= core.pager=cat \
+    pager.*=false user.name=* user.email=* commit.gpgsign=false tag.gpgsign=false init.defaultbranch=* \
+    diff.renames=* diff.noprefix=* log.decorate=* log.showsignature=false";
 
 /// Any other strategy is a program named `git-merge-NAME`.
 const STRATEGIES: [&str; 6] = ["ort", "recursive", "resolve", "octopus", "ours", "subtree"];
@@ -174,7 +174,8 @@ impl Analyser<'_> {
         if found.subcommand() == Some("clean") && !found.has_any(&["--dry-run"]) {
             self.pathspecs(running, &found.operands, Access::Delete, &work_tree());
         }
-        if found.subcommand() == Some("grep") && found.has_any(&["--no-index", "--untracked"]) {
+        // These reach files that git does not track, so a pattern may name a secret.
+        if matches!(found.subcommand(), Some("grep" | "add")) && found.behaviour.recursive == Some(true) {
             let words = found.with_role(Role::Read).map(|value| value.arg.clone());
             let patterns: Vec<_> = words.filter(|word| word.known().is_some_and(is_pattern)).collect();
             if !patterns.is_empty() {

@@ -137,6 +137,8 @@ impl Analyser<'_> {
             let folder = Arg::new(if fixed.is_empty() { "." } else { fixed }, operand.span);
             if self.locate(state, &folder.text).and_then(|folder| self.probe.kind(&folder)) == Some(Kind::Folder) {
                 self.touch(state, &folder, &touch);
+            } else if found.with_role(Role::Edit).next().is_none() && !name.starts_with('-') {
+                self.touch(state, operand, &Touch::file(Access::Write, Via::Itself));
             }
         }
     }

@@ -14,7 +14,8 @@ use crate::programs::{Arg, environment};
 
 /// Words in a task's name which say that it reaches beyond building and testing.
 const SENSITIVE: &str = "deploy undeploy publish unpublish release ship push upload promote rollback destroy teardown \
-    dropdb resetdb nuke wipe purge prune reset drop delete truncate flush migrate seed prod production install uninstall apply";
+    nuke wipe purge prune reset drop delete truncate flush migrate seed prod production install uninstall apply \
+    dropdb resetdb";
 /// Properties whose value is a program, its arguments or a folder that a build empties, in lower case.
 const PROGRAM_PROPERTIES: &str = "*compiler *compiler:* *launcher* *program* *command *command:* *executable* *linker* \
     *cmake_ar* *tidy* *event *exe *jvm *jvmargs *argline *dir *directory *path *home";

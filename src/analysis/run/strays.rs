@@ -7,7 +7,7 @@ use crate::analysis::state::State;
 use crate::analysis::{Analyser, Start};
 use crate::format::Role;
 use crate::model::{Text, path};
-use crate::programs::environment;
+use crate::programs::{Value, environment};
 
 impl Analyser<'_> {
     /// A variable, an undeclared flag's value or a word of plain text that names such a path.
@@ -15,8 +15,13 @@ impl Analyser<'_> {
         let exported =
             state.variables.iter().filter(|(name, value)| value.exported && !environment::is_inert(name, None));
         let flagged = found.flags.iter().filter(|flag| !flag.declared).filter_map(|flag| flag.value.clone());
-        let texts =
-            found.with_role(Role::Text).filter(|value| value.position.is_some()).map(|value| value.arg.text.clone());
+        // Other values have a role that is judged, or are patterns like that of `go test -run /sub`.
+        let is_loose = |value: &&Value| match value.role {
+            Role::Text if value.position.is_some() => true,
+            Role::Text | Role::Project => value.arg.text.prefix().contains('='),
+            _ => false,
+        };
+        let texts = found.values.iter().filter(is_loose).map(|value| value.arg.text.clone());
         let words = exported.map(|(_, variable)| variable.first()).chain(flagged).chain(texts);
         words.map(|word| word.to_string()).find(|word| self.leads_out(state, word))
     }

@@ -118,6 +118,9 @@ fn a_search_reaches_a_secret_only_if_its_filters_let_it() {
         allow git grep --no-index KEY src
         pass  git add -f .
         pass  git add -fA
+        ask   git add -f '.en*'
+        ask   yq -i . .env
+        pass  cp -b --suffix=.txt README.md src/main.rs
         allow git add -f src
         allow git add .
         allow rg -t rust -t py KEY

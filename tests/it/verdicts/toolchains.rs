@@ -12,6 +12,8 @@ fn a_path_outside_the_project_is_never_taken_for_plain_text() {
         pass  pytest --report-log=/home/user/notes/todo.txt
         pass  vitest run --outputFile.json=~/a.json
         pass  cargo test -- --logfile ~/.bashrc
+        pass  mocha --reporter-option output=../.bashrc
+        pass  gcc -fdump-tree-all=../.bashrc a.c
         allow COVERAGE_FILE=/tmp/scratch/data pytest --cov
         allow DATABASE_URL=postgres://localhost/test cargo test
         allow jest --output-file=out/report.json --json
@@ -36,6 +38,7 @@ fn a_setting_that_empties_a_folder_is_not_allowed() {
         pass  mkdocs build -d src
         pass  playwright test --output .
         pass  vite build --outDir . --emptyOutDir
+        pass  jest --clearCache --cacheDirectory=.
         pass  make dropdb
         allow mvn clean install -DskipTests
         allow python3 -m json.tool README.md
@@ -67,6 +70,7 @@ fn a_formatter_is_not_allowed_where_it_may_rewrite_a_guarded_file() {
         pass  npx eslint --fix
         deny  go fmt ./vendor/...
         deny  gofmt -w vendor/lib
+        deny  go fmt vendor/lib/a.go
         allow gofmt -l .
         allow gofmt -w src
         allow prettier --check .
