@@ -93,6 +93,9 @@ fn a_command_rule_holds_through_short_forms_and_wrappers() {
          deny docker container run box
          deny docker-compose up
          deny corepack npm publish
+         deny ssh-agent -t 60 npm publish
+         deny tini -- npm publish
+         deny systemd-cat -t release npm publish
          deny env STAGE=live rails console",
     );
 }
