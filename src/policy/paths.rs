@@ -45,7 +45,9 @@ fn overlap(filter: &str, name: &str) -> bool {
         filter.strip_prefix("*.").is_some_and(|ending| SOURCE.split_ascii_whitespace().any(|known| known == ending));
     (head.starts_with(&other_head) || other_head.starts_with(&head))
         && (tail.ends_with(&other_tail) || other_tail.ends_with(&tail))
-        && !(source && name.starts_with(".env") && other_tail.is_empty())
+        && !(source
+            && [".env", "id_rsa", "id_ed25519"].iter().any(|start| name.starts_with(start))
+            && other_tail.is_empty())
 }
 
 impl<'a> Subject<'a> {

@@ -79,7 +79,10 @@ impl Analyser<'_> {
 
     pub(super) fn sent_environment(&mut self, Running { found, line, .. }: &Running) {
         let given = self.is_fed_environment() || line.args().iter().any(|arg| holds(&arg.text, ENVIRONMENT));
-        if given && found.with_role(Role::Host).next().is_some() {
+        if given
+            && (found.with_role(Role::Host).next().is_some()
+                || (found.program() == "gh" && found.has_effect(Effect::RemoteChange)))
+        {
             self.effect(Effect::SendEnvironment, None, line.span, Via::Aside);
         }
     }
