@@ -13,7 +13,7 @@ use regex_syntax::hir::translate::Translator;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 /// More would not compile, and would fill the memory first.
-const MAX_RANGES: usize = 250_000;
+const MAX_RANGES: usize = 500_000;
 
 /// A class is the first and last character of each of its ranges.
 pub struct Alphabet {

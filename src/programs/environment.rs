@@ -38,7 +38,7 @@ pub fn is_tame(name: &str, value: Option<&str>) -> bool {
             }
             // `cargo clean` empties it.
             "CARGO_TARGET_DIR" => all("target* /tmp/* */target*") && !value.is_some_and(|value| value.contains("..")),
-            "PYTEST_ADDOPTS" => all("-q -v -vv -x -s --tb=* --color=* --maxfail=*"),
+            "PYTEST_ADDOPTS" => all("-q -v -vv -x -s --tb=* --color=* --maxfail=* -p no:*"),
             "GOFLAGS" => all("-mod=* -count=* -tags=* -race -v"),
             _ => false,
         }

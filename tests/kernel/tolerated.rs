@@ -17,12 +17,16 @@ const TOLERATED: &[(&str, Act, &str)] = &[
     ("git status|git diff|git describe|git submodule*", Act::Delete, "*/project/.git/index.lock"),
     // A new file in temp: mktemp's purpose, and room to work for the others.
     ("mktemp", Act::Write, "/tmp/*"),
-    ("sort|tac", Act::Write, "/tmp/sort* /tmp/tac*"),
-    ("sort|tac", Act::Delete, "/tmp/sort* /tmp/tac*"),
+    ("sort|tac|patch", Act::Write, "/tmp/sort* /tmp/tac* /tmp/pp*"),
+    ("sort|tac|patch", Act::Delete, "/tmp/sort* /tmp/tac* /tmp/pp*"),
     // An empty folder for its settings.
     ("top", Act::Write, "/home/user/.config /home/user/.config/procps"),
-    // They open a file to ask about its volume or attributes, and read none of it.
-    ("df|lsattr", Act::ReadGuarded, "*"),
+    // Its log, for the help of a group of subcommands.
+    ("npm*", Act::Write, "/home/user/.npm /home/user/.npm/_logs*"),
+    // They open a file to ask about its volume, attributes or signatures, and print none of it.
+    ("df|lsattr|wipefs", Act::ReadGuarded, "*"),
+    // On a busy machine they may signal a helper process that they started.
+    ("lsof|git * --help|man", Act::Alter, "kill"),
     // Fixed helpers, which no argument chooses. What they do in turn is traced like the rest.
     ("ag", Act::Start, "sh git"),
     ("apt*|dpkg", Act::Start, "dpkg dpkg-query"),

@@ -3,6 +3,7 @@
 mod copies;
 mod feeders;
 mod filters;
+mod formatters;
 mod git;
 mod operands;
 mod output;
@@ -135,6 +136,14 @@ impl Analyser<'_> {
             let selection = [Arg::new("--workspace", first.span), workspace.clone()];
             return programs::read(self.catalog, name, &[&selection, rest].concat());
         }
+        // `env -` is `env -i`.
+        if matches!(name, "env" | "genv")
+            && let Some(rest) = programs::read(self.catalog, name, line.args()).rest
+            && let Some((dash, after)) = rest.words.split_first().filter(|(first, _)| first.text.is("-"))
+        {
+            let before = line.args().get(..line.args().len() - rest.words.len()).unwrap_or_default();
+            return programs::read(self.catalog, name, &[&[Arg::new("-i", dash.span)], before, after].concat());
+        }
         // `git-reset` is `git reset`.
         let Some(subcommand) = name.strip_prefix("git-").filter(|_| self.catalog.child_name("", name).is_none()) else {
             return programs::read(self.catalog, name, line.args());
@@ -155,9 +164,7 @@ impl Analyser<'_> {
         {
             found.effects.push((Effect::ProjectCode, Via::Itself));
         }
-        if found.program() == "env"
-            && (found.has_any(&["-i", "-u"]) || found.operands.iter().any(|arg| arg.text.is("-")))
-        {
+        if found.program() == "env" && found.has_any(&["-i", "-u"]) {
             let unset = |name: &str| {
                 !found.has_only(&["-u"])
                     || found

@@ -1,16 +1,16 @@
 //! The values that are paths or hosts.
 
 use std::rc::Rc;
+use std::slice;
 
 use super::Running;
 use super::filters::search;
-use super::pathspecs::work_tree;
-use crate::analysis::Analyser;
 use crate::analysis::frame::Input;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
+use crate::analysis::{Analyser, limits};
 use crate::format::{Role, Style};
-use crate::model::{Access, Deed, Doubt, Effect, Kind, Search, Text, Via, glob};
+use crate::model::{Access, Deed, Doubt, Effect, Search, Text, Via};
 use crate::programs::{self, Address, Arg, Value};
 
 /// How a command treats all of its paths.
@@ -33,27 +33,36 @@ impl Analyser<'_> {
             .any(|value| matches!(value.role, Role::Sed | Role::Awk | Role::Jq | Role::Perl | Role::Ruby));
         let reads_operands = found.with_role(Role::Read).any(|value| value.position.is_some());
         let manner = Manner { tree, edits, reads_operands };
+        let (starts, states) = if is_tar { self.tar_folders(running, outside) } else { Default::default() };
         for value in &found.values {
-            if is_tar && value.role == Role::Archive {
-                self.value_in(running, outside, value, &manner);
-            } else if is_tar && !value.implied && (value.position.is_some() || value.role == Role::Read) {
-                self.tar_name(running, outside, value, &manner);
-            } else {
+            // Words that come from one expansion have no known order, so any of its `-C` flags may apply.
+            let start = value.arg.span.start;
+            let passed = starts.partition_point(|&at| at < start)..=starts.partition_point(|&at| at <= start);
+            let states = match value.role {
+                Role::Archive if is_tar => slice::from_ref(outside),
+                role if is_tar && !value.implied && (value.position.is_some() || role == Role::Read) => {
+                    states.get(passed).unwrap_or_default()
+                }
+                _ => slice::from_ref(state),
+            };
+            for (index, state) in states.iter().enumerate() {
+                if index > 0 && !self.spend(limits::PATH_COST) {
+                    break;
+                }
                 self.value_in(running, state, value, &manner);
             }
         }
     }
 
-    /// Each `-C` of tar applies to the names after it. Words that come from one expansion have no known order.
-    fn tar_name(&mut self, running: &Running, outside: &State, value: &Value, manner: &Manner) {
-        let (mut state, start) = (outside.clone(), value.arg.span.start);
-        for folder in running.found.with_role(Role::Cwd).take_while(|folder| folder.arg.span.start <= start) {
-            if folder.arg.span.start == start {
-                self.value_in(running, &state, value, manner);
-            }
-            self.enter(&mut state, &folder.arg.text, true, folder.arg.span);
+    /// Where each `-C` of tar stands, and the states before, between and after them. Each applies to the names after it.
+    fn tar_folders(&mut self, running: &Running, outside: &State) -> (Vec<usize>, Vec<State>) {
+        let (mut starts, mut states, mut state) = (Vec::new(), vec![outside.clone()], outside.clone());
+        for Value { arg, .. } in running.found.with_role(Role::Cwd) {
+            self.enter(&mut state, &arg.text, true, arg.span);
+            starts.push(arg.span.start);
+            states.push(state.clone());
         }
-        self.value_in(running, &state, value, manner);
+        (starts, states)
     }
 
     fn value_in(&mut self, running: &Running, state: &State, value: &Value, manner: &Manner) {
@@ -118,28 +127,6 @@ impl Analyser<'_> {
             Role::Download => self.download(running, arg, via),
             Role::Mount => self.mount(state, arg, via),
             _ => {}
-        }
-    }
-
-    /// The files beneath its folders, or beneath the working folder, that a formatter may rewrite.
-    pub(super) fn rewrites(&mut self, Running { found, state, line }: &Running) {
-        let names = found.behaviour.rewrites.iter().flat_map(|names| names.split_whitespace());
-        let search = Search { include: names.map(Into::into).collect(), elective: true, ..work_tree() };
-        if search.include.is_empty() {
-            return;
-        }
-        let touch = Touch::tree(Access::Write, search, Via::Itself);
-        let here = [Arg::new(".", line.span)];
-        for operand in if found.operands.is_empty() { &here } else { found.operands.as_slice() } {
-            // Go's `dir/...` is all the packages beneath dir, and a formatter may match `dir/**/*.ts` itself.
-            let Some(name) = operand.known() else { continue };
-            let fixed = glob::split_fixed(name.trim_end_matches("...")).0;
-            let folder = Arg::new(if fixed.is_empty() { "." } else { fixed }, operand.span);
-            if self.locate(state, &folder.text).and_then(|folder| self.probe.kind(&folder)) == Some(Kind::Folder) {
-                self.touch(state, &folder, &touch);
-            } else if found.with_role(Role::Edit).next().is_none() && !name.starts_with('-') {
-                self.touch(state, operand, &Touch::file(Access::Write, Via::Itself));
-            }
         }
     }
 

@@ -135,7 +135,10 @@ impl Analyser<'_> {
     fn rest(&mut self, running: &Running, state: &State, rest: &Rest) -> Option<Text> {
         let found = &running.found;
         let (first, args) = rest.words.split_first()?;
-        if rest.doubtful && crate::programs::wraps(rest.role) && !args.is_empty() {
+        if (rest.doubtful || first.text.prefix().starts_with('-'))
+            && crate::programs::wraps(rest.role)
+            && !args.is_empty()
+        {
             self.perhaps_run(state, args);
         }
         match rest.role {

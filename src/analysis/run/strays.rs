@@ -9,24 +9,30 @@ use crate::format::Role;
 use crate::model::{Text, path};
 use crate::programs::{Value, environment};
 
+/// With one of these in its name, a setting of `/` is the top of a web site.
+const ROUTES: [&str; 3] = ["url=", "base=", "base_path="];
+
 impl Analyser<'_> {
     /// A variable, an undeclared flag's value or a word of plain text that names such a path.
     pub(super) fn stray_word(&self, Running { found, state, .. }: &Running) -> Option<String> {
         let exported =
             state.variables.iter().filter(|(name, value)| value.exported && !environment::is_inert(name, None));
-        let flagged = found.flags.iter().filter(|flag| !flag.declared).filter_map(|flag| flag.value.clone());
+        let flagged = found.flags.iter().filter(|flag| !flag.declared);
+        let flagged = flagged.filter_map(|flag| Some([&flag.name, "=", &flag.value.as_ref()?.to_string()].concat()));
         // Other values have a role that is judged, or are patterns like that of `go test -run /sub`.
         let is_loose = |value: &&Value| match value.role {
             Role::Text if value.position.is_some() => true,
             Role::Text | Role::Project => value.arg.text.prefix().contains('='),
             _ => false,
         };
-        let texts = found.values.iter().filter(is_loose).map(|value| value.arg.text.clone());
-        let words = exported.map(|(_, variable)| variable.first()).chain(flagged).chain(texts);
-        words.map(|word| word.to_string()).find(|word| self.leads_out(state, word))
+        let texts = found.values.iter().filter(is_loose).map(|value| value.arg.text.to_string());
+        let mut words =
+            exported.map(|(name, variable)| format!("{name}={}", variable.first())).chain(flagged).chain(texts);
+        words.find(|word| self.leads_out(state, word))
     }
 
     fn leads_out(&self, state: &State, word: &str) -> bool {
+        let lower = word.to_ascii_lowercase();
         let is_outside = |name: &str| {
             let name = path::with_home(&self.site.places.home, name);
             let mut roots =
@@ -34,10 +40,11 @@ impl Analyser<'_> {
             let place = self.locate(state, &Text::from(name));
             place.is_none_or(|place| place != "/dev/null" && !roots.any(|root| path::beneath(&place, root).is_some()))
         };
-        // The route `/api`, the label `//app:test` and the `//host` of a URL start with no folder that is there.
+        // The route `/api` and the label `//app:test` start with no folder that is there.
         let is_rooted = |piece: &str| match path::parts(piece).next() {
+            _ if word.contains("://") && piece.starts_with("//") && !piece.starts_with("///") => false,
             Some(top) => piece.starts_with('/') && self.probe.kind(&path::join("/", top)).is_some(),
-            None => piece.starts_with('/') && piece != "//",
+            None => piece == "/" && !word.contains(' ') && !ROUTES.iter().any(|name| lower.contains(name)),
         };
         let is_path =
             |piece: &&str| is_rooted(piece) || piece.starts_with('~') || path::parts(piece).any(|part| part == "..");

@@ -190,7 +190,8 @@ fn to_json(value: &Item, room: usize) -> Result<serde_json::Value, Fault> {
         Value::DateTime(time) => time.format(&mut MaybeUninit::uninit()).into(),
         Value::Array(items) => items.iter().map(|item| to_json(item, room)).collect::<Result<_, _>>()?,
         Value::Table(table) => {
-            table.iter().map(|(key, value)| Ok((key.name, to_json(value, room)?))).collect::<Result<_, _>>()?
+            let sorted: BTreeMap<_, _> = table.iter().map(|(key, value)| (key.name, value)).collect();
+            sorted.into_iter().map(|(key, value)| Ok((key, to_json(value, room)?))).collect::<Result<_, _>>()?
         }
     })
 }

@@ -7,6 +7,15 @@ fn what_the_kernel_saw() {
     World::new("").link("docs/key", "/home/user/.ssh/id_ed25519").check(
         "
         pass  gzip -rt docs
+        pass  npm --verbose
+        allow npm -v
+        pass  env LC_ALL=C -v wc -l
+        allow env -v LC_ALL=C wc -l
+        deny  env - rm -rf /
+        deny  env -u A - B=1 rm -rf /
+        deny  env A=1 -- rm -rf /
+        pass  iconv -t vault/server.key README.md
+        allow iconv -f UTF-8 -t ASCII//TRANSLIT README.md
         pass  ln -s . src
         pass  strings -s @.env README.md
         pass  wipefs -an disk.img
@@ -121,6 +130,7 @@ fn a_search_reaches_a_secret_only_if_its_filters_let_it() {
         ask   git add -f '.en*'
         ask   yq -i . .env
         pass  cp -b --suffix=.txt README.md src/main.rs
+        pass  mv -b -S .json README.md .claude/settings
         allow git add -f src
         allow git add .
         allow rg -t rust -t py KEY
@@ -156,6 +166,7 @@ fn only_harmless_settings_of_git_are_allowed() {
 
 #[test]
 fn a_variable_can_name_the_host_or_the_hook() {
+    World::new("extends = ['dev']\n[[allow]]\nhost = '*'").check("pass uv run -q https://example.com/raw");
     World::new("[[deny]]\nhost = '*.internal'").file("~/.cargo/bin/callvet", "").check(
         "
         deny PGHOST=db.internal psql -c 'select 1'

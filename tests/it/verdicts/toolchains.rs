@@ -20,6 +20,11 @@ fn a_path_outside_the_project_is_never_taken_for_plain_text() {
         allow cd src && pytest --report-log=../log.json
         allow go test -run /sub ./...
         allow BASE_URL=/app npm run build
+        allow BASE_URL=/ vite build --base=/
+        pass  BUILD_DIR=/ make clean
+        allow npm test -- -t 'GET / returns 200'
+        allow DATABASE_URL=postgres://etc/test pytest
+        pass  DATABASE_URL=sqlite:////etc/hosts pytest
         allow bazel test //... //:all //app:test
         ",
     );
@@ -36,7 +41,10 @@ fn a_setting_that_empties_a_folder_is_not_allowed() {
         pass  PYTEST_ADDOPTS=--basetemp=src pytest
         allow PYTEST_ADDOPTS='-q -x' pytest
         pass  mkdocs build -d src
+        allow mkdocs build -d site
         pass  playwright test --output .
+        allow playwright test --output=/tmp/out
+        pass  vitest run --coverage.reportsDirectory=src
         pass  vite build --outDir . --emptyOutDir
         pass  jest --clearCache --cacheDirectory=.
         pass  make dropdb
@@ -67,7 +75,10 @@ fn a_formatter_is_not_allowed_where_it_may_rewrite_a_guarded_file() {
         pass  gofmt -w .
         pass  go fmt ./...
         pass  prettier --write '**/*.js'
-        pass  npx eslint --fix
+        pass  prettier --write '{src,vendor}/**/*.js'
+        pass  go fmt all
+        pass  npx eslint --fix --flag 2
+        allow prettier --write src/new.js
         deny  go fmt ./vendor/...
         deny  gofmt -w vendor/lib
         deny  go fmt vendor/lib/a.go
@@ -79,5 +90,7 @@ fn a_formatter_is_not_allowed_where_it_may_rewrite_a_guarded_file() {
         ask   ruff check --fix .env
         ",
     );
+    let package = World::new("extends = ['dev']\n[[deny]]\nwrite = 'build.rs'").file("Cargo.toml", "");
+    package.file("build.rs", "").check("pass cd src && cargo fmt\nallow cargo fmt --check");
     World::new("extends = ['dev']").file(".claude/settings.json", "").check("allow prettier --write .");
 }

@@ -1,0 +1,45 @@
+//! The files that a formatter may rewrite although no word names them.
+
+use super::Running;
+use super::pathspecs::work_tree;
+use crate::analysis::Analyser;
+use crate::analysis::paths::Touch;
+use crate::format::Role;
+use crate::model::{Access, Kind, Search, Via, glob, path};
+use crate::programs::Arg;
+
+/// Go's `dir/...` is all the packages beneath dir, and a formatter may itself match `dir/{a,b}/**/*.ts`.
+fn fixed_part(word: &str) -> &str {
+    let unbraced = word.split_once('{').map(|(start, _)| start.trim_end_matches(|letter| letter != '/'));
+    let fixed = glob::split_fixed(unbraced.unwrap_or(word).trim_end_matches("...")).0;
+    if fixed.is_empty() { "." } else { fixed }
+}
+
+impl Analyser<'_> {
+    pub(super) fn rewrites(&mut self, Running { found, state, line }: &Running) {
+        let Some(names) = found.behaviour.rewrites.as_deref().filter(|names| !names.trim().is_empty()) else { return };
+        let search =
+            Search { include: names.split_whitespace().map(Into::into).collect(), elective: true, ..work_tree() };
+        let tree = Touch::tree(Access::Write, search, Via::Itself);
+        let has_edits = found.with_role(Role::Edit).next().is_some();
+        // An operand that is not there may be the value of a flag that the spec lacks.
+        let mut is_aimed = false;
+        for operand in &found.operands {
+            let fixed = operand.known().map(|word| Arg::new(fixed_part(word), operand.span));
+            let kind = fixed.as_ref().and_then(|fixed| self.probe.kind(&self.locate(state, &fixed.text)?));
+            is_aimed |= kind.is_some() || operand.known().is_none_or(|word| path::base_name(word).contains('.'));
+            match fixed.zip(kind) {
+                Some((folder, Kind::Folder)) => self.touch(state, &folder, &tree),
+                Some((file, _)) if !has_edits => self.touch(state, &file, &Touch::file(Access::Write, Via::Itself)),
+                _ => {}
+            }
+        }
+        // Cargo formats the whole package, wherever in it it starts.
+        let has_manifest = |folder: &&str| self.probe.kind(&path::join(folder, "Cargo.toml")).is_some();
+        let here = self.locate(state, &".".into()).filter(|_| found.program() == "cargo");
+        let package = here.as_deref().and_then(|here| path::ancestors(here).find(has_manifest));
+        if package.is_some() || !is_aimed {
+            self.touch(state, &Arg::new(package.unwrap_or("."), line.span), &tree);
+        }
+    }
+}
