@@ -151,8 +151,13 @@ impl<'a> Subject<'a> {
 
     fn reaches(&self, rule: &Rule, patterns: Globs, except: Globs) -> Fit {
         let mut best = Fit::No;
+        let is_one_file = self.path.tree.is_none() && self.path.resolved.is_some();
         self.anchors.any(patterns, |pattern| {
-            self.forms.iter().for_each(|form| best = best.max(self.fit(rule, pattern, form, except)));
+            for form in &self.forms {
+                if !(is_one_file && pattern.ends_unlike(form)) {
+                    best = best.max(self.fit(rule, pattern, form, except));
+                }
+            }
             best == Fit::Yes
         });
         best

@@ -38,9 +38,14 @@ impl<'a> Anchored<'a> {
         self.root.len() == 1 && matches!(self.rest.as_bytes(), [b'*', b'*', b'/', ..])
     }
 
+    /// A quick way to tell that it does not match the file itself.
+    pub fn ends_unlike(&self, file: &str) -> bool {
+        differ(self.rest.as_bytes().last(), file.as_bytes().last())
+    }
+
     pub fn relate(&self, file: &str, case: Case) -> Relation<'a> {
         // Nearly every pattern fails on one letter: the last if it floats, and otherwise the first.
-        if self.floats() && differ(self.rest.as_bytes().last(), file.as_bytes().last()) {
+        if self.floats() && self.ends_unlike(file) {
             return Relation::Floats;
         }
         let Some(inner) = beneath(file, self.root, case) else {
@@ -66,6 +71,7 @@ impl<'a> Anchored<'a> {
 }
 
 /// Whether a pattern's byte is a plain letter, digit or dot, and certainly not the path's.
+#[inline]
 fn differ(wanted: Option<&u8>, given: Option<&u8>) -> bool {
     let plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'.';
     let in_name = |byte: &&u8| byte.is_ascii() && **byte != b'/';

@@ -9,12 +9,21 @@ use crate::model::{Access, Effect, Span, Text, Via, path};
 use crate::programs::{Arg, environment};
 use crate::shell::tree::Word;
 
-const BUILTINS: &str = "cd chdir pushd popd export declare typeset local readonly integer unset read mapfile readarray \
-    getopts printf let test [ set shift eval source . trap alias exit logout return break continue wait jobs umask shopt \
-    setopt unsetopt emulate enable hash rehash unalias disown ulimit fc compgen bind complete";
 /// Those that steer bash, and are not found in a plain `sh`.
 const BASH_ONLY: [&str; 9] =
     ["pushd", "popd", "declare", "typeset", "integer", "mapfile", "readarray", "let", "source"];
+
+#[rustfmt::skip]
+fn is_builtin(name: &str) -> bool {
+    matches!(
+        name,
+        "cd" | "chdir" | "pushd" | "popd" | "export" | "declare" | "typeset" | "local" | "readonly"
+        | "integer" | "unset" | "read" | "mapfile" | "readarray" | "getopts" | "printf" | "let" | "test" | "["
+        | "set" | "shift" | "eval" | "source" | "." | "trap" | "alias" | "exit" | "logout" | "return" | "break"
+        | "continue" | "wait" | "jobs" | "umask" | "shopt" | "setopt" | "unsetopt" | "emulate" | "enable"
+        | "hash" | "rehash" | "unalias" | "disown" | "ulimit" | "fc" | "compgen" | "bind" | "complete"
+    )
+}
 
 impl Analyser<'_> {
     pub(in crate::analysis) fn builtin_or_program(&mut self, line: Line, state: State) -> Flow {
@@ -29,7 +38,7 @@ impl Analyser<'_> {
         } else {
             word
         };
-        if !BUILTINS.contains(name) || !BUILTINS.split_ascii_whitespace().any(|builtin| builtin == name) {
+        if !is_builtin(name) {
             return self.program(line, state);
         }
         let owner = self.builtin_run(line, name, &state);

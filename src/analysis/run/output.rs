@@ -210,15 +210,19 @@ impl Analyser<'_> {
 /// `eval "$(pyenv init -)"` and its kin set up a tool that the user installed. What they print stands as an unknown
 /// comment, which is never allowed and is no cause for a prompt.
 fn prints_settings(running: &Running) -> bool {
-    const SETUPS: &str = "ssh-agent:-s ssh-agent: brew:shellenv mise:activate mise:env direnv:export fnm:env opam:env \
-        pyenv:init rbenv:init nodenv:init goenv:init jenv:init conda:shell.bash conda:shell.zsh minikube:docker-env";
     let word = |index: usize| running.line.words.get(index).map_or(Some(""), Arg::known);
-    let is = |setup: &str| {
-        setup.split_once(':').is_some_and(|(name, first)| name == running.found.program() && word(1) == Some(first))
+    let sets_up = match running.found.program() {
+        "ssh-agent" => matches!(word(1), Some("-s" | "")),
+        "brew" => word(1) == Some("shellenv"),
+        "mise" => matches!(word(1), Some("activate" | "env")),
+        "direnv" => word(1) == Some("export"),
+        "fnm" | "opam" => word(1) == Some("env"),
+        "pyenv" | "rbenv" | "nodenv" | "goenv" | "jenv" => word(1) == Some("init"),
+        "conda" => matches!(word(1), Some("shell.bash" | "shell.zsh")),
+        "minikube" => word(1) == Some("docker-env"),
+        _ => false,
     };
-    SETUPS.contains(running.found.program())
-        && SETUPS.split_ascii_whitespace().any(is)
-        && word(0).is_some_and(environment::is_system_program)
+    sets_up && word(0).is_some_and(environment::is_system_program)
 }
 
 fn dirname(name: &str) -> &str {
