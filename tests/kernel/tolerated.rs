@@ -20,7 +20,7 @@ const TOLERATED: &[(&str, Act, &str)] = &[
     ("sort|tac|patch", Act::Write, "/tmp/sort* /tmp/tac* /tmp/pp*"),
     ("sort|tac|patch", Act::Delete, "/tmp/sort* /tmp/tac* /tmp/pp*"),
     // An empty folder for its settings.
-    ("top", Act::Write, "/home/user/.config /home/user/.config/procps"),
+    ("top|top *", Act::Write, "/home/user/.config /home/user/.config/procps"),
     // Its log, for the help of a group of subcommands.
     ("npm*", Act::Write, "/home/user/.npm /home/user/.npm/_logs*"),
     // They open a file to ask about its volume, attributes or signatures, and print none of it.

@@ -9,6 +9,7 @@ fn what_the_kernel_saw() {
         pass  gzip -rt docs
         pass  npm --verbose
         allow npm -v
+        pass  tree --info README.md
         pass  env LC_ALL=C -v wc -l
         allow env -v LC_ALL=C wc -l
         deny  env - rm -rf /
