@@ -167,7 +167,7 @@ fn only_harmless_settings_of_git_are_allowed() {
 
 #[test]
 fn a_variable_can_name_the_host_or_the_hook() {
-    World::new("extends = ['dev']\n[[allow]]\nhost = '*'").check("pass uv run -q https://example.com/raw");
+    World::new("extends = ['dev']\n[[allow]]\nhost = '*'").check("ask uv run -q https://example.com/raw");
     World::new("[[deny]]\nhost = '*.internal'").file("~/.cargo/bin/callvet", "").check(
         "
         deny PGHOST=db.internal psql -c 'select 1'
