@@ -27,8 +27,16 @@ pub(super) struct Frame {
     pub forked: bool,
     /// It runs alongside other commands of the call.
     pub concurrent: bool,
-    /// The program comes from a package that may be downloaded.
-    pub packaged: bool,
+    pub package: Option<Package>,
+}
+
+/// How a runner finds the program that it is to start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Package {
+    /// In the project's dependencies, or elsewhere by a command that is never allowed.
+    Any,
+    /// It fetches npm's package of that name if the project has none.
+    Npm,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -303,7 +303,7 @@ impl Analyser<'_> {
         let enter = |frame: &mut Frame| {
             enter(frame);
             // bash, unlike other shells, turns `set -e` off in here.
-            (frame.packaged, frame.tested) = (false, true);
+            (frame.package, frame.tested) = (None, true);
         };
         self.framed(enter, |this| this.subshell(|this| this.list(list, state.clone().into())))
     }

@@ -218,6 +218,15 @@ impl Analyser<'_> {
                     found.with_role(Role::Revision).filter(is_path).map(|value| value.arg.clone()).collect();
                 self.pathspecs(running, &paths, Access::Read, &self.tracked(state, &paths));
             }
+            ["clone"] => {
+                let Some(source) = found.with_role(Role::List).find(|value| value.position == Some(0)) else { return };
+                let folder = self.locate(state, &source.arg.text).filter(|folder| self.probe.kind(folder).is_some());
+                let Some(folder) = folder else { return };
+                let top = folder.strip_suffix("/.git").unwrap_or(&folder);
+                let inside = State { cwd: Some(top.into()), ..state.clone() };
+                let touch = Touch::tree(Access::Read, self.tracked(&inside, &[]), Via::Itself);
+                self.touch(&inside, &Arg::new(".", source.arg.span), &touch);
+            }
             _ => {}
         }
     }

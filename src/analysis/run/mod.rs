@@ -77,9 +77,7 @@ impl Analyser<'_> {
         if running.found.program() == "git" {
             self.git_prepare(&mut running, &mut run, &mut state);
         }
-        if running.found.program() == "docker" {
-            transfers::complete_docker(&running.found, &mut run);
-        }
+        transfers::imply_flags(&running.found, &mut run);
         // With its settings taken from elsewhere, Claude Code starts without the user's hooks.
         if running.found.program() == "claude"
             && ["HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"]
@@ -91,7 +89,7 @@ impl Analyser<'_> {
         self.vouch(&mut run, &running, &outside);
         let open = run.open;
         let owner = self.emit(Deed::Run(run.into()), line.span, Via::Itself);
-        let enter = |frame: &mut Frame| (frame.owner, frame.packaged) = (Some(owner), false);
+        let enter = |frame: &mut Frame| (frame.owner, frame.package) = (Some(owner), None);
         self.framed(enter, |this| {
             if open {
                 let word = line.args().iter().find(|arg| arg.text.is_open()).unwrap_or(first);
@@ -224,7 +222,7 @@ impl Analyser<'_> {
             Some("it runs on another machine or in a container".into())
         } else if !(genuine || project_code && in_project()) {
             Some(format!("`{word}` may not be the program that its name suggests"))
-        } else if self.frame.packaged && !project_code {
+        } else if self.frame.package.is_some_and(|package| !project_code || packages::is_namesake(package, found)) {
             Some(format!("`{word}` may be downloaded"))
         } else if project_code {
             self.stray_word(running).map(|word| format!("what it does with `{word}` cannot be followed"))

@@ -6,11 +6,12 @@ use serde_json::Value;
 
 use super::Running;
 use crate::analysis::eval::Script;
+use crate::analysis::frame::Package;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, limits};
-use crate::format::Role;
+use crate::format::{Origin, Role};
 use crate::model::{Effect, Kind, Text, Unreadable, Via, glob, path};
-use crate::programs::{Arg, environment};
+use crate::programs::{Arg, Invocation, environment};
 
 /// Words in a task's name which say that it reaches beyond building and testing.
 const SENSITIVE: &str = "deploy undeploy publish unpublish release ship push upload promote rollback destroy teardown \
@@ -19,6 +20,11 @@ const SENSITIVE: &str = "deploy undeploy publish unpublish release ship push upl
 /// Properties whose value is a program, its arguments or a folder that a build empties, in lower case.
 const PROGRAM_PROPERTIES: &str = "*compiler *compiler:* *launcher* *program* *command *command:* *executable* *linker* \
     *cmake_ar* *tidy* *event *exe *jvm *jvmargs *argline *dir *directory *path *home";
+/// The programs with a built-in spec that projects get from npm.
+const FROM_NPM: &str = "astro ava biome bun c8 cypress dbmate deno depcheck dprint drizzle-kit esbuild eslint jasmine \
+    jest knex knip lefthook lerna madge markdownlint markdownlint-cli2 mocha nest next ng node npm nuxt nx nyc oxlint \
+    playwright pnpm prettier prisma publint pyright react-scripts rollup sequelize stylelint svelte-check svelte-kit \
+    tailwindcss ts-node tsc tsdown tsgo tsup tsx turbo typeorm vite vitest vue-tsc webpack yarn";
 /// Packages in one repository that are looked at for a script.
 const WORKSPACES: usize = 200;
 
@@ -38,6 +44,13 @@ fn is_sensitive(name: &str) -> bool {
     let builds = has("build assemble bundle compile test lint");
     let is_variant = |word: &str| builds && is_listed("release prod production", word);
     !only_checks && words.iter().any(|word| is_listed(SENSITIVE, word) && !is_variant(word))
+}
+
+/// Whether a runner may fetch something else under a tool's name, as `npx pytest` does.
+pub(super) fn is_namesake(package: Package, tool: &Invocation) -> bool {
+    package == Package::Npm
+        && tool.spec.as_ref().is_some_and(|spec| spec.origin == Origin::default())
+        && !FROM_NPM.split_ascii_whitespace().any(|name| name == tool.program())
 }
 
 type Manifest = Result<Value, Unreadable>;
@@ -75,7 +88,7 @@ impl Analyser<'_> {
     }
 
     /// `npx tool@1.2 args`
-    pub(super) fn package_command(&mut self, state: &State, words: &[Arg]) {
+    pub(super) fn package_command(&mut self, runner: &Invocation, state: &State, words: &[Arg]) {
         let mut words = words.to_vec();
         if let Some(first) = words.first_mut()
             && let Some((name, _)) =
@@ -84,7 +97,9 @@ impl Analyser<'_> {
             self.effect(Effect::Install, None, first.span, Via::Itself);
             first.text = name.into();
         }
-        self.framed(|frame| frame.packaged = true, |this| this.wrapped(state, &words));
+        let fetches = matches!(runner.program(), "npx" | "npm" | "bunx") || runner.command == ["bun", "x"];
+        let package = if fetches { Package::Npm } else { Package::Any };
+        self.framed(|frame| frame.package = Some(package), |this| this.wrapped(state, &words));
     }
 
     pub(super) fn package_script(&mut self, running: &Running, name: &Arg, args: &[Arg]) {
@@ -127,7 +142,7 @@ impl Analyser<'_> {
         }
         // Only some runners fall back on a program of that name.
         if !found && running.found.program() != "npm" && self.catalog.child_name("", script).is_some() {
-            return self.package_command(state, &words);
+            return self.package_command(&running.found, state, &words);
         }
         self.task(name);
         // The script's arguments may name code anywhere: `npm test -- --config ../other/evil.js`.

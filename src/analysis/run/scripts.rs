@@ -2,7 +2,7 @@
 
 use super::Running;
 use crate::analysis::eval::{Line, Script};
-use crate::analysis::frame::Input;
+use crate::analysis::frame::{Input, Package};
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, Frame};
@@ -143,10 +143,10 @@ impl Analyser<'_> {
         }
         match rest.role {
             Role::PackageScript => self.package_script(running, first, args),
-            Role::PackageCommand => self.package_command(state, &rest.words),
+            Role::PackageCommand => self.package_command(found, state, &rest.words),
             Role::Module => {
                 // `python -m cat` is not cat.
-                self.framed(|frame| frame.packaged = true, |this| this.wrapped(state, &rest.words));
+                self.framed(|frame| frame.package = Some(Package::Any), |this| this.wrapped(state, &rest.words));
             }
             Role::ShellScript if found.has_any(&["-n"]) => {
                 self.touch(state, first, &Touch::file(Access::Read, Via::Itself))

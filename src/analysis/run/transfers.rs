@@ -22,10 +22,22 @@ pub(super) fn is_every_id(text: &Text) -> bool {
     holds(text, EVERY_ID)
 }
 
-/// `docker rm $(docker ps -aq)` is `docker rm --all`.
-pub(super) fn complete_docker(found: &Invocation, run: &mut Run) {
-    if found.operands.iter().any(|operand| is_every_id(&operand.text)) {
-        run.flags.push(found.implied("--all"));
+/// Whether the text ends in a wildcard for all the objects under a prefix.
+fn is_every_object(text: &Text) -> bool {
+    matches!(text.pieces().last(), Some(Piece::Known(end)) if end.ends_with("/*") || end.ends_with("**"))
+}
+
+/// `docker rm $(docker ps -aq)` is `docker rm --all`, and `gsutil rm gs://a/**` is `gsutil rm --recursive`.
+pub(super) fn imply_flags(found: &Invocation, run: &mut Run) {
+    let (flag, stands_for_all): (_, fn(&Text) -> bool) = match found.program() {
+        "docker" => ("--all", is_every_id),
+        "gsutil" | "gcloud" if found.command.last().is_some_and(|verb| verb == "rm") => {
+            ("--recursive", is_every_object)
+        }
+        _ => return,
+    };
+    if found.operands.iter().any(|operand| stands_for_all(&operand.text)) {
+        run.flags.push(found.implied(flag));
     }
 }
 

@@ -7,7 +7,8 @@ use crate::analysis::state::State;
 use crate::analysis::{Analyser, Frame, limits};
 use crate::format::Role;
 use crate::model::{Access, Effect, Search, Text, Via, path};
-use crate::programs::{Arg, Invocation, environment, languages::diff};
+use crate::programs::languages::{changes_database, diff};
+use crate::programs::{Arg, Value, environment};
 
 /// Where the URL starts in a word that is one, or is a requirement like `name @ URL` or `name@URL`.
 fn url_start(word: &str) -> Option<usize> {
@@ -29,7 +30,9 @@ impl Analyser<'_> {
             |this| {
                 this.urls(running);
                 this.proxies(running);
+                this.servers(running);
                 this.landings(running);
+                this.database(running);
             },
         );
         self.patches(running);
@@ -70,6 +73,43 @@ impl Analyser<'_> {
         }
     }
 
+    /// The server in `gh -R HOST/OWNER/REPO`, and the registry in an image's name.
+    fn servers(&mut self, Running { found, state, .. }: &Running) {
+        let names_server = |word: &&Arg, slashes| {
+            let name = word.text.prefix();
+            let first = name.split('/').next().unwrap_or_default();
+            name.matches('/').count() >= slashes && (first.contains(['.', ':']) || first == "localhost")
+        };
+        let command: Vec<_> = found.command.iter().map(String::as_str).collect();
+        let (words, slashes): (Vec<_>, _) = match command.as_slice() {
+            ["gh" | "glab", ..] => {
+                let repository = found.value_of("--repo");
+                (found.values.iter().map(|value| &value.arg).filter(|arg| Some(&arg.text) == repository).collect(), 2)
+            }
+            ["docker", "login"] => (found.operands.iter().collect(), 0),
+            ["docker", "pull" | "push"] | ["docker", "manifest", _] => (found.operands.iter().collect(), 1),
+            ["docker", "run" | "create"] => (found.operands.first().into_iter().collect(), 1),
+            _ => return,
+        };
+        words
+            .into_iter()
+            .filter(|word| names_server(word, slashes))
+            .for_each(|word| self.host(state, word, &Via::Itself));
+    }
+
+    /// The file of an embedded database, if a statement changes it.
+    fn database(&mut self, Running { found, state, .. }: &Running) {
+        if !matches!(found.program(), "sqlite3" | "duckdb") || found.has_any(&["-readonly"]) {
+            return;
+        }
+        let Some(file) = found.operands.first().filter(|file| !file.text.is(":memory:")) else { return };
+        let mut texts = self.inputs(found.with_role(Role::SqlFile), state);
+        texts.extend(found.with_role(Role::Sql).map(|value| value.arg.text.fill(|_| "unknown")));
+        if texts.iter().any(|text| self.spend(text.len()) && changes_database(text)) {
+            self.touch(state, file, &Touch::file(Access::Write, Via::Itself));
+        }
+    }
+
     /// What lands in the working folder for want of a destination.
     fn landings(&mut self, Running { found, state, line }: &Running) {
         let file = Touch::file(Access::Write, Via::Itself);
@@ -104,7 +144,7 @@ impl Analyser<'_> {
         let prefix = found.value_of("--directory").and_then(Text::known).filter(|_| is_git).unwrap_or(".");
         // Git's own diffs name files from the top, and others from the working folder.
         let bases: Vec<_> = [".".into()].into_iter().chain(is_git.then(|| self.top(state)).flatten()).collect();
-        let texts = self.diffs(found, state);
+        let texts = self.inputs(found.with_role(Role::Read), state);
         let guess = |frame: &mut Frame| frame.suppose("the patch");
         self.framed(guess, |this| {
             for text in texts {
@@ -120,9 +160,9 @@ impl Analyser<'_> {
         });
     }
 
-    /// Each text that the command's input files, or else its standard input, may hold.
-    fn diffs(&self, found: &Invocation, state: &State) -> Vec<String> {
-        let named = found.with_role(Role::Read).filter(|value| !value.arg.text.is("-"));
+    /// Each text that these input files, or else the standard input, may hold.
+    fn inputs<'v>(&self, files: impl Iterator<Item = &'v Value>, state: &State) -> Vec<String> {
+        let named = files.filter(|value| !value.arg.text.is("-"));
         let mut files: Vec<_> = named.filter_map(|value| self.source_of(state, &value.arg.text)).collect();
         match &self.frame.stdin {
             Input::Text(text) if files.is_empty() => return vec![text.to_string()],

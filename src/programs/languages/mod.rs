@@ -17,6 +17,7 @@ mod tests;
 
 use std::collections::HashSet;
 
+pub use self::sql::changes_database;
 use crate::format::Role;
 use crate::model::Effect;
 

@@ -37,6 +37,33 @@ fn a_write_rule_holds_through_pathspecs_patches_and_default_destinations() {
         deny  git submodule add https://a.test/x vendor/x
         deny  git config -f vendor/config a.b c
         pass  cd src && unzip ../a.zip
+        deny  sd a b vendor/z/a.c
+        allow sd -p a b vendor/z/a.c
+        allow sd vendor/z b README.md
+        deny  rename 's/a/b/' vendor/z/*.c
+        deny  rename -v .c .h vendor/z/a.c
+        pass  rename -n 's/a/b/' vendor/z/a.c
+        "#,
+    );
+}
+
+#[test]
+fn a_write_rule_holds_for_a_database_file_and_lets_queries_through() {
+    World::new("[[deny]]\nwrite = '**/*.db'").file("seed.sql", "INSERT INTO t VALUES (1);\r\n").check(
+        r#"
+        deny sqlite3 app.db 'insert into t values (1)'
+        deny sqlite3 app.db 'select 1' 'UPDATE t SET a = 1 WHERE b = 2'
+        deny sqlite3 app.db 'with n as (select 1) insert into t select * from n'
+        deny sqlite3 app.db 'pragma user_version = 2'
+        deny sqlite3 app.db '.import rows.csv t'
+        deny sqlite3 app.db < seed.sql
+        deny echo 'create table t (a)' | sqlite3 app.db
+        deny duckdb app.db -f seed.sql
+        pass sqlite3 app.db "select replace(a, 'insert', 'b') from t"
+        pass sqlite3 app.db .schema 'pragma table_info(t)' 'pragma user_version'
+        pass sqlite3 app.db 'create temp table n as select 1'
+        pass sqlite3 app.db "vacuum into '/tmp/copy.sqlite'"
+        pass sqlite3 -readonly app.db < seed.sql
         "#,
     );
 }
@@ -48,6 +75,9 @@ fn a_read_rule_holds_through_git_and_yields_to_a_filter() {
         "deny  git grep x
          deny  git grep x HEAD -- '*.txt'
          deny  git archive HEAD
+         deny  git clone . /tmp/copy
+         deny  cd /tmp && git clone ~/project/.git copy
+         pass  git clone https://a.test/private.git /tmp/copy
          allow git grep x src
          allow git grep x -- ':!private'
          allow rg x -g '!private'
@@ -75,6 +105,15 @@ fn a_host_rule_holds_for_a_url_given_to_any_program() {
          deny  cargo install --git https://bad.test/a
          deny  kubectl apply -f https://bad.test/a.yml
          deny  gh pr view https://bad.test/a/b/pull/1
+         deny  gh pr list -R bad.test/a/b
+         allow gh pr list -R bad.test/a
+         deny  docker push bad.test:5000/app:1
+         deny  podman image pull bad.test/team/app
+         deny  docker run --rm bad.test/app ls
+         deny  docker login bad.test
+         pass  docker pull bad.test:1
+         pass  docker run --rm alpine ls bad.test/app
+         deny  uv run -q https://bad.test/a.py
          deny  some-browser https://bad.test
          deny  ssh -o HostName=bad.test box
          deny  https_proxy=http://bad.test curl https://good.test

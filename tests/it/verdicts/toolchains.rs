@@ -55,6 +55,39 @@ fn a_setting_that_empties_a_folder_is_not_allowed() {
 }
 
 #[test]
+fn npm_s_namesake_of_a_tool_is_not_that_tool() {
+    World::new("extends = ['dev']\n[[program]]\nname = 'ours'\neffect = 'project-code'").check(
+        "
+        pass  npx -y pytest
+        pass  npm exec -- cargo test
+        pass  bunx ruff check .
+        pass  bun x make
+        allow npx vitest run
+        allow bunx tsc --noEmit
+        allow npx c8 mocha
+        allow npx ours
+        allow pnpm exec pytest
+        allow python3 -m pytest
+        ",
+    );
+}
+
+#[test]
+fn a_script_at_a_url_is_unseen_code() {
+    World::new("extends = ['dev']").check(
+        "
+        ask   uv run https://example.com/setup.py
+        ask   uv run -q --no-project https://example.com/setup.py --all
+        pass  uv run fetch.py https://example.com/data
+        ",
+    );
+    World::new("extends = []\n[[allow]]\ncommand = 'uv run pytest'").check(
+        "allow uv run pytest
+         pass  uv run https://example.com/setup.py pytest",
+    );
+}
+
+#[test]
 fn a_harmless_use_of_a_flag_does_not_hide_another() {
     World::new("extends = ['dev']").check(
         "

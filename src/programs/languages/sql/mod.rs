@@ -20,6 +20,25 @@ pub(super) fn steps(code: &str) -> Vec<Step> {
     steps
 }
 
+/// Whether it changes the database that SQLite or DuckDB has open, or runs a file that may.
+pub fn changes_database(code: &str) -> bool {
+    lexer::items(code, Dialect::Sqlite).iter().any(|item| match item {
+        Item::Client(name, _) => {
+            name.len() > 3 && [".import", ".restore", ".read"].iter().any(|full| full.starts_with(name))
+        }
+        Item::Statement(tokens) => match tokens.as_slice() {
+            [first, rest @ ..] if first.is("with") => rest.iter().any(|token| token.is("into update delete")),
+            [first, rest @ ..] if first.is("create") => !rest.first().is_some_and(|next| next.is("temp temporary")),
+            [first, rest @ ..] if first.is("vacuum") => !rest.iter().any(|token| token.is("into")),
+            [first, rest @ ..] if first.is("pragma") => {
+                rest.first().is_some_and(|name| name.is("user_version journal_mode")) && rest.len() > 1
+            }
+            [first, ..] => first.is("insert replace update delete drop alter truncate reindex analyze"),
+            [] => false,
+        },
+    })
+}
+
 fn read(code: &str, dialect: Dialect, depth: usize, steps: &mut Vec<Step>) {
     let items = lexer::items(code, dialect);
     let is_end =
