@@ -7,6 +7,8 @@ use crate::model::{Span, Text};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Frame {
     pub stdin: Input,
+    /// The files that `cat` copies into `stdin`, where that is a pipe.
+    pub piped: Option<Rc<[String]>>,
     /// Other commands may have read part of `stdin` already.
     pub stdin_shared: bool,
     /// The span for every action, where the code is not the call's own text.
@@ -57,7 +59,11 @@ impl Input {
 
 impl Frame {
     pub fn feed(&mut self, stdin: Input) {
-        (self.stdin, self.stdin_shared) = (stdin, false);
+        (self.stdin, self.piped, self.stdin_shared) = (stdin, None, false);
+    }
+
+    pub fn piped_files(&self) -> &[String] {
+        self.piped.as_deref().unwrap_or_default()
     }
 
     /// Enters something that may not happen at all, and so can only restrict.

@@ -55,6 +55,7 @@ pub fn analyse(call: &Call, site: &Site, catalog: &Catalog, probe: &Probe) -> Ve
         scripts: Vec::new(),
         holes: Vec::new(),
         stdin_replaced: false,
+        printed_files: Vec::new(),
     };
     analyser.tool(call);
     analyser.actions
@@ -91,6 +92,8 @@ struct Analyser<'a> {
     holes: Vec<Hole>,
     /// `exec` or the host has given the shell some other standard input.
     stdin_replaced: bool,
+    /// The files that `cat` has printed in the pipelines under way.
+    printed_files: Vec<String>,
 }
 
 impl Analyser<'_> {

@@ -215,7 +215,13 @@ impl Analyser<'_> {
         self.framed(|frame| frame.feed(Input::Inherited), |this| judge(this, &Script { text, fresh: true }));
     }
 
-    fn file_scripts(&mut self, file: &str, span: Span, is_text: bool, mut judge: impl FnMut(&mut Self, &Script)) {
+    pub(in crate::analysis) fn file_scripts(
+        &mut self,
+        file: &str,
+        span: Span,
+        is_text: bool,
+        mut judge: impl FnMut(&mut Self, &Script),
+    ) {
         let origin = self.files.origin(file);
         for source in once(file).chain(origin.as_deref()) {
             for text in self.files.contents(source).to_vec() {

@@ -133,8 +133,11 @@ impl Analyser<'_> {
 
     fn piped(&mut self, before: &[Command], last: &Command, state: State) -> Flow {
         for command in before {
+            let earlier = self.printed_files.len();
             let output = self.subshell(|this| this.command(command, state.clone().into()));
             self.frame.feed(Input::Text(Rc::new(output)));
+            self.frame.piped =
+                (self.printed_files.len() > earlier).then(|| self.printed_files.drain(earlier..).collect());
         }
         if !self.frame.zsh {
             return Flow::either(state.clone(), self.subshell(|this| this.command(last, state.into())));

@@ -219,13 +219,15 @@ impl Analyser<'_> {
                 self.pathspecs(running, &paths, Access::Read, &self.tracked(state, &paths));
             }
             ["clone"] => {
-                let Some(source) = found.with_role(Role::List).find(|value| value.position == Some(0)) else { return };
-                let folder = self.locate(state, &source.arg.text).filter(|folder| self.probe.kind(folder).is_some());
+                let Some(source) = operands.first() else { return };
+                let scheme = if source.text.prefix().starts_with("file://") { "file://".len() } else { 0 };
+                let folder =
+                    self.locate(state, &source.text.skip(scheme)).filter(|folder| self.probe.kind(folder).is_some());
                 let Some(folder) = folder else { return };
                 let top = folder.strip_suffix("/.git").unwrap_or(&folder);
                 let inside = State { cwd: Some(top.into()), ..state.clone() };
                 let touch = Touch::tree(Access::Read, self.tracked(&inside, &[]), Via::Itself);
-                self.touch(&inside, &Arg::new(".", source.arg.span), &touch);
+                self.touch(&inside, &Arg::new(".", source.span), &touch);
             }
             _ => {}
         }

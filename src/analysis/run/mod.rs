@@ -5,6 +5,7 @@ mod feeders;
 mod filters;
 mod formatters;
 mod git;
+mod hosts;
 mod operands;
 mod output;
 mod packages;

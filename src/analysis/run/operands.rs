@@ -99,7 +99,7 @@ impl Analyser<'_> {
             Role::Delete => self.touch(state, arg, &touch(Access::Delete)),
             Role::Move => {
                 self.touch(state, arg, &Touch::file(Access::Read, via.clone()));
-                let has_dest = found.with_role(Role::Dest).next().is_some();
+                let has_dest = found.with_role(Role::Dest).next().is_some() || found.program() == "rename";
                 let access = if has_dest { Access::Move } else { Access::Delete };
                 let tree = tree.clone().or_else(|| has_dest.then(Rc::default));
                 self.touch(state, arg, &Touch { access, tree, via: via.clone() });

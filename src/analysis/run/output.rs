@@ -31,6 +31,11 @@ impl Analyser<'_> {
             let settings = Hole::Inherited(format!("{{{}}}", running.found.program()).into());
             return Text::join([&"#".into(), &settings.into()], " ");
         }
+        if self.frame.concurrent && running.found.program() == "cat" {
+            let files: Vec<_> =
+                running.found.operands.iter().filter_map(|file| self.source_of(&running.state, &file.text)).collect();
+            self.printed_files.extend(files);
+        }
         let vouched = running.found.unexplained.is_none() && !running.found.open && running.state.disguise.is_none();
         let text = (vouched || running.found.program() == "echo").then(|| self.printed(running)).flatten();
         text.unwrap_or_else(|| self.unknown_output(&running.found))

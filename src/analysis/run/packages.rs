@@ -20,11 +20,11 @@ const SENSITIVE: &str = "deploy undeploy publish unpublish release ship push upl
 /// Properties whose value is a program, its arguments or a folder that a build empties, in lower case.
 const PROGRAM_PROPERTIES: &str = "*compiler *compiler:* *launcher* *program* *command *command:* *executable* *linker* \
     *cmake_ar* *tidy* *event *exe *jvm *jvmargs *argline *dir *directory *path *home";
-/// The programs with a built-in spec that projects get from npm.
-const FROM_NPM: &str = "astro ava biome bun c8 cypress dbmate deno depcheck dprint drizzle-kit esbuild eslint jasmine \
-    jest knex knip lefthook lerna madge markdownlint markdownlint-cli2 mocha nest next ng node npm nuxt nx nyc oxlint \
-    playwright pnpm prettier prisma publint pyright react-scripts rollup sequelize stylelint svelte-check svelte-kit \
-    tailwindcss ts-node tsc tsdown tsgo tsup tsx turbo typeorm vite vitest vue-tsc webpack yarn";
+/// The programs with a built-in spec under whose name npm has nothing else to run.
+const FROM_NPM: &str = "astro ava basedpyright bun c8 cypress dbmate deno depcheck dprint drizzle-kit esbuild eslint \
+    jasmine jest knex knip lefthook lerna madge markdownlint markdownlint-cli2 mocha next node npm nuxt nx nyc oxlint \
+    playwright pnpm prettier prisma publint pyright react-scripts rollup sequelize stylelint svelte-check tailwindcss \
+    ts-node tsc tsdown tsup tsx turbo typeorm vite vitest vue-tsc webpack yarn";
 /// Packages in one repository that are looked at for a script.
 const WORKSPACES: usize = 200;
 
@@ -97,9 +97,17 @@ impl Analyser<'_> {
             self.effect(Effect::Install, None, first.span, Via::Itself);
             first.text = name.into();
         }
-        let fetches = matches!(runner.program(), "npx" | "npm" | "bunx") || runner.command == ["bun", "x"];
+        let fetches = (matches!(runner.program(), "npx" | "npm" | "bunx") || runner.command == ["bun", "x"])
+            && !runner.has_any(&["--no", "--no-install"])
+            && !words.first().and_then(Arg::known).is_some_and(|name| self.is_installed(state, name));
         let package = if fetches { Package::Npm } else { Package::Any };
         self.framed(|frame| frame.package = Some(package), |this| this.wrapped(state, &words));
+    }
+
+    fn is_installed(&self, state: &State, program: &str) -> bool {
+        let has =
+            |folder: &str| self.probe.kind(&path::join(&path::join(folder, "node_modules/.bin"), program)).is_some();
+        program.starts_with("./") || self.locate(state, &".".into()).is_some_and(|here| path::ancestors(&here).any(has))
     }
 
     pub(super) fn package_script(&mut self, running: &Running, name: &Arg, args: &[Arg]) {

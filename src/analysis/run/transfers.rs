@@ -34,6 +34,7 @@ pub(super) fn imply_flags(found: &Invocation, run: &mut Run) {
         "gsutil" | "gcloud" if found.command.last().is_some_and(|verb| verb == "rm") => {
             ("--recursive", is_every_object)
         }
+        "s3cmd" => ("--recursive", is_every_object),
         _ => return,
     };
     if found.operands.iter().any(|operand| stands_for_all(&operand.text)) {

@@ -8,16 +8,7 @@ use crate::analysis::{Analyser, Frame, limits};
 use crate::format::Role;
 use crate::model::{Access, Effect, Search, Text, Via, path};
 use crate::programs::languages::{changes_database, diff};
-use crate::programs::{Arg, Value, environment};
-
-/// Where the URL starts in a word that is one, or is a requirement like `name @ URL` or `name@URL`.
-fn url_start(word: &str) -> Option<usize> {
-    let (before, _) = word.split_once("://")?;
-    let (name, scheme) = before.rsplit_once('@').unwrap_or(("", before));
-    let scheme = scheme.trim_start();
-    let is_scheme = !scheme.is_empty() && scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '+');
-    (is_scheme && !scheme.ends_with("file") && !name.trim_end().contains(' ')).then_some(before.len() - scheme.len())
-}
+use crate::programs::{Arg, Value};
 
 impl Analyser<'_> {
     pub(super) fn unnamed(&mut self, running: &Running) {
@@ -28,73 +19,12 @@ impl Analyser<'_> {
         self.framed(
             |frame| frame.suppose("its arguments"),
             |this| {
-                this.urls(running);
-                this.proxies(running);
-                this.servers(running);
+                this.unnamed_hosts(running);
                 this.landings(running);
                 this.database(running);
             },
         );
         self.patches(running);
-    }
-
-    /// `pip install URL`. Other flags' values are often text to send, so only a fetching command's count.
-    fn urls(&mut self, Running { found, state, .. }: &Running) {
-        let names_host = found.values.iter().any(|value| matches!(value.role, Role::Host | Role::Download));
-        let fetches = !names_host
-            && (found.has_effect(Effect::Install)
-                || found.has_effect(Effect::Network)
-                || found.subcommand() == Some("push"));
-        let flagged = found.values.iter().filter(|value| {
-            value.position.is_none() && (value.role == Role::Read || (fetches && value.role == Role::Text))
-        });
-        let package = found.rest.iter().filter(|rest| rest.role != Role::Command).flat_map(|rest| rest.words.first());
-        let operands = found.operands.iter().filter(|_| !names_host && !found.has_effect(Effect::GitLocal));
-        for word in flagged.map(|value| &value.arg).chain(package).chain(operands) {
-            if let Some(start) = url_start(word.text.prefix()) {
-                self.host(state, &word.skip(start), &Via::Itself);
-            }
-        }
-    }
-
-    /// `https_proxy=...`, `PGHOST=...` and ssh's `-o HostName=...`.
-    fn proxies(&mut self, Running { found, state, line }: &Running) {
-        for (name, variable) in state.variables.iter().filter(|(_, variable)| variable.exported) {
-            let is_url = || url_start(variable.first().prefix()).is_some();
-            if environment::names_host(name) || (environment::names_registry(name) && is_url()) {
-                self.host(state, &Arg::new(variable.first(), line.span), &Via::Itself);
-            }
-        }
-        for value in found.with_role(Role::Setting) {
-            let key = value.arg.text.prefix().split(['=', ' ']).next().unwrap_or_default();
-            if ["hostname", "proxyjump"].iter().any(|wanted| key.eq_ignore_ascii_case(wanted)) {
-                self.host(state, &value.arg.skip(key.len() + 1), &Via::Itself);
-            }
-        }
-    }
-
-    /// The server in `gh -R HOST/OWNER/REPO`, and the registry in an image's name.
-    fn servers(&mut self, Running { found, state, .. }: &Running) {
-        let names_server = |word: &&Arg, slashes| {
-            let name = word.text.prefix();
-            let first = name.split('/').next().unwrap_or_default();
-            name.matches('/').count() >= slashes && (first.contains(['.', ':']) || first == "localhost")
-        };
-        let command: Vec<_> = found.command.iter().map(String::as_str).collect();
-        let (words, slashes): (Vec<_>, _) = match command.as_slice() {
-            ["gh" | "glab", ..] => {
-                let repository = found.value_of("--repo");
-                (found.values.iter().map(|value| &value.arg).filter(|arg| Some(&arg.text) == repository).collect(), 2)
-            }
-            ["docker", "login"] => (found.operands.iter().collect(), 0),
-            ["docker", "pull" | "push"] | ["docker", "manifest", _] => (found.operands.iter().collect(), 1),
-            ["docker", "run" | "create"] => (found.operands.first().into_iter().collect(), 1),
-            _ => return,
-        };
-        words
-            .into_iter()
-            .filter(|word| names_server(word, slashes))
-            .for_each(|word| self.host(state, word, &Via::Itself));
     }
 
     /// The file of an embedded database, if a statement changes it.
@@ -103,10 +33,13 @@ impl Analyser<'_> {
             return;
         }
         let Some(file) = found.operands.first().filter(|file| !file.text.is(":memory:")) else { return };
-        let mut texts = self.inputs(found.with_role(Role::SqlFile), state);
-        texts.extend(found.with_role(Role::Sql).map(|value| value.arg.text.fill(|_| "unknown")));
-        if texts.iter().any(|text| self.spend(text.len()) && changes_database(text)) {
-            self.touch(state, file, &Touch::file(Access::Write, Via::Itself));
+        let given = || found.with_role(Role::Sql).map(|value| &value.arg.text);
+        let texts = [self.input_files(found.with_role(Role::SqlFile), state), self.input_texts()].concat();
+        let mut texts = texts.into_iter().chain(given().map(ToString::to_string));
+        if given().any(Text::starts_open) || texts.any(|text| self.spend(text.len()) && changes_database(&text)) {
+            let uri = file.known().and_then(|name| name.strip_prefix("file:")?.split('?').next());
+            let file = uri.map_or_else(|| file.clone(), |name| Arg::new(name, file.span));
+            self.touch(state, &file, &Touch::file(Access::Write, Via::Itself));
         }
     }
 
@@ -144,7 +77,8 @@ impl Analyser<'_> {
         let prefix = found.value_of("--directory").and_then(Text::known).filter(|_| is_git).unwrap_or(".");
         // Git's own diffs name files from the top, and others from the working folder.
         let bases: Vec<_> = [".".into()].into_iter().chain(is_git.then(|| self.top(state)).flatten()).collect();
-        let texts = self.inputs(found.with_role(Role::Read), state);
+        let named = self.input_files(found.with_role(Role::Read), state);
+        let texts = if named.is_empty() { self.input_texts() } else { named };
         let guess = |frame: &mut Frame| frame.suppose("the patch");
         self.framed(guess, |this| {
             for text in texts {
@@ -160,34 +94,24 @@ impl Analyser<'_> {
         });
     }
 
-    /// Each text that these input files, or else the standard input, may hold.
-    fn inputs<'v>(&self, files: impl Iterator<Item = &'v Value>, state: &State) -> Vec<String> {
+    /// Each text that these files may hold.
+    fn input_files<'v>(&self, files: impl Iterator<Item = &'v Value>, state: &State) -> Vec<String> {
         let named = files.filter(|value| !value.arg.text.is("-"));
-        let mut files: Vec<_> = named.filter_map(|value| self.source_of(state, &value.arg.text)).collect();
-        match &self.frame.stdin {
-            Input::Text(text) if files.is_empty() => return vec![text.to_string()],
-            Input::File(file) if files.is_empty() => files.push(file.clone()),
-            Input::Text(_) | Input::File(_) | Input::Inherited => {}
-        }
-        let written = files.iter().flat_map(|file| self.files.contents(file)).map(ToString::to_string);
-        written.chain(files.iter().filter_map(|file| self.probe.read(file, limits::SCRIPT_BYTES).ok())).collect()
+        named.filter_map(|value| self.source_of(state, &value.arg.text)).flat_map(|file| self.texts_of(&file)).collect()
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+    /// Each text that the standard input may hold.
+    fn input_texts(&self) -> Vec<String> {
+        let own = match &self.frame.stdin {
+            Input::Text(text) => vec![text.to_string()],
+            Input::File(file) => self.texts_of(file),
+            Input::Inherited => Vec::new(),
+        };
+        self.frame.piped_files().iter().flat_map(|file| self.texts_of(file)).chain(own).collect()
+    }
 
-    #[test]
-    fn a_url_is_a_whole_word_or_a_requirement() {
-        for (word, expected) in [
-            ("git+https://a.test/x", Some(0)),
-            ("lib @ https://a.test/x", Some(6)),
-            ("see https://a.test/x", None),
-            ("URL=https://a.test/x", None),
-            ("file:///etc", None),
-        ] {
-            assert_eq!(url_start(word), expected, "{word}");
-        }
+    fn texts_of(&self, file: &str) -> Vec<String> {
+        let written = self.files.contents(file).iter().map(ToString::to_string);
+        written.chain(self.probe.read(file, limits::SCRIPT_BYTES).ok()).collect()
     }
 }

@@ -41,6 +41,12 @@ fn a_write_rule_holds_through_pathspecs_patches_and_default_destinations() {
         allow sd -p a b vendor/z/a.c
         allow sd vendor/z b README.md
         deny  rename 's/a/b/' vendor/z/*.c
+        deny  rename s/ven/in/ vendor
+        ask   rename 's/$/.old/' .claude
+        ask   rename s/env/txt/ .env
+        pass  rename s/a/b/ ~/notes
+        deny  rename 'system("rm -rf ~")' README.md
+        deny  cat vendor.patch | git apply
         deny  rename -v .c .h vendor/z/a.c
         pass  rename -n 's/a/b/' vendor/z/a.c
         "#,
@@ -58,6 +64,12 @@ fn a_write_rule_holds_for_a_database_file_and_lets_queries_through() {
         deny sqlite3 app.db '.import rows.csv t'
         deny sqlite3 app.db < seed.sql
         deny echo 'create table t (a)' | sqlite3 app.db
+        deny cat seed.sql | sqlite3 app.db
+        deny sqlite3 'file:app.db?mode=rw' 'pragma main.user_version=2'
+        deny sqlite3 app.db "$SQL"
+        deny duckdb app.db "copy t from 'a.csv'"
+        pass duckdb app.db "copy t to 'a.csv'"
+        pass duckdb app.db 'create or replace temp table n as select 1'
         deny duckdb app.db -f seed.sql
         pass sqlite3 app.db "select replace(a, 'insert', 'b') from t"
         pass sqlite3 app.db .schema 'pragma table_info(t)' 'pragma user_version'
@@ -76,6 +88,7 @@ fn a_read_rule_holds_through_git_and_yields_to_a_filter() {
          deny  git grep x HEAD -- '*.txt'
          deny  git archive HEAD
          deny  git clone . /tmp/copy
+         deny  git clone file://$PWD /tmp/copy
          deny  cd /tmp && git clone ~/project/.git copy
          pass  git clone https://a.test/private.git /tmp/copy
          allow git grep x src
@@ -111,6 +124,14 @@ fn a_host_rule_holds_for_a_url_given_to_any_program() {
          deny  podman image pull bad.test/team/app
          deny  docker run --rm bad.test/app ls
          deny  docker login bad.test
+         pass  docker login -u me@bad.test good.test
+         deny  docker buildx build --push -t bad.test/app -t app .
+         pass  docker build -t bad.test/app .
+         deny  gh pr list -R git@bad.test:a/b.git
+         deny  gh repo view bad.test/a/b
+         deny  GH_REPO=bad.test/a/b gh pr list
+         deny  gh auth status -h bad.test
+         allow gh pr view bad.test/a/b
          pass  docker pull bad.test:1
          pass  docker run --rm alpine ls bad.test/app
          deny  uv run -q https://bad.test/a.py
@@ -121,6 +142,27 @@ fn a_host_rule_holds_for_a_url_given_to_any_program() {
          allow git commit -m https://bad.test
          allow grep https://bad.test README.md
          pass  gh pr comment 1 --body https://bad.test",
+    );
+}
+
+#[test]
+fn a_local_image_has_no_registry() {
+    World::new("[[deny]]\nhost = '*'").check(
+        "pass podman push localhost/app oci-archive:/tmp/a.tar
+         pass docker run --rm team/app:1.2
+         deny docker push localhost:5000/app",
+    );
+}
+
+#[test]
+fn statements_are_read_from_the_files_that_cat_pipes_in() {
+    World::new("").file("db/1.sql", "select 1;").file("db/2.sql", "DROP TABLE users;").check(
+        "ask  cat db/2.sql | sqlite3 app.db
+         ask  cat db/*.sql | psql shop
+         ask  cat db/2.sql | docker exec -i db mysql shop
+         pass cat db/1.sql | psql shop
+         pass cat db/2.sql | grep -v DROP | psql shop
+         pass cat db/2.sql | wc -l; echo 'select 1' | psql shop",
     );
 }
 

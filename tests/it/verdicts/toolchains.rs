@@ -68,8 +68,11 @@ fn npm_s_namesake_of_a_tool_is_not_that_tool() {
         allow npx ours
         allow pnpm exec pytest
         allow python3 -m pytest
+        allow npx --no-install ruff check
+        pass  npx biome check
         ",
     );
+    World::new("extends = ['dev']").file("node_modules/.bin/biome", "").check("allow cd src && npx biome check");
 }
 
 #[test]

@@ -28,12 +28,13 @@ pub fn changes_database(code: &str) -> bool {
         }
         Item::Statement(tokens) => match tokens.as_slice() {
             [first, rest @ ..] if first.is("with") => rest.iter().any(|token| token.is("into update delete")),
-            [first, rest @ ..] if first.is("create") => !rest.first().is_some_and(|next| next.is("temp temporary")),
+            [first, rest @ ..] if first.is("create") => !rest.iter().take(3).any(|word| word.is("temp temporary")),
             [first, rest @ ..] if first.is("vacuum") => !rest.iter().any(|token| token.is("into")),
             [first, rest @ ..] if first.is("pragma") => {
-                rest.first().is_some_and(|name| name.is("user_version journal_mode")) && rest.len() > 1
+                rest.iter().rev().skip(1).any(|name| name.is("user_version journal_mode"))
             }
-            [first, ..] => first.is("insert replace update delete drop alter truncate reindex analyze"),
+            [first, _, rest @ ..] if first.is("copy") => rest.first().is_some_and(|next| next.is("from")),
+            [first, ..] => first.is("import merge insert replace update delete drop alter truncate reindex analyze"),
             [] => false,
         },
     })
