@@ -93,7 +93,7 @@ impl Analyser<'_> {
             }
             ["docker", "run" | "create"] => operands().take(1).filter(names_registry).collect(),
             ["docker", .., "build"] if found.has_any(&["--push"]) => {
-                values_of(found, "--tag").cloned().filter(names_registry).collect()
+                values_of(found, "--tag").filter(|tag| names_registry(tag)).cloned().collect()
             }
             _ => return,
         };
