@@ -29,6 +29,7 @@ pub(super) struct Frame {
     pub forked: bool,
     /// It runs alongside other commands of the call.
     pub concurrent: bool,
+    /// The program comes from a package that may be downloaded.
     pub package: Option<Package>,
 }
 

@@ -18,6 +18,11 @@ pub fn stars(pattern: &str, text: &str) -> bool {
     wildcard(pattern, text, |pattern, letter| pattern.strip_prefix(letter))
 }
 
+/// Whether `text` matches one of these [`stars`] patterns, which have white space between them.
+pub fn listed(patterns: &str, text: &str) -> bool {
+    patterns.split_ascii_whitespace().any(|pattern| stars(pattern, text))
+}
+
 fn wildcard<'a>(mut pattern: &'a str, mut text: &str, step: impl Fn(&'a str, char) -> Option<&'a str>) -> bool {
     // Only the latest star ever needs to take more, so one saved position is enough.
     let mut retry = None;

@@ -128,9 +128,9 @@ impl<'a> Proposer<'a> {
         let is_routine =
             |behaviour: &Behaviour| behaviour.effects.iter().flatten().all(|effect| ROUTINE.contains(effect));
         let mut except = Vec::new();
-        let wrapped = found.rest.as_ref().filter(|rest| programs::wraps(rest.role));
+        let inner_command = found.rest.as_ref().filter(|rest| programs::wraps(rest.role));
         // The rule names a wrapped command, which settles the cases on the first operand.
-        let cases = spec.cases.iter().filter(|case| wrapped.is_none() || case.operand.is_empty());
+        let cases = spec.cases.iter().filter(|case| inner_command.is_none() || case.operand.is_empty());
         for case in cases.filter(|case| !is_routine(&case.behaviour)) {
             if case.flags.is_empty() && case.some_operand.is_empty() {
                 return None;
@@ -144,7 +144,7 @@ impl<'a> Proposer<'a> {
         if !is_routine(&spec.behaviour) {
             return None;
         }
-        if let Some(rest) = wrapped {
+        if let Some(rest) = inner_command {
             name.extend((rest.role == Role::Module).then_some("-m"));
             let inner = self.subcommand(&rest.words).filter(|_| except.is_empty())?;
             let wrapped = |pattern: &String| format!("{} {pattern}", shell_words::join(&name));

@@ -62,6 +62,11 @@ impl Invocation {
         self.command.get(1).map(String::as_str)
     }
 
+    /// The program and its subcommands, in a form that a pattern can match.
+    pub fn names(&self) -> Vec<&str> {
+        self.command.iter().map(String::as_str).collect()
+    }
+
     /// Notes the other names of a flag that was given.
     pub(super) fn learn(&mut self, name: &str, aliases: Vec<String>) {
         if self.aliases.iter().all(|(known, _)| known != name) {
@@ -83,6 +88,12 @@ impl Invocation {
         };
         let name = self.aliases.iter().rfind(means).map_or(name, |(first, _)| first);
         self.flags.iter().rfind(|flag| flag.name == name)
+    }
+
+    /// Every use of that flag, in order.
+    pub fn uses(&self, name: &str) -> impl Iterator<Item = &Flag> {
+        let name = self.flag(name).map(|last| &last.name);
+        self.flags.iter().filter(move |flag| Some(&flag.name) == name)
     }
 
     pub fn has_any(&self, names: &[&str]) -> bool {

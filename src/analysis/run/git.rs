@@ -148,7 +148,7 @@ impl Analyser<'_> {
         }
         for (arg, (key, value)) in settings().filter_map(|value| Some((&value.arg, value.arg.assignment()?))) {
             let key = key.to_ascii_lowercase();
-            if COMMAND_KEYS.split_ascii_whitespace().any(|pattern| glob::stars(pattern, &key)) {
+            if glob::listed(COMMAND_KEYS, &key) {
                 let mut code = if value.prefix().starts_with('!') { value.skip(1) } else { value.clone() };
                 if key.starts_with("alias.") {
                     let program = (!value.prefix().starts_with('!')).then(|| Text::from("git"));
@@ -158,11 +158,8 @@ impl Analyser<'_> {
                 self.shell_code(state, &code, arg.span, &[]);
             }
         }
-        let strategies = found
-            .flag("--strategy")
-            .into_iter()
-            .flat_map(|last| found.flags.iter().filter(|flag| flag.name == last.name));
-        for flag in strategies
+        for flag in found
+            .uses("--strategy")
             .filter(|flag| !STRATEGIES.iter().any(|own| flag.value.as_ref().is_some_and(|value| value.is(own))))
         {
             self.effect(Effect::Code, None, line.span, Via::Flag(flag.name.clone()));

@@ -4,7 +4,7 @@ use super::Running;
 use crate::analysis::Analyser;
 use crate::format::Role;
 use crate::model::{Effect, Text, Via};
-use crate::programs::{Arg, Invocation, environment};
+use crate::programs::{Arg, environment};
 
 /// Where the URL starts in a word that is one, or is a requirement like `name @ URL` or `name@URL`.
 fn url_start(word: &str) -> Option<usize> {
@@ -27,11 +27,6 @@ fn names_registry(image: &Text) -> bool {
         Some((_, port)) => port.parse::<u16>().is_ok(),
         None => first.contains('.'),
     })
-}
-
-fn values_of<'f>(found: &'f Invocation, name: &str) -> impl Iterator<Item = &'f Text> {
-    let name = found.flag(name).map(|flag| &flag.name);
-    found.flags.iter().filter(move |flag| Some(&flag.name) == name).flat_map(|flag| &flag.value)
 }
 
 impl Analyser<'_> {
@@ -78,10 +73,10 @@ impl Analyser<'_> {
 
     /// The server in a repository's name, and the registry in an image's.
     fn servers(&mut self, Running { found, state, line }: &Running) {
-        let command: Vec<_> = found.command.iter().map(String::as_str).collect();
         let operands = || found.operands.iter().map(|operand| operand.text.clone());
-        let hosts: Vec<_> = match command.as_slice() {
-            ["gh" | "glab", "auth", ..] => values_of(found, "--hostname").cloned().collect(),
+        let values = |name| found.uses(name).filter_map(|flag| flag.value.clone());
+        let hosts: Vec<_> = match found.names().as_slice() {
+            ["gh" | "glab", "auth", ..] => values("--hostname").collect(),
             ["gh" | "glab", group, ..] => {
                 let inherited = state.variable("GH_REPO").map(|variable| variable.first());
                 let named = found.value_of("--repo").cloned().or(inherited);
@@ -92,9 +87,7 @@ impl Analyser<'_> {
                 operands().filter(names_registry).collect()
             }
             ["docker", "run" | "create"] => operands().take(1).filter(names_registry).collect(),
-            ["docker", .., "build"] if found.has_any(&["--push"]) => {
-                values_of(found, "--tag").filter(|tag| names_registry(tag)).cloned().collect()
-            }
+            ["docker", .., "build"] if found.has_any(&["--push"]) => values("--tag").filter(names_registry).collect(),
             _ => return,
         };
         hosts.into_iter().for_each(|host| self.host(state, &Arg::new(host, line.span), &Via::Itself));

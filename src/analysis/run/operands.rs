@@ -99,9 +99,10 @@ impl Analyser<'_> {
             Role::Delete => self.touch(state, arg, &touch(Access::Delete)),
             Role::Move => {
                 self.touch(state, arg, &Touch::file(Access::Read, via.clone()));
-                let has_dest = found.with_role(Role::Dest).next().is_some() || found.program() == "rename";
-                let access = if has_dest { Access::Move } else { Access::Delete };
-                let tree = tree.clone().or_else(|| has_dest.then(Rc::default));
+                // Without a destination the source is gone, unless the program makes up the new name.
+                let is_kept = found.with_role(Role::Dest).next().is_some() || found.program() == "rename";
+                let access = if is_kept { Access::Move } else { Access::Delete };
+                let tree = tree.clone().or_else(|| is_kept.then(Rc::default));
                 self.touch(state, arg, &Touch { access, tree, via: via.clone() });
             }
             Role::Link => self.link_source(running, arg, via),

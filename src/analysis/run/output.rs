@@ -51,7 +51,7 @@ impl Analyser<'_> {
             Some(text)
         };
         let token = || line(Hole::Token.into());
-        match (found.command.iter().map(String::as_str).collect::<Vec<_>>().as_slice(), operands.as_slice()) {
+        match (found.names().as_slice(), operands.as_slice()) {
             (["true" | "false" | ":" | "sleep"], _) => Some(Text::default()),
             (["mkdir" | "touch" | "rm"], _) if !found.has_any(&["-v"]) => Some(Text::default()),
             (["echo"], _) => Some(self.echo(&found.operands)),

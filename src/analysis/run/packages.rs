@@ -20,7 +20,8 @@ const SENSITIVE: &str = "deploy undeploy publish unpublish release ship push upl
 /// Properties whose value is a program, its arguments or a folder that a build empties, in lower case.
 const PROGRAM_PROPERTIES: &str = "*compiler *compiler:* *launcher* *program* *command *command:* *executable* *linker* \
     *cmake_ar* *tidy* *event *exe *jvm *jvmargs *argline *dir *directory *path *home";
-/// The programs with a built-in spec under whose name npm has nothing else to run.
+/// The programs with a built-in spec that npm has under their own name. Its `tsc` is not the compiler, but only prints
+/// how to get that.
 const FROM_NPM: &str = "astro ava basedpyright bun c8 cypress dbmate deno depcheck dprint drizzle-kit esbuild eslint \
     jasmine jest knex knip lefthook lerna madge markdownlint markdownlint-cli2 mocha next node npm nuxt nx nyc oxlint \
     playwright pnpm prettier prisma publint pyright react-scripts rollup sequelize stylelint svelte-check tailwindcss \
@@ -36,21 +37,20 @@ fn is_sensitive(name: &str) -> bool {
         spaced.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
     }
     let words: Vec<_> = spaced.split_ascii_whitespace().collect();
-    let is_listed = |list: &str, word: &str| list.split_ascii_whitespace().any(|known| known == word);
-    let has = |list| words.iter().any(|word| is_listed(list, word));
-    let starts_with = |list| words.first().is_some_and(|word| is_listed(list, word));
+    let has = |list| words.iter().any(|word| glob::listed(list, word));
+    let starts_with = |list| words.first().is_some_and(|word| glob::listed(list, word));
     // `test:upload` tests uploading, and `assembleRelease` builds a variant.
     let only_checks = (starts_with("test lint check") || has("spotless")) && !has("and then");
     let builds = has("build assemble bundle compile test lint");
-    let is_variant = |word: &str| builds && is_listed("release prod production", word);
-    !only_checks && words.iter().any(|word| is_listed(SENSITIVE, word) && !is_variant(word))
+    let is_variant = |word: &str| builds && glob::listed("release prod production", word);
+    !only_checks && words.iter().any(|word| glob::listed(SENSITIVE, word) && !is_variant(word))
 }
 
 /// Whether a runner may fetch something else under a tool's name, as `npx pytest` does.
 pub(super) fn is_namesake(package: Package, tool: &Invocation) -> bool {
     package == Package::Npm
         && tool.spec.as_ref().is_some_and(|spec| spec.origin == Origin::default())
-        && !FROM_NPM.split_ascii_whitespace().any(|name| name == tool.program())
+        && !glob::listed(FROM_NPM, tool.program())
 }
 
 type Manifest = Result<Value, Unreadable>;
@@ -80,7 +80,7 @@ impl Analyser<'_> {
             let name = text.split('=').next().unwrap_or(text).to_ascii_lowercase();
             text.chars().all(|letter| letter.is_alphanumeric() || "-_.,:=#*+!".contains(letter))
                 && !text.contains("..")
-                && !PROGRAM_PROPERTIES.split_ascii_whitespace().any(|pattern| glob::stars(pattern, &name))
+                && !glob::listed(PROGRAM_PROPERTIES, &name)
         };
         if !property.known().is_some_and(is_plain) {
             self.effect(Effect::Code, None, property.span, Via::Aside);

@@ -188,8 +188,10 @@ impl Analyser<'_> {
             return self.language(state, role, &Arg::new(patch, span), &Via::Itself);
         }
         // Code that comes down a pipe is unseen, and asks anyway. Statements would go unread.
-        for file in self.frame.piped.clone().filter(|_| !runs_code).iter().flat_map(|files| files.iter()) {
-            self.file_scripts(file, span, true, |this, script| this.foreign_script(state, role, script, span));
+        if !runs_code && let Some(files) = self.frame.piped.clone() {
+            for file in files.iter() {
+                self.file_scripts(file, span, true, |this, script| this.foreign_script(state, role, script, span));
+            }
         }
         self.stdin_scripts(span, |this, script| {
             if role == Role::Shell {

@@ -102,8 +102,7 @@ impl Analyser<'_> {
 
     /// Unknown output, marked if a later command's harm depends on its kind.
     pub(super) fn unknown_output(&self, found: &Invocation) -> Text {
-        let command: Vec<_> = found.command.iter().map(String::as_str).collect();
-        let name = match command.as_slice() {
+        let name = match found.names().as_slice() {
             ["env" | "printenv"] if found.operands.is_empty() => ENVIRONMENT,
             ["docker", "ps" | "images"] | ["docker", "container" | "image", "ls"]
                 if found.operands.is_empty() && !found.has_any(&["--filter", "--last", "--latest"]) =>

@@ -34,8 +34,8 @@ impl Analyser<'_> {
         }
         let Some(file) = found.operands.first().filter(|file| !file.text.is(":memory:")) else { return };
         let given = || found.with_role(Role::Sql).map(|value| &value.arg.text);
-        let texts = [self.input_files(found.with_role(Role::SqlFile), state), self.input_texts()].concat();
-        let mut texts = texts.into_iter().chain(given().map(ToString::to_string));
+        let files = self.input_files(found.with_role(Role::SqlFile), state);
+        let mut texts = files.into_iter().chain(self.input_texts()).chain(given().map(ToString::to_string));
         if given().any(Text::starts_open) || texts.any(|text| self.spend(text.len()) && changes_database(&text)) {
             let uri = file.known().and_then(|name| name.strip_prefix("file:")?.split('?').next());
             let file = uri.map_or_else(|| file.clone(), |name| Arg::new(name, file.span));

@@ -23,9 +23,7 @@ pub(super) fn steps(code: &str) -> Vec<Step> {
 /// Whether it changes the database that SQLite or DuckDB has open, or runs a file that may.
 pub fn changes_database(code: &str) -> bool {
     lexer::items(code, Dialect::Sqlite).iter().any(|item| match item {
-        Item::Client(name, _) => {
-            name.len() > 3 && [".import", ".restore", ".read"].iter().any(|full| full.starts_with(name))
-        }
+        Item::Client(name, _) => [".import", ".restore", ".read"].iter().any(|full| abbreviates(name, full, 3)),
         Item::Statement(tokens) => match tokens.as_slice() {
             [first, rest @ ..] if first.is("with") => rest.iter().any(|token| token.is("into update delete")),
             [first, rest @ ..] if first.is("create") => !rest.iter().take(3).any(|word| word.is("temp temporary")),
@@ -106,9 +104,13 @@ fn files(tokens: &[Token], steps: &mut Vec<Step>) {
     }
 }
 
+/// sqlite3 takes any start of a dot command's name, down to `least` letters.
+fn abbreviates(name: &str, full: &str, least: usize) -> bool {
+    name.len() > least && full.starts_with(name)
+}
+
 fn client_command(name: &str, argument: &str, steps: &mut Vec<Step>) {
-    // sqlite3 takes any start of a command's name, down to the length given here.
-    let is_dot = |full: &str, least: usize| name.len() > least && full.starts_with(name);
+    let is_dot = |full, least| abbreviates(name, full, least);
     let is = |names: &str| {
         names.split(' ').any(|known| known == name) || Token::Word(name).is(names) && !name.starts_with('\\')
     };
