@@ -21,6 +21,8 @@ pub(super) struct Files {
     unpacked: Vec<String>,
     /// Something was linked, moved or unpacked while other commands were running.
     pub raced: bool,
+    /// The folder and first wildcard of each glob that is matched while other commands run.
+    pub racing_globs: BTreeSet<(String, String)>,
     /// An earlier command was left running.
     pub background: bool,
     /// Something was created, so a glob may match more than the disk shows.

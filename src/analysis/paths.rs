@@ -128,6 +128,7 @@ impl Analyser<'_> {
         let tree = touch.tree.clone().filter(|_| reshaped || !resolved.as_ref().is_some_and(is_file));
         if touch.access == Access::Write {
             self.files.create(resolved.as_deref());
+            resolved.iter().for_each(|file| self.race_globs(file, arg.span));
         }
         if let Some(resolved) = &resolved
             && matches!(touch.access, Access::Read | Access::Write)

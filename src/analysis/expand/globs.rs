@@ -75,15 +75,19 @@ impl Analyser<'_> {
     /// What a pattern matches now, or the search that covers it. `None` if that cannot be told.
     pub(in crate::analysis) fn glob(&mut self, state: &State, pattern: &str, span: Span) -> Option<Vec<Text>> {
         let root = state.absolute(&glob::unescape(fixed_folder(pattern)))?;
-        if self.probe.resolve(&root).is_none_or(|root| self.files.is_reshaped_beneath(&root)) {
+        let resolved = self.probe.resolve(&root);
+        if resolved.as_ref().is_none_or(|root| self.files.is_reshaped_beneath(root)) {
             self.doubt(span, "this glob may match something that the call moves or links");
+        }
+        let wild = || path::parts(pattern).skip_while(|part| !glob::is_wild(part));
+        if self.frame.concurrent {
+            self.files.racing_globs.extend(resolved.zip(wild().next().map(String::from)));
         }
         // In zsh `**/` descends without end.
         let recursive = pattern.contains("**/");
         if let Some(names) = (!recursive).then(|| self.matches(state, pattern, span)).flatten() {
             return Some(names.into_iter().map(Text::from).collect());
         }
-        let wild = || path::parts(pattern).skip_while(|part| !glob::is_wild(part));
         let last = wild().last().filter(|_| wild().all(|part| part != ".."))?;
         let search = Search {
             include: if last.bytes().all(|byte| byte == b'*') { Vec::new() } else { vec![last.into()] },
@@ -93,6 +97,21 @@ impl Analyser<'_> {
             ..Search::default()
         };
         Some(vec![Hole::Found { root: root.into(), search: search.into() }.into()])
+    }
+
+    /// A glob that stands earlier in a pipeline or background job may be matched after this file is created.
+    pub(in crate::analysis) fn race_globs(&mut self, file: &str, span: Span) {
+        let globs = self.files.racing_globs.len();
+        if globs == 0 || !(self.frame.concurrent || self.files.background) || !self.spend(globs * limits::WORD_COST) {
+            return;
+        }
+        let fits = |(folder, wild): &(String, String)| {
+            let entry = path::beneath(file, folder).and_then(|rest| path::parts(rest).next());
+            entry.is_some_and(|entry| glob::matches(wild, entry, Case::Exact))
+        };
+        if self.files.racing_globs.iter().any(fits) && self.probe.kind(file).is_none() {
+            self.doubt(span, "a glob that is matched meanwhile may take in this new file");
+        }
     }
 
     fn matches(&mut self, state: &State, pattern: &str, span: Span) -> Option<Vec<String>> {

@@ -125,6 +125,12 @@ fn a_path_through_what_the_call_moved_or_linked_is_unknown() {
         pass  for i in 1 2; do cat s; ln -s README.md s; done
         pass  cat s & ln -s README.md s
         pass  touch ./-oREADME.md; sort *
+        pass  sort * | cat > ./-oREADME.md
+        pass  sort * & touch ./-oREADME.md
+        pass  cat <(sort *) <(touch ./-oREADME.md)
+        allow wc -l src/*.rs | sort > sizes.txt
+        allow wc -l *.md | sort > sizes.txt
+        allow wc -l *.md | sort; touch new.md
         ask   ln -s .git/hooks h && echo x > h/pre-commit
         ask   ln .git/config c
         ask   cp settings.json .claude/
