@@ -8,6 +8,7 @@ pub mod escape;
 pub mod glob;
 pub mod path;
 pub mod redact;
+pub mod settings;
 mod text;
 mod verdict;
 
