@@ -10,6 +10,8 @@ mod builtin;
 
 pub mod shell;
 
+pub mod git;
+
 pub mod programs;
 
 pub mod analysis;

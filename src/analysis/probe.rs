@@ -6,11 +6,13 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::{Map, limits};
+use crate::git::Repositories;
 use crate::model::glob::{self, Case};
 use crate::model::{Disk, Kind, Listing, Search, Unreadable, path};
 
 pub struct Probe<'a> {
     disk: &'a dyn Disk,
+    pub git: Repositories<'a>,
     kinds: RefCell<Map<String, Option<Kind>>>,
     listings: RefCell<Map<String, Rc<Listing>>>,
     lookups: Cell<usize>,
@@ -31,7 +33,13 @@ enum Traced {
 
 impl<'a> Probe<'a> {
     pub fn new(disk: &'a dyn Disk) -> Self {
-        Self { disk, kinds: RefCell::default(), listings: RefCell::default(), lookups: Cell::new(0) }
+        Self {
+            disk,
+            git: Repositories::new(disk, None),
+            kinds: RefCell::default(),
+            listings: RefCell::default(),
+            lookups: Cell::new(0),
+        }
     }
 
     /// Whether the budget ran out, after which nothing that it said can be relied on.

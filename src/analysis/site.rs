@@ -3,11 +3,9 @@
 use std::cell::OnceCell;
 
 use super::Probe;
+pub use crate::git::Layout as Repository;
+use crate::git::{Layout, Lookup};
 use crate::model::{Kind, Places, path};
-
-/// Git's pointer files hold one line.
-const POINTER_BYTES: usize = 4_096;
-const WORKTREES: usize = 1_000;
 
 pub struct Site {
     pub places: Places,
@@ -26,16 +24,6 @@ pub enum Start {
     Tmp,
     Own,
     Policy,
-}
-
-/// A git repository as git finds it from some folder. All paths are resolved.
-#[derive(Debug)]
-pub struct Repository {
-    pub top: String,
-    /// Where its `HEAD` is.
-    pub git_folder: String,
-    /// Where its configuration and refs are, which its worktrees share.
-    pub common: String,
 }
 
 impl Site {
@@ -75,7 +63,7 @@ impl Site {
     pub fn projects(&self, probe: &Probe) -> &[String] {
         self.projects.get_or_init(|| {
             let mut projects: Vec<_> = self.roots().filter_map(|root| probe.resolve(root)).collect();
-            let own = projects.first().and_then(|project| Some((project, Repository::at(probe, project)?)));
+            let own = projects.first().and_then(|project| Some((project, Layout::at(probe, project)?)));
             let trees = own.map(|(project, repository)| repository.worktrees(probe, project)).unwrap_or_default();
             projects.extend(trees);
             projects
@@ -88,65 +76,34 @@ impl Site {
             return true;
         }
         let projects = self.projects(probe);
-        let Some(found) = Repository::at(probe, folder) else {
+        let Some(found) = Layout::at(probe, folder) else {
             return projects.iter().any(|project| path::beneath(folder, project).is_some());
         };
-        let is_part = |own: Repository| {
-            // A submodule keeps its repository inside its parent's.
-            let submodule = path::beneath(&found.common, &own.common).is_some_and(|rest| rest.starts_with("modules/"));
-            found.top == own.top || (submodule && path::beneath(&found.top, &own.top).is_some())
-        };
-        projects.iter().filter_map(|project| Repository::at(probe, project)).any(is_part)
+        projects.iter().filter_map(|project| Layout::at(probe, project)).any(|own| found.is_part_of(&own))
     }
 }
 
-impl Repository {
-    pub fn at(probe: &Probe, folder: &str) -> Option<Self> {
-        path::ancestors(folder).find_map(|top| {
-            let dot_git = path::join(top, ".git");
-            let git_folder = match probe.kind(&dot_git) {
-                Some(Kind::Folder) => {
-                    return Some(Self { top: top.into(), git_folder: dot_git.clone(), common: dot_git });
-                }
-                Some(Kind::File) => pointer(probe, top, ".git"),
-                Some(Kind::Link | Kind::Special) => probe.resolve(&dot_git),
-                // A bare repository can be committed inside another, configuration and all.
-                None => Some(probe.kind(&path::join(top, "HEAD")).map(|_| top.into())?),
-            };
-            let git_folder = git_folder.unwrap_or(dot_git);
-            let common = pointer(probe, &git_folder, "commondir").unwrap_or_else(|| git_folder.clone());
-            Some(Self { top: top.into(), git_folder, common })
-        })
-    }
-
-    /// The branch that is checked out: empty if none is, and `None` if that cannot be read.
-    pub fn branch(&self, probe: &Probe) -> Option<String> {
-        let head = probe.read(&path::join(&self.git_folder, "HEAD"), POINTER_BYTES).ok()?;
-        let branch = head.trim().strip_prefix("ref: refs/heads/").unwrap_or_default();
-        // With the reftable format, HEAD holds a placeholder.
-        (branch != ".invalid").then(|| branch.into())
-    }
-
-    /// The counterpart of `project` in each other worktree. A worktree counts only if it points back.
-    fn worktrees(&self, probe: &Probe, project: &str) -> Vec<String> {
-        let folder = path::join(&self.common, "worktrees");
-        let listing = probe.list(&folder, WORKTREES);
-        let linked = listing.entries.iter().filter_map(|(name, _)| {
-            let entry = path::join(&folder, name);
-            let top = path::parent(&pointer(probe, &entry, "gitdir")?)?.to_owned();
-            (pointer(probe, &top, ".git")? == entry).then_some(top)
-        });
-        let tops: Vec<_> = self.common.strip_suffix("/.git").map(str::to_owned).into_iter().chain(linked).collect();
-        if !tops.contains(&self.top) {
-            return Vec::new();
-        }
-        let within = path::beneath(project, &self.top).unwrap_or_default();
-        tops.iter().filter(|top| **top != self.top).map(|top| path::normalize(&path::join(top, within))).collect()
+impl<'a> Probe<'a> {
+    /// The repository that git finds from a resolved folder. Nothing in it is read yet.
+    pub fn repository(&self, folder: &str) -> Option<crate::git::Repository<'a>> {
+        Some(self.git.open(Layout::at(self, folder)?))
     }
 }
 
-/// Where the one-line file `name` in `folder` points.
-fn pointer(probe: &Probe, folder: &str, name: &str) -> Option<String> {
-    let text = probe.read(&path::join(folder, name), POINTER_BYTES).ok()?;
-    probe.resolve(&path::join(folder, text.trim().trim_start_matches("gitdir: ")))
+impl Lookup for Probe<'_> {
+    fn kind(&self, path: &str) -> Option<Kind> {
+        Probe::kind(self, path)
+    }
+
+    fn resolve(&self, path: &str) -> Option<String> {
+        Probe::resolve(self, path)
+    }
+
+    fn text(&self, path: &str, limit: usize) -> Option<String> {
+        self.read(path, limit).ok()
+    }
+
+    fn names(&self, folder: &str, limit: usize) -> Vec<String> {
+        self.list(folder, limit).entries.iter().map(|(name, _)| name.clone()).collect()
+    }
 }

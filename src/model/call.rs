@@ -49,6 +49,8 @@ pub struct Places {
     pub project: String,
     /// `TMPDIR`, only where it lies beneath a system temp root. `{tmp}` is this and [`Places::SYSTEM_TMP`].
     pub tmpdir: Option<String>,
+    /// `XDG_CONFIG_HOME`, where git's files are too. `None` stands for `~/.config`.
+    pub xdg_config: Option<String>,
     /// `{callvet}`: callvet's own binary and state folder.
     pub own: Vec<String>,
     /// `{policy}`: policy and settings files in force that no fixed pattern names.

@@ -1,5 +1,7 @@
 //! The one way in which deciding consults the disk.
 
+use std::path::PathBuf;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     File,
@@ -24,6 +26,17 @@ pub enum Unreadable {
     Failed(String),
 }
 
+/// What git compares to tell that a file is untouched. Times are seconds and nanoseconds since 1970.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stat {
+    pub kind: Kind,
+    pub size: u64,
+    pub inode: u64,
+    pub executable: bool,
+    pub modified: (i64, i64),
+    pub changed: (i64, i64),
+}
+
 /// Paths are absolute. No method blocks, and none opens a FIFO or a device.
 pub trait Disk {
     /// What is at `path`, without following a link in its last part. What cannot be examined may be a link.
@@ -34,6 +47,21 @@ pub trait Disk {
     fn list(&self, path: &str, limit: usize) -> Listing;
     /// A regular file of at most `limit` bytes, through links, decoded lossily.
     fn read(&self, path: &str, limit: usize) -> Result<String, Unreadable>;
+
+    /// The same, not decoded.
+    fn bytes(&self, path: &str, limit: usize) -> Result<Vec<u8>, Unreadable> {
+        self.read(path, limit).map(String::into_bytes)
+    }
+
+    /// As for [`Self::kind`], a link in the last part is not followed. A made-up disk has no times.
+    fn stat(&self, _path: &str) -> Option<Stat> {
+        None
+    }
+
+    /// Where a library can open `path` itself, as gix must to read packs. A made-up disk has no such place.
+    fn os_path(&self, _path: &str) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// An empty disk, for results that must not depend on the machine.

@@ -14,7 +14,7 @@ mod verdict;
 
 pub use action::{Access, Action, Deed, Doubt, Flag, PathUse, Run, Search, Span, Via};
 pub use call::{Call, Places};
-pub use disk::{Disk, Kind, Listing, NoDisk, Unreadable};
+pub use disk::{Disk, Kind, Listing, NoDisk, Stat, Unreadable};
 pub use effect::Effect;
 pub use text::{Hole, Piece, Text};
 pub use verdict::Verdict;

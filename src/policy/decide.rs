@@ -7,6 +7,7 @@ use super::rules::Rules;
 use super::verdicts::Judge;
 use super::{Basis, Evaluation, Finding, Layer, Policy};
 use crate::analysis::{self, Probe, Site};
+use crate::git::Repositories;
 use crate::model::{Action, Call, Deed, Disk, Doubt, Places, Span, Verdict, Via};
 use crate::programs::Catalog;
 
@@ -106,7 +107,8 @@ impl<'a> Court<'a> {
     }
 
     fn findings(&self, call: &Call, disk: &dyn Disk) -> Vec<Finding> {
-        let probe = Probe::new(disk);
+        let mut probe = Probe::new(disk);
+        probe.git = Repositories::new(disk, Some(&self.site.places));
         let judge = |actions: Vec<Action>| {
             let copies = std::iter::repeat_n(actions, self.rules.len());
             let by = |(rules, actions)| Judge::new(call, rules, &self.site, &self.catalog, &probe).all(actions);

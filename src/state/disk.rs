@@ -2,10 +2,10 @@
 
 use std::fs::{self, File, FileType, Metadata};
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
 
-use crate::model::{Disk, Kind, Listing, Unreadable, path};
+use crate::model::{Disk, Kind, Listing, Stat, Unreadable, path};
 
 /// No file system takes a name of more characters.
 const LONGEST_NAME: usize = 255;
@@ -45,8 +45,27 @@ impl Disk for RealDisk {
     }
 
     fn read(&self, path: &str, limit: usize) -> Result<String, Unreadable> {
-        let metadata = fs::metadata(path).map_err(unreadable)?;
-        Ok(String::from_utf8_lossy(&read_file(path, &metadata, limit)?).into_owned())
+        Ok(String::from_utf8_lossy(&self.bytes(path, limit)?).into_owned())
+    }
+
+    fn bytes(&self, path: &str, limit: usize) -> Result<Vec<u8>, Unreadable> {
+        read_file(path, &fs::metadata(path).map_err(unreadable)?, limit)
+    }
+
+    fn stat(&self, path: &str) -> Option<Stat> {
+        let metadata = fs::symlink_metadata(path).ok()?;
+        Some(Stat {
+            kind: kind(metadata.file_type()),
+            size: metadata.len(),
+            inode: metadata.ino(),
+            executable: metadata.mode() & 0o100 != 0,
+            modified: (metadata.mtime(), metadata.mtime_nsec()),
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+        })
+    }
+
+    fn os_path(&self, path: &str) -> Option<PathBuf> {
+        Some(path.into())
     }
 }
 

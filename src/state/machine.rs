@@ -89,6 +89,7 @@ impl Machine {
             home: self.home.clone(),
             project: project.into(),
             tmpdir: self.tmpdir.clone(),
+            xdg_config: path::parent(&self.config).map(String::from),
             own: self.binary.iter().chain([&self.state]).cloned().collect(),
             policy_files: [self.user_policy(), self.managed.clone()].into_iter().chain(settings).collect(),
         }

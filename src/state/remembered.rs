@@ -2,9 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use super::RealDisk;
-use crate::model::{Disk, Kind, Listing, Unreadable};
+use crate::model::{Disk, Kind, Listing, Stat, Unreadable};
 
 /// About how much is remembered before all of it is forgotten.
 const MAX_BYTES: usize = 512 << 10;
@@ -47,6 +48,18 @@ impl Disk for RememberedDisk {
 
     fn link(&self, path: &str) -> Option<String> {
         RealDisk.link(path)
+    }
+
+    fn bytes(&self, path: &str, limit: usize) -> Result<Vec<u8>, Unreadable> {
+        RealDisk.bytes(path, limit)
+    }
+
+    fn stat(&self, path: &str) -> Option<Stat> {
+        RealDisk.stat(path)
+    }
+
+    fn os_path(&self, path: &str) -> Option<PathBuf> {
+        RealDisk.os_path(path)
     }
 
     fn list(&self, path: &str, limit: usize) -> Listing {

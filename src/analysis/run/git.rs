@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::Running;
 use super::pathspecs::{is_pattern, work_tree};
 use crate::analysis::paths::Touch;
-use crate::analysis::site::Repository;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, limits};
 use crate::format::Role;
-use crate::model::{Access, Effect, Kind, Run, Text, Via, glob, path};
+use crate::git::Repository;
+use crate::model::{Access, Effect, Run, Text, Via, glob, path};
 use crate::programs::{Arg, Invocation, Value};
 
 /// Configuration keys whose value is a command, in lower case.
@@ -54,10 +54,10 @@ impl Analyser<'_> {
         }
         let elsewhere =
             found.flags.iter().any(|flag| flag.name.contains("--git-dir")) || running.state.disguise.is_some();
-        let repository = folder.filter(|_| !elsewhere).and_then(|folder| Repository::at(self.probe, &folder));
+        let repository = folder.filter(|_| !elsewhere).and_then(|folder| self.probe.repository(&folder));
         let current = match &running.state.branch {
             Some(branch) => branch.as_deref().map(String::from),
-            None => repository.as_ref().and_then(|repository| repository.branch(self.probe)),
+            None => repository.as_ref().and_then(|repository| repository.branch()),
         };
         let name = |arg: &Arg| {
             arg.known().map(|name| name.trim_start_matches("refs/").trim_start_matches("heads/").to_owned())
@@ -126,7 +126,7 @@ impl Analyser<'_> {
 
     /// A bare push goes to the branch of the same name, unless the configuration sends it elsewhere.
     fn default_push(&self, current: Option<String>, repository: Option<&Repository>) -> Vec<Option<String>> {
-        let own = repository.map(|repository| path::join(&repository.common, "config"));
+        let own = repository.map(|repository| path::join(&repository.layout.common, "config"));
         let users = [".gitconfig", ".config/git/config"].map(|name| path::join(&self.site.places.home, name));
         let configs = own.iter().chain(&users).filter_map(|file| self.probe.read(file, limits::SCRIPT_BYTES).ok());
         let redirects = |config: String| {
@@ -256,13 +256,8 @@ impl Analyser<'_> {
     }
 
     fn is_branch(&self, state: &State, name: &str) -> bool {
-        let repository = self.locate(state, &".".into()).and_then(|folder| Repository::at(self.probe, &folder));
-        repository.is_some_and(|Repository { common, .. }| {
-            let reference = format!("refs/heads/{name}");
-            let packed = || self.probe.read(&path::join(&common, "packed-refs"), limits::SCRIPT_BYTES);
-            self.probe.kind(&path::join(&common, &reference)) == Some(Kind::File)
-                || packed().is_ok_and(|refs| refs.lines().any(|line| line.split(' ').nth(1) == Some(&reference)))
-        })
+        let repository = self.locate(state, &".".into()).and_then(|folder| self.probe.repository(&folder));
+        repository.is_some_and(|repository| repository.has_ref(name) == Some(true))
     }
 
     /// A revision or a path whose contents git may show.

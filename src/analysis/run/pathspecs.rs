@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::Running;
 use super::filters::leave_out;
 use crate::analysis::paths::Touch;
-use crate::analysis::site::Repository;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, limits};
+use crate::git::Layout;
 use crate::model::{Access, Search, Via, glob, path};
 use crate::programs::Arg;
 
@@ -47,7 +47,7 @@ pub(super) fn work_tree() -> Search {
 
 impl Analyser<'_> {
     pub(super) fn top(&self, state: &State) -> Option<String> {
-        Some(Repository::at(self.probe, &self.locate(state, &".".into())?)?.top)
+        Some(Layout::at(self.probe, &self.locate(state, &".".into())?)?.top)
     }
 
     /// Touches what `search` takes of the files that the pathspecs name, or of the working folder if there are none.

@@ -1,0 +1,73 @@
+//! Where a repository's folders and worktrees are. Finding that costs a few look-ups, and opens nothing.
+
+use crate::model::{Kind, path};
+
+/// Git's pointer files hold one line.
+pub(super) const POINTER_BYTES: usize = 4_096;
+const WORKTREES: usize = 1_000;
+
+/// The disk, with links followed as the command would follow them.
+pub trait Lookup {
+    fn kind(&self, path: &str) -> Option<Kind>;
+    fn resolve(&self, path: &str) -> Option<String>;
+    fn text(&self, path: &str, limit: usize) -> Option<String>;
+    fn names(&self, folder: &str, limit: usize) -> Vec<String>;
+}
+
+/// A repository as git finds it from some folder. All paths are resolved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub top: String,
+    /// Where its `HEAD` and index are.
+    pub git_folder: String,
+    /// Where its configuration and refs are, which its worktrees share.
+    pub common: String,
+}
+
+impl Layout {
+    pub fn at(disk: &impl Lookup, folder: &str) -> Option<Self> {
+        path::ancestors(folder).find_map(|top| {
+            let dot_git = path::join(top, ".git");
+            let git_folder = match disk.kind(&dot_git) {
+                Some(Kind::Folder) => {
+                    return Some(Self { top: top.into(), git_folder: dot_git.clone(), common: dot_git });
+                }
+                Some(Kind::File) => pointer(disk, top, ".git"),
+                Some(Kind::Link | Kind::Special) => disk.resolve(&dot_git),
+                // A bare repository can be committed inside another, configuration and all.
+                None => Some(disk.kind(&path::join(top, "HEAD")).map(|_| top.into())?),
+            };
+            let git_folder = git_folder.unwrap_or(dot_git);
+            let common = pointer(disk, &git_folder, "commondir").unwrap_or_else(|| git_folder.clone());
+            Some(Self { top: top.into(), git_folder, common })
+        })
+    }
+
+    /// Whether this is `other`, or one of its submodules, which keep their repositories inside their parent's.
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        let submodule = path::beneath(&self.common, &other.common).is_some_and(|rest| rest.starts_with("modules/"));
+        self.top == other.top || (submodule && path::beneath(&self.top, &other.top).is_some())
+    }
+
+    /// The counterpart of `project` in each other worktree. A worktree counts only if it points back.
+    pub fn worktrees(&self, disk: &impl Lookup, project: &str) -> Vec<String> {
+        let folder = path::join(&self.common, "worktrees");
+        let linked = disk.names(&folder, WORKTREES).into_iter().filter_map(|name| {
+            let entry = path::join(&folder, &name);
+            let top = path::parent(&pointer(disk, &entry, "gitdir")?)?.to_owned();
+            (pointer(disk, &top, ".git")? == entry).then_some(top)
+        });
+        let tops: Vec<_> = self.common.strip_suffix("/.git").map(str::to_owned).into_iter().chain(linked).collect();
+        if !tops.contains(&self.top) {
+            return Vec::new();
+        }
+        let within = path::beneath(project, &self.top).unwrap_or_default();
+        tops.iter().filter(|top| **top != self.top).map(|top| path::normalize(&path::join(top, within))).collect()
+    }
+}
+
+/// Where the one-line file `name` in `folder` points.
+fn pointer(disk: &impl Lookup, folder: &str, name: &str) -> Option<String> {
+    let text = disk.text(&path::join(folder, name), POINTER_BYTES)?;
+    disk.resolve(&path::join(folder, text.trim().trim_start_matches("gitdir: ")))
+}

@@ -1,0 +1,109 @@
+//! The one place that knows a git repository: its layout, configuration, refs, index, ignore files and history.
+//!
+//! gix parses the bytes that [`Disk`] hands over, so nothing here blocks on a FIFO or starts a filter, a monitor or any
+//! other program. Each part is read when it is first needed. `None` always means "cannot be read", never "no".
+
+mod config;
+mod ignore;
+mod index;
+mod layout;
+mod refs;
+mod status;
+
+use std::cell::{OnceCell, RefCell};
+use std::ops::Deref;
+use std::rc::Rc;
+
+pub use config::{Config, Setting};
+pub use layout::{Layout, Lookup};
+pub use status::FileState;
+
+use crate::model::{Disk, Places, Unreadable, path};
+
+/// A repository, as seen from one of its worktrees. Its methods take and give paths relative to `layout.top`.
+pub struct Repository<'a> {
+    disk: &'a dyn Disk,
+    parts: Rc<Parts>,
+}
+
+/// What has been read of a repository so far.
+pub struct Parts {
+    pub layout: Layout,
+    user: User,
+    config: OnceCell<Option<Config>>,
+    index: OnceCell<Option<index::Index>>,
+    ignores: OnceCell<Option<ignore::GitIgnores>>,
+    packed_refs: OnceCell<Option<Vec<String>>>,
+}
+
+/// Where the user's own configuration is.
+#[derive(Default)]
+struct User {
+    home: Option<String>,
+    /// `$XDG_CONFIG_HOME/git`.
+    folder: Option<String>,
+}
+
+/// The repositories that one decision has looked into.
+pub struct Repositories<'a> {
+    disk: &'a dyn Disk,
+    places: Option<&'a Places>,
+    open: RefCell<Vec<Rc<Parts>>>,
+}
+
+impl<'a> Repositories<'a> {
+    /// Without `places` the user's own configuration is left out.
+    pub fn new(disk: &'a dyn Disk, places: Option<&'a Places>) -> Self {
+        Self { disk, places, open: RefCell::default() }
+    }
+
+    /// Reads nothing yet.
+    pub fn open(&self, layout: Layout) -> Repository<'a> {
+        let mut open = self.open.borrow_mut();
+        if let Some(known) = open.iter().find(|known| known.layout == layout) {
+            return Repository { disk: self.disk, parts: Rc::clone(known) };
+        }
+        let user = |places: &Places| {
+            let config = places.xdg_config.clone().unwrap_or_else(|| path::join(&places.home, ".config"));
+            User { home: Some(places.home.clone()), folder: Some(path::join(&config, "git")) }
+        };
+        let parts = Rc::new(Parts {
+            layout,
+            user: self.places.map(user).unwrap_or_default(),
+            config: OnceCell::new(),
+            index: OnceCell::new(),
+            ignores: OnceCell::new(),
+            packed_refs: OnceCell::new(),
+        });
+        open.push(Rc::clone(&parts));
+        Repository { disk: self.disk, parts }
+    }
+}
+
+impl Deref for Repository<'_> {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.parts
+    }
+}
+
+impl Repository<'_> {
+    pub fn absolute(&self, file: &str) -> String {
+        if file.is_empty() { self.layout.top.clone() } else { path::join(&self.layout.top, file) }
+    }
+
+    /// A resolved path from the top of the worktree, if it lies there.
+    pub fn relative<'p>(&self, file: &'p str) -> Option<&'p str> {
+        path::beneath(file, &self.layout.top)
+    }
+}
+
+/// A file that git does without if it is missing, and then has no bytes. `/dev/null` is the usual way to name none.
+fn optional_file(disk: &dyn Disk, file: &str, limit: usize) -> Option<Vec<u8>> {
+    match disk.bytes(file, limit) {
+        Ok(bytes) => Some(bytes),
+        Err(Unreadable::Missing) => Some(Vec::new()),
+        Err(_) => (file == "/dev/null").then(Vec::new),
+    }
+}
