@@ -107,8 +107,8 @@ impl Analyser<'_> {
     fn touch_device(&mut self, absolute: &str, arg: &Arg, touch: &Touch) -> bool {
         let Some(device) = absolute.strip_prefix("/dev/").filter(|_| !touch.removes()) else { return false };
         if let Some(peer) = device.strip_prefix("tcp/").or_else(|| device.strip_prefix("udp/")) {
-            let programs::Address::Host(host) = programs::address(&peer.into()) else { return false };
-            self.emit(Deed::Host(host), arg.span, touch.via.clone());
+            let programs::Address::Hosts(hosts) = programs::address(&peer.into()) else { return false };
+            self.reach(hosts, arg.span, &touch.via);
         }
         // Opening /dev/stdin or /dev/fd/3 anew could write to a file that was opened only for reading.
         match device {

@@ -35,6 +35,8 @@ pub struct Spec {
 pub enum Style {
     #[default]
     Getopt,
+    /// As `Getopt` on GNU. On BSD the flags end at the first operand.
+    Posix,
     Go,
     Tar,
     None,
@@ -94,6 +96,7 @@ roles! {
     List "list", Read "read", Write "write", Edit "edit", Delete "delete", Move "move", Link "link", Dest "dest",
     Unpack "unpack", Attach "attach", Archive "archive", Revision "revision", Include "include", Exclude "exclude",
     Prune "prune", Cwd "cwd", Project "project", Host "host", Download "download", Mount "mount",
+    Connection "connection", Servers "servers",
     Command "command", PackageCommand "package-command", Module "module", Assign "assign",
     Shell "shell", ShellScript "shell-script", Script "script", Task "task", PackageScript "package-script",
     Sed "sed", Awk "awk", Jq "jq", Sql "sql", SqlFile "sql-file", Mongo "mongo",

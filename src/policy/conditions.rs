@@ -12,6 +12,7 @@ use super::verdicts::Judge;
 use crate::format::{Matcher, Pattern, Rule};
 use crate::model::glob::{self, Case};
 use crate::model::{Action, Deed, Effect, PathUse, Run, Text, path};
+use crate::programs::canonical_host;
 
 impl Judge<'_> {
     fn owned_by<'s>(&'s self, actions: &'s [Action], owner: usize) -> impl Iterator<Item = (usize, &'s Action)> {
@@ -42,7 +43,7 @@ impl Judge<'_> {
     pub(super) fn run_fit(&self, candidate: &Candidate, run: &Run, actions: &[Action], index: usize) -> Fit {
         let rule = &candidate.rule;
         let mut fit = match &rule.matcher {
-            _ if rule.preset && run.help => Fit::No,
+            _ if rule.preset && (run.help || asks_for_help(run)) => Fit::No,
             Matcher::Regex(patterns) => self.regex_fit(patterns, run, self.spelt(actions, index)),
             _ => candidate
                 .patterns
@@ -204,7 +205,8 @@ impl Judge<'_> {
         let names = |matcher: &Matcher, restricts: bool| match (matcher, &action.deed) {
             (Matcher::Host(_), Deed::Host(None)) => Fit::Maybe,
             (Matcher::Host(hosts), Deed::Host(Some(host))) => {
-                hosts.iter().any(|pattern| glob::stars(pattern, host)).into()
+                let matches = |pattern: &String| glob::stars(canonical_host(pattern).as_ref().unwrap_or(pattern), host);
+                hosts.iter().any(matches).into()
             }
             // Monitor runs commands as Bash does, so what restricts the one restricts the other.
             (Matcher::Tool(tools), Deed::Tool { name, .. }) => tools
@@ -230,6 +232,11 @@ impl Judge<'_> {
         }
         if rule.preset && fit < Fit::Yes { Fit::No } else { fit }
     }
+}
+
+/// `bfg --version`: nothing vouches for a program without a spec, but a preset has no cause to stop this.
+fn asks_for_help(run: &Run) -> bool {
+    matches!(run.words.as_slice(), [_, flag] if matches!(flag.known(), Some("--help" | "--version" | "-V")))
 }
 
 /// Nothing about the command hides from a regex. With a space in it, `'make /../x'` would read as make.

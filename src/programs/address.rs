@@ -1,15 +1,45 @@
-//! The host in a URL or in a remote path.
+//! Splitting a URL or a remote path, and the canonical form of its host.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::Ipv6Addr;
+
+use url::Host;
 
 use crate::model::Text;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Address {
-    /// In lower case. `None` where clients could disagree on which host is meant.
-    Host(Option<String>),
+    /// Each host that some client would reach, in canonical form. `None` is one that is not known.
+    Hosts(Vec<Option<String>>),
     /// A `file:` URL's path.
     File(Text),
+}
+
+/// A URL's parts as written. `url::Url` gives only a browser's reading, and curl, git and ssh each have their own.
+#[derive(Debug, PartialEq, Eq)]
+pub struct UrlParts<'a> {
+    /// `https`, or a chain like `jdbc:postgresql`.
+    pub scheme: Option<&'a str>,
+    pub authority: &'a str,
+    pub path: &'a str,
+    pub query: &'a str,
+    /// Something follows the authority, so more text could not change it.
+    pub ends_authority: bool,
+}
+
+impl<'a> UrlParts<'a> {
+    pub fn new(url: &'a str) -> Self {
+        let is_scheme = |scheme: &str| {
+            !scheme.is_empty() && scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || "+-.:".contains(letter))
+        };
+        let (scheme, rest) = match url.split_once("://") {
+            Some((scheme, rest)) if is_scheme(scheme) => (Some(scheme), rest),
+            _ => (None, url),
+        };
+        let (authority, after) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+        let resource = after.split('#').next().unwrap_or_default();
+        let (path, query) = resource.split_once('?').unwrap_or((resource, ""));
+        Self { scheme, authority, path, query, ends_authority: !after.is_empty() }
+    }
 }
 
 /// Reads a URL, `host:port`, `user@host` or `host:path`.
@@ -20,32 +50,72 @@ pub fn address(text: &Text) -> Address {
         let authority = rest.strip_prefix("//").map_or(0, |rest| 2 + rest.find('/').unwrap_or(rest.len()));
         return Address::File(if rest.contains(['%', '{', '[']) { Text::any() } else { text.skip(5 + authority) });
     }
-    let is_scheme =
-        |scheme: &str| scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || "+-.".contains(letter));
-    let rest = known.split_once("://").filter(|(scheme, _)| is_scheme(scheme)).map_or(known, |(_, rest)| rest);
-    let authority = match rest.split_once(['/', '?', '#']) {
-        Some((authority, _)) => authority,
-        None if text.known().is_some() => rest,
-        None => return Address::Host(None),
-    };
-    Address::Host(host(authority))
+    let parts = UrlParts::new(known);
+    if !parts.ends_authority && text.known().is_none() {
+        return Address::Hosts(vec![None]);
+    }
+    let mut hosts = authority_hosts(parts.authority);
+    // To scp, `box:a@b` is a file on box. To curl it is a user and a password.
+    if let Some((before, _)) = parts.authority.split_once(':')
+        && parts.scheme.is_none()
+        && parts.authority.rfind('@').is_some_and(|at| at > before.len())
+    {
+        hosts.extend(authority_hosts(before));
+    }
+    if let Some(authority) = browser_authority(known).filter(|authority| authority != parts.authority) {
+        hosts.extend(authority_hosts(&authority).into_iter().chain([None]));
+    }
+    hosts.sort_unstable_by(|left, right| right.cmp(left));
+    hosts.dedup();
+    Address::Hosts(hosts)
 }
 
-fn host(authority: &str) -> Option<String> {
-    if authority.contains('\\') || authority.matches('@').count() > 1 {
-        return None;
+/// A browser drops tabs and newlines, takes `\` for `/`, and skips any number of slashes after the scheme.
+fn browser_authority(url: &str) -> Option<String> {
+    let url = url.trim().replace(['\t', '\n', '\r'], "");
+    let (scheme, rest) = url.split_once(':')?;
+    let is_web = ["http", "https", "ws", "wss", "ftp"].iter().any(|web| scheme.eq_ignore_ascii_case(web));
+    let authority = rest.trim_start_matches(['/', '\\']).split(['/', '\\', '?', '#']).next();
+    authority.filter(|_| is_web).map(Into::into)
+}
+
+/// The hosts in `user@host:port`, or in a list like `a:1,b:2`.
+fn authority_hosts(authority: &str) -> Vec<Option<String>> {
+    let is_disputed = authority.contains('\\') || authority.matches('@').count() > 1;
+    let mut hosts = Vec::from_iter(is_disputed.then_some(None));
+    for place in authority.rsplit('@').next().unwrap_or_default().split(',') {
+        let name = match place.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            Some((address, _)) => address,
+            None if ipv6(place).is_some() => place,
+            None => place.split(':').next().unwrap_or_default(),
+        };
+        let is_name = |host: &String| host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._:".contains(&byte));
+        let host = canonical_host(name).filter(is_name);
+        hosts.extend(host.as_ref().is_some_and(|host| !is_read_alike(name, host)).then_some(None));
+        hosts.push(host);
     }
-    let place = authority.rsplit('@').next()?;
-    if let Some(bracketed) = place.strip_prefix('[') {
-        let address: Ipv6Addr = bracketed.split_once(']')?.0.parse().ok()?;
+    hosts
+}
+
+/// An IPv6 address, less its zone.
+fn ipv6(name: &str) -> Option<Ipv6Addr> {
+    name.split('%').next()?.parse().ok()
+}
+
+/// The one spelling of a host: lower case, punycode, no escapes or final dot, and an address in its usual form.
+pub fn canonical_host(name: &str) -> Option<String> {
+    if let Some(address) = ipv6(name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(name)) {
         return Some(address.to_canonical().to_string());
     }
-    let name = place.split(':').next()?.trim_end_matches('.').to_ascii_lowercase();
-    let plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-    // 0x7f.1 and 2130706433 are addresses too, which a rule for 127.0.0.1 would miss.
-    let last = name.rsplit('.').next()?;
-    let numeric = last.starts_with("0x") || last.bytes().all(|byte| byte.is_ascii_digit());
-    (plain && (!numeric || name.parse::<Ipv4Addr>().is_ok())).then_some(name)
+    let host = Host::parse(name).ok()?.to_string();
+    Some(host.trim_end_matches('.').to_owned()).filter(|host| !host.is_empty())
+}
+
+/// Whether every client takes `name` for `host`. To some, `0177.0.0.1` is 177.0.0.1, and `ß` is `ss`.
+fn is_read_alike(name: &str, host: &str) -> bool {
+    let name = name.trim_end_matches('.').to_lowercase();
+    let is_undisputed = |letter: char| (letter.is_alphanumeric() && !"ßς".contains(letter)) || "-.".contains(letter);
+    name == host || ipv6(&name).is_some() || (host.contains("xn--") && name.chars().all(is_undisputed))
 }
 
 /// Whether a path operand of scp and its kin names another machine.
@@ -58,19 +128,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_host_is_found_or_left_unknown() {
+    fn the_hosts_are_found_or_left_unknown() {
         for (text, expected) in [
-            ("https://Docs.Example.com./a@b", Some("docs.example.com")),
-            ("https://example.com@other.test/", Some("other.test")),
-            ("deploy@box:/srv", Some("box")),
-            ("localhost:3000/health", Some("localhost")),
-            ("http://[::ffff:127.0.0.1]:80", Some("127.0.0.1")),
-            ("https://example.com\\@other.test/", None),
-            ("http://0x7f.1/", None),
-            ("http://ex%61mple.com", None),
-            ("http://{a,b}.test", None),
+            ("https://Docs.Example.com./a@b", "docs.example.com"),
+            ("https://example.com@other.test/", "other.test"),
+            ("deploy@box:/srv", "box"),
+            ("localhost:3000/health", "localhost"),
+            ("http://[::ffff:127.0.0.1]:80", "127.0.0.1"),
+            ("https://example.com\\@other.test/", "other.test example.com ?"),
+            ("http://0x7f.1/", "127.0.0.1 ?"),
+            ("http://ex%61mple.com", "example.com ?"),
+            ("http://{a,b}.test", "?"),
         ] {
-            assert_eq!(address(&text.into()), Address::Host(expected.map(Into::into)), "{text}");
+            let hosts = expected.split(' ').map(|host| (host != "?").then(|| host.into()));
+            assert_eq!(address(&text.into()), Address::Hosts(hosts.collect()), "{text}");
         }
         assert_eq!(address(&"FILE://localhost/etc/hosts".into()), Address::File("/etc/hosts".into()));
     }

@@ -4,14 +4,16 @@ mod address;
 mod argument;
 mod bind;
 mod catalog;
+mod connection;
 pub mod environment;
 pub mod find;
 mod invocation;
 pub mod languages;
 mod scan;
 
-pub use address::{Address, address, is_remote};
+pub use address::{Address, UrlParts, address, canonical_host, is_remote};
 pub use argument::Arg;
 pub use catalog::Catalog;
+pub use connection::{connection_servers, holds_connection, server_list};
 pub use invocation::{Invocation, Rest, Value, is_path, wraps};
 pub use scan::read;

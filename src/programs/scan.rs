@@ -268,6 +268,10 @@ impl<'a> Scan<'a> {
         }
         for &role in &spec.values {
             let separate = !spec.optional || (role == Role::Suffix && self.next_is_suffix());
+            let may_be_operand = self.style() == Style::Posix && !self.found.operands.is_empty();
+            if may_be_operand && separate && attached.is_none() && role != Role::Number {
+                self.found.cannot_explain(|| format!("on BSD, the value of `{name}` after an operand is a file"));
+            }
             let Some(arg) = attached.take().or_else(|| if separate { self.take().cloned() } else { None }) else {
                 break;
             };
@@ -330,6 +334,8 @@ impl<'a> Scan<'a> {
                 self.found.learn(&declared.name, declared.spec.names);
                 (flag.name, flag.doubtful) = (declared.name, true);
                 self.found.cannot_explain(|| "a flag stands before its subcommand".into());
+            } else if !spec.any_flags {
+                self.found.cannot_explain(|| format!("the spec of `{}` lacks `{}`", spec.name, flag.name));
             }
         }
         self.found.flags = flags;

@@ -43,6 +43,12 @@ impl Analyser<'_> {
 
     pub(super) fn destination(&mut self, running: &Running, dest: &Value, recursive: bool) {
         let Running { found, state, .. } = running;
+        // BSD cp and rsync take an empty destination for the working folder.
+        let dest = &if dest.arg.text.is("") {
+            Value { arg: Arg::new(".", dest.arg.span), ..dest.clone() }
+        } else {
+            dest.clone()
+        };
         let is_source =
             |value: &&Value| matches!(value.role, Role::Read | Role::Move | Role::Link) && value.position.is_some();
         let sources: Vec<_> = found.values.iter().filter(is_source).collect();
@@ -55,7 +61,7 @@ impl Analyser<'_> {
         let into = (kind == Some(Kind::Folder) || spelt_as_folder) && !found.has_any(&["--no-target-directory"]);
         // The call itself may have made the folder.
         let perhaps_into = into || (kind.is_none() && located.is_some_and(|located| self.files.may_exist(&located)));
-        for source in sources {
+        for source in sources.into_iter().filter(|source| !source.arg.text.is("")) {
             let written = source.arg.text.to_string();
             let name = path::base_name(written.rsplit(':').next().unwrap_or_default());
             let nameless = matches!(name, "." | "..");

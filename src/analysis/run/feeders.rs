@@ -114,7 +114,7 @@ impl Analyser<'_> {
     }
 
     /// The words that it reads.
-    fn xargs_items(&mut self, running: &Running, by_line: bool) -> Vec<Arg> {
+    pub(super) fn xargs_items(&mut self, running: &Running, by_line: bool) -> Vec<Arg> {
         let Running { found, line, .. } = running;
         // Of flags that contradict each other, which one counts differs from one xargs to the next.
         let at_most_one = |names: &[&str]| names.iter().filter(|name| found.has_any(&[name])).count() <= 1;

@@ -3,22 +3,55 @@
 use super::Running;
 use crate::analysis::Analyser;
 use crate::format::Role;
-use crate::model::{Effect, Text, Via};
-use crate::programs::{Arg, environment};
+use crate::model::{Effect, Text, Via, glob};
+use crate::programs::{self, Address, Arg, UrlParts, environment};
 
 /// Where the URL starts in a word that is one, or is a requirement like `name @ URL` or `name@URL`.
 fn url_start(word: &str) -> Option<usize> {
-    let (before, _) = word.split_once("://")?;
-    let (name, scheme) = before.rsplit_once('@').unwrap_or(("", before));
-    let scheme = scheme.trim_start();
-    let is_scheme = !scheme.is_empty() && scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '+');
-    (is_scheme && !scheme.ends_with("file") && !name.trim_end().contains(' ')).then_some(before.len() - scheme.len())
+    let is_url = |url: &str| UrlParts::new(url).scheme.is_some_and(|scheme| !scheme.ends_with("file"));
+    let required = word.match_indices('@').take(2).filter_map(|(at, _)| word.split_at_checked(at));
+    let required = required.filter(|(name, _)| !name.trim_end().contains([' ', ':']));
+    let mut urls = [word].into_iter().chain(required.map(|(_, url)| url.trim_start_matches(['@', ' '])));
+    urls.find(|url| is_url(url)).map(|url| word.len() - url.len())
 }
 
-/// Whether it is `HOST/OWNER/REPO` or `USER@HOST:OWNER/REPO`.
-fn names_forge(repository: &Text) -> bool {
-    let name = repository.fill(|_| "x");
-    name.split_once('/').is_some_and(|(first, rest)| first.contains(':') || (first.contains('.') && rest.contains('/')))
+/// Whether it is `HOST/OWNER/REPO` or `USER@HOST:OWNER/REPO`. GitLab's groups nest, so there a host needs a dot.
+fn names_forge(repository: &Text, groups_nest: bool) -> bool {
+    repository.fill(|_| "x").split_once('/').is_some_and(|(first, rest)| {
+        first.contains(':') || (rest.contains('/') && (first.contains('.') || !groups_nest))
+    })
+}
+
+/// Whether an address is the public service that `gh` or `glab` talks to when given none.
+fn is_usual_forge(program: &str, server: &Text) -> bool {
+    let usual = if program == "gh" { "github.com www.github.com gist.github.com" } else { "gitlab.com" };
+    let is_usual = |host: &Option<String>| host.as_ref().is_some_and(|host| glob::listed(usual, host));
+    matches!(programs::address(server), Address::Hosts(hosts) if hosts.iter().all(is_usual))
+}
+
+/// The repositories and servers that `gh` or `glab` is given.
+fn forge_words(Running { found, state, .. }: &Running) -> Vec<Text> {
+    let ["gh" | "glab", group, ..] = *found.names().as_slice() else { return Vec::new() };
+    let operands = found.operands.iter().enumerate().filter(|(index, operand)| {
+        (*index == 0 && group == "repo")
+            || (!matches!(group, "search" | "api") && url_start(operand.text.prefix()).is_some())
+    });
+    let inherited = state.variable("GH_REPO").map(|variable| variable.first());
+    let named = found.value_of("--repo").cloned().or(inherited);
+    operands.map(|(_, operand)| operand.text.clone()).chain(named).collect()
+}
+
+fn forge_servers(running: &Running) -> Vec<Text> {
+    let Running { found, .. } = running;
+    let logins = found.uses("--hostname").filter(|_| matches!(found.names().as_slice(), ["gh" | "glab", "auth", ..]));
+    let repositories = forge_words(running).into_iter().filter(|word| names_forge(word, found.program() == "glab"));
+    repositories.chain(logins.filter_map(|flag| flag.value.clone())).collect()
+}
+
+/// The host that a Go module's path starts with, as in `example.com/lib@v1`.
+fn module_host(module: &Text) -> Option<Text> {
+    let (first, _) = module.prefix().split_once(['/', '@'])?;
+    (first.contains('.') && !first.starts_with('.')).then(|| first.into())
 }
 
 /// Whether an image's name starts with a registry. Podman's `localhost/app` and `oci-archive:/a.tar` are local.
@@ -34,6 +67,40 @@ impl Analyser<'_> {
         self.urls(running);
         self.proxies(running);
         self.servers(running);
+        self.connections(running);
+    }
+
+    /// A query is harmless only where it goes to the server that the user set up. Any other needs a rule of its own.
+    pub(super) fn other_servers(&mut self, running: &Running) {
+        let Running { found, state, line } = running;
+        if !found.has_effect(Effect::Query) {
+            return;
+        }
+        let forges = forge_servers(running).into_iter().filter(|server| !is_usual_forge(found.program(), server));
+        // `docker compose -f oci://...` fetches its file.
+        let files = found.with_role(Role::Read).map(|value| value.arg.text.clone());
+        let files = files.filter(|file| programs::is_remote(file) || file.prefix().starts_with("github.com/"));
+        for server in forges.chain(files) {
+            self.host(state, &Arg::new(server, line.span), &Via::Itself);
+        }
+        if forge_words(running).iter().any(|word| word.is_open() && !names_forge(word, false)) {
+            self.effect(Effect::Network, None, line.span, Via::Itself);
+        }
+    }
+
+    /// The servers that a database client is given, and those in `DATABASE_URL` and its kin.
+    fn connections(&mut self, Running { found, state, line }: &Running) {
+        let variables =
+            state.variables.iter().filter(|(name, variable)| variable.exported && programs::holds_connection(name));
+        let variables = variables.map(|(_, variable)| variable.first()).filter(|value| !value.starts_open());
+        let connections = found.with_role(Role::Connection).map(|value| value.arg.text.clone()).chain(variables);
+        let lists = found.with_role(Role::Servers).flat_map(|value| match value.arg.known() {
+            Some(list) => programs::server_list(list).map(Text::from).collect(),
+            None => vec![value.arg.text.clone()],
+        });
+        for server in connections.flat_map(|connection| programs::connection_servers(&connection)).chain(lists) {
+            self.host(state, &Arg::new(server, line.span), &Via::Itself);
+        }
     }
 
     /// `pip install URL`. Other flags' values are often text to send, so only a fetching command's count.
@@ -48,6 +115,7 @@ impl Analyser<'_> {
         });
         let package = found.rest.iter().filter(|rest| rest.role != Role::Command).flat_map(|rest| rest.words.first());
         let operands = found.operands.iter().filter(|_| !names_host && !found.has_effect(Effect::GitLocal));
+        let operands = operands.filter(|operand| found.with_role(Role::Connection).all(|value| value.arg != **operand));
         for word in flagged.map(|value| &value.arg).chain(package).chain(operands) {
             if let Some(start) = url_start(word.text.prefix()) {
                 self.host(state, &word.skip(start), &Via::Itself);
@@ -71,17 +139,16 @@ impl Analyser<'_> {
         }
     }
 
-    /// The server in a repository's name, and the registry in an image's.
-    fn servers(&mut self, Running { found, state, line }: &Running) {
+    /// The server in a repository's or a module's name, and the registry in an image's.
+    fn servers(&mut self, running: &Running) {
+        let Running { found, state, line } = running;
         let operands = || found.operands.iter().map(|operand| operand.text.clone());
         let values = |name| found.uses(name).filter_map(|flag| flag.value.clone());
+        let modules = || operands().filter_map(|module| module_host(&module));
         let hosts: Vec<_> = match found.names().as_slice() {
-            ["gh" | "glab", "auth", ..] => values("--hostname").collect(),
-            ["gh" | "glab", group, ..] => {
-                let inherited = state.variable("GH_REPO").map(|variable| variable.first());
-                let named = found.value_of("--repo").cloned().or(inherited);
-                operands().take(usize::from(*group == "repo")).chain(named).filter(names_forge).collect()
-            }
+            ["gh" | "glab", ..] => forge_servers(running),
+            ["go", "get" | "install"] | ["go", "mod", "download"] => modules().collect(),
+            ["go", "run"] if found.has_effect(Effect::Install) => modules().take(1).collect(),
             ["docker", "login"] => operands().collect(),
             ["docker", "pull" | "push" | "search"] | ["docker", "manifest", _] => {
                 operands().filter(names_registry).collect()

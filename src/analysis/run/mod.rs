@@ -9,6 +9,7 @@ mod hosts;
 mod operands;
 mod output;
 mod packages;
+mod parallel;
 mod pathspecs;
 mod printing;
 mod scripts;

@@ -10,7 +10,7 @@ use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, limits};
 use crate::format::{Role, Style};
-use crate::model::{Access, Deed, Doubt, Effect, Search, Text, Via};
+use crate::model::{Access, Deed, Doubt, Effect, Search, Span, Text, Via};
 use crate::programs::{self, Address, Arg, Value};
 
 /// How a command treats all of its paths.
@@ -45,9 +45,15 @@ impl Analyser<'_> {
                 }
                 _ => slice::from_ref(state),
             };
+            // BSD tar copies the entries of `@archive`, which may be a list of other files.
+            let is_archive = is_tar && value.role == Role::Read && value.arg.text.prefix().starts_with('@');
             for (index, state) in states.iter().enumerate() {
                 if index > 0 && !self.spend(limits::PATH_COST) {
                     break;
+                }
+                if is_archive {
+                    self.doubt(value.arg.span, "BSD tar takes `@name` for an archive whose entries it copies");
+                    self.touch(state, &value.arg.skip(1), &Touch::file(Access::Read, value.via.clone()));
                 }
                 self.value_in(running, state, value, &manner);
             }
@@ -137,11 +143,17 @@ impl Analyser<'_> {
 
     pub(in crate::analysis) fn host(&mut self, state: &State, arg: &Arg, via: &Via) {
         match programs::address(&arg.text) {
-            Address::Host(name) => drop(self.emit(Deed::Host(name), arg.span, via.clone())),
+            Address::Hosts(hosts) => self.reach(hosts, arg.span, via),
             Address::File(file) => {
                 self.doubt(arg.span, "a `file:` URL may be read or written");
                 self.touch(state, &Arg::new(file, arg.span), &Touch::file(Access::Read, via.clone()));
             }
+        }
+    }
+
+    pub(in crate::analysis) fn reach(&mut self, hosts: Vec<Option<String>>, span: Span, via: &Via) {
+        for host in hosts {
+            self.emit(Deed::Host(host), span, via.clone());
         }
     }
 

@@ -220,11 +220,17 @@ fn prints_settings(running: &Running) -> bool {
         "ssh-agent" => matches!(word(1), Some("-s" | "")),
         "brew" => word(1) == Some("shellenv"),
         "mise" => matches!(word(1), Some("activate" | "env")),
-        "direnv" => word(1) == Some("export"),
+        "direnv" => matches!(word(1), Some("export" | "hook")),
         "fnm" | "opam" => word(1) == Some("env"),
-        "pyenv" | "rbenv" | "nodenv" | "goenv" | "jenv" => word(1) == Some("init"),
-        "conda" => matches!(word(1), Some("shell.bash" | "shell.zsh")),
-        "minikube" => word(1) == Some("docker-env"),
+        "pyenv" | "rbenv" | "nodenv" | "goenv" | "jenv" | "plenv" | "phpenv" | "starship" | "zoxide" | "atuin"
+        | "oh-my-posh" => matches!(word(1), Some("init" | "virtualenv-init")),
+        "conda" => matches!(word(1), Some("shell.bash" | "shell.zsh" | "shell.posix")),
+        "mamba" | "micromamba" => word(1) == Some("shell") && word(2) == Some("hook"),
+        "fzf" => matches!(word(1), Some("--bash" | "--zsh")),
+        "dircolors" => matches!(word(1), Some("-b" | "")) && word(2) == Some(""),
+        "luarocks" => word(1) == Some("path"),
+        "gh" | "kubectl" | "helm" | "docker" | "npm" | "pnpm" => word(1) == Some("completion"),
+        "minikube" => matches!(word(1), Some("docker-env" | "podman-env")),
         _ => false,
     };
     sets_up && word(0).is_some_and(environment::is_system_program)

@@ -142,6 +142,7 @@ impl Analyser<'_> {
             self.perhaps_run(state, args);
         }
         match rest.role {
+            Role::Command if found.program() == "parallel" => self.parallel(running, &rest.words),
             Role::PackageScript => self.package_script(running, first, args),
             Role::PackageCommand => self.package_command(found, state, &rest.words),
             Role::Module => {
@@ -291,6 +292,7 @@ impl Analyser<'_> {
                 let words: Vec<_> = words.iter().map(|word| Arg::new(self.with_home(word), span)).collect();
                 self.wrapped(state, &words);
             }
+            Step::Host(address) => self.host(state, &Arg::new(address, span), &Via::Aside),
             Step::Effect(effect @ Effect::UnknownProgram) => self.unseen(effect, span),
             Step::Effect(effect) => self.effect(effect, None, span, Via::Aside),
             Step::Unknown(why) => self.doubt(span, why),

@@ -7,7 +7,7 @@ use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::format::Role;
 use crate::model::{Access, Effect, Hole, Piece, Run, Search, Text, Via};
-use crate::programs::{Arg, Invocation};
+use crate::programs::{Arg, Invocation, UrlParts};
 
 /// Names for output that is unknown, but of a known kind. No variable can have them.
 const ENVIRONMENT: &str = "{environment}";
@@ -65,10 +65,10 @@ impl Analyser<'_> {
         let Running { found, state, .. } = running;
         self.host(state, url, via);
         let Some(Piece::Known(end)) = url.text.pieces().last() else { return };
-        let place = end.split_once("://").map_or(end.as_str(), |(_, place)| place);
-        let name = place.split(['?', '#']).next().and_then(|place| place.rsplit_once('/')).map(|(_, name)| name);
+        let name = UrlParts::new(end).path.rsplit('/').next();
         let Some(name) = name.filter(|name| !matches!(*name, "" | "." | "..")) else { return };
-        let folder = found.with_role(Role::Unpack).last().map_or_else(|| ".".into(), |folder| folder.arg.text.clone());
+        let folder = found.with_role(Role::Unpack).last().filter(|folder| !folder.arg.text.is(""));
+        let folder = folder.map_or_else(|| ".".into(), |folder| folder.arg.text.clone());
         let file = Arg::new(Text::join([&folder, &name.into()], "/"), url.span);
         self.touch(state, &file, &Touch::file(Access::Write, via.clone()));
         if let Some(file) = self.source_of(state, &file.text) {

@@ -16,6 +16,7 @@ impl Analyser<'_> {
         if found.spec.is_some() && found.effects.is_empty() && found.program() != "ln" {
             return;
         }
+        self.other_servers(running);
         self.framed(
             |frame| frame.suppose("its arguments"),
             |this| {

@@ -7,8 +7,8 @@ use super::patterns;
 use super::reader::{Fault, Reader, Section, choice};
 use crate::format::{Behaviour, Case, Operand, Spec, Style, keys};
 
-const STYLES: [(&str, Style); 4] =
-    [("getopt", Style::Getopt), ("go", Style::Go), ("tar", Style::Tar), ("none", Style::None)];
+const STYLES: [(&str, Style); 5] =
+    [("getopt", Style::Getopt), ("posix", Style::Posix), ("go", Style::Go), ("tar", Style::Tar), ("none", Style::None)];
 
 impl Reader<'_> {
     pub(super) fn specs(&mut self, top: &Section) -> Vec<Spec> {

@@ -38,6 +38,8 @@ pub enum Step {
     Shell(String),
     /// A command that it runs without a shell.
     Argv(Vec<String>),
+    /// A URL or a host that it connects to.
+    Host(String),
     Effect(Effect),
     /// Something that cannot be seen or parsed, as a phrase.
     Unknown(&'static str),

@@ -6,6 +6,7 @@ mod examples;
 mod git;
 mod guarded;
 mod harm;
+mod hosts;
 mod paths;
 mod presets;
 mod programs;

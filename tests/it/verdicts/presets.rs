@@ -85,3 +85,31 @@ fn readonly_denies_all_else() {
         "#,
     );
 }
+
+#[test]
+fn dev_leaves_to_the_host_what_runs_outside_the_session() {
+    World::new("extends = ['dev']").link("notes.txt", ".envrc").check(
+        r#"
+        pass  Write {"file_path": "/home/user/project/.claude/skills/ship/run.sh", "content": ""}
+        pass  echo x >> packages/web/AGENTS.md
+        pass  tee .cursor/rules/style.mdc
+        pass  cp README.md .github/prompts/a.prompt.md
+        pass  echo x > api/.envrc
+        pass  echo x > notes.txt
+        pass  echo x > .VSCode/settings.json
+        pass  cp -r src .husky
+        pass  mv src api/.claude
+        pass  touch lefthook.yml
+        pass  touch .devcontainer/Dockerfile
+        pass  touch mise.toml
+        pass  touch .github/workflows/ci.yml
+        pass  touch /tmp/scratch/.envrc
+        allow touch .claude/worktrees/fix/src/main.rs
+        allow touch .github/ISSUE_TEMPLATE/bug.md src/agents/rules.ts docs/skills.md
+        allow cp -r src lib
+        allow mv src/lib.rs src/core.rs
+        allow mv src lib
+        allow unzip a.zip -d out
+        "#,
+    );
+}

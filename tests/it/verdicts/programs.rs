@@ -180,3 +180,70 @@ fn a_variable_can_name_the_host_or_the_hook() {
         ",
     );
 }
+
+#[test]
+fn what_bsd_reads_differently_is_not_allowed() {
+    World::new("extends = ['dev']").link("docs/notes", "/home/user/notes").check(
+        "
+        pass  cp -r docs /tmp/scratch/docs
+        allow cp -a docs /tmp/scratch/docs
+        allow cp -r src /tmp/scratch/src
+        pass  chmod -RL u+w docs
+        pass  touch a -t ../b
+        pass  mv README.md -t src .vscode
+        allow touch -t 202401010000 a
+        allow mkdir out -p
+        pass  tar -cf - @old.tar
+        ask   tar -cf - @.env
+        pass  7z a out.7z @list
+        pass  pgrep -l -f node
+        allow pgrep -f node
+        allow pgrep -l node
+        pass  ps axE
+        pass  sysctl -n ../self/environ
+        pass  sysctl hw.ncpu kernel.x=1
+        allow sysctl -n hw.ncpu hw.memsize
+        allow launchctl list
+        pass  launchctl list --unknown
+        ",
+    );
+}
+
+#[test]
+fn parallel_is_judged_by_the_commands_that_it_makes() {
+    World::new("").check(
+        r#"
+        pass parallel -j4 -k wc -l ::: README.md src/main.rs
+        pass parallel 'convert {} {.}.png' ::: a.jpg b.jpg
+        pass parallel echo ::: 'rm -rf /'
+        pass git ls-files | parallel wc -l
+        deny parallel rm -rf ::: build /
+        deny parallel rm {2} {1} ::: / ::: -rf
+        deny parallel rm -rf {//} ::: /etc/hosts
+        deny parallel ::: ls 'rm -rf /'
+        deny parallel sh -c {} ::: 'rm -rf /'
+        deny echo / | parallel rm -rf
+        ask  cat jobs.txt | parallel
+        ask  cat jobs.txt | parallel {}
+        ask  cat jobs.txt | parallel sh -c
+        ask  parallel echo '{= qx(id) =}' ::: a
+        ask  parallel -S build ls ::: a
+        "#,
+    );
+}
+
+#[test]
+fn what_does_nothing_is_not_stopped() {
+    World::new("").check(
+        r#"
+        pass eval "$(direnv hook zsh)"
+        pass eval "$(starship init bash)"
+        ask  eval "$(direnv exec . cat setup)"
+        pass tmate --version
+        pass bfg --help
+        ask  bfg --version repo.git
+        pass cp -r src ''
+        "#,
+    );
+    assert!(!World::new("").bash("mv '' ''").verdict.stops());
+}

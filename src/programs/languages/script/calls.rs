@@ -2,6 +2,7 @@
 
 use super::library::{self, Meaning};
 use super::reader::Reader;
+use super::requests;
 use super::value::{self, HOME, Items, Value};
 use crate::model::Effect;
 use crate::programs::languages::{Step, is_standard_stream, sql};
@@ -39,6 +40,7 @@ impl Reader {
             (Value::Text(text), "strip" | "trim") if arguments.listed.is_empty() => Value::Text(text.trim().into()),
             _ => {
                 self.database(name, &arguments);
+                self.client_method(name, &arguments);
                 Value::Unknown
             }
         }
@@ -81,10 +83,14 @@ impl Reader {
                 self.steps.push(Step::Effect(Effect::UnknownProgram));
             }
             Meaning::Fetch => return Some(Value::Fetched),
-            Meaning::Read if first.and_then(Value::text).is_some_and(|name| name.contains("://")) => {
-                return Some(Value::Fetched);
+            Meaning::Request => return Some(self.request(arguments)),
+            Meaning::Read | Meaning::Open if first.and_then(Value::text).is_some_and(requests::is_url) => {
+                return Some(self.request(arguments));
             }
-            Meaning::Connect => self.opened_socket = true,
+            Meaning::Connect => {
+                self.opened_socket = true;
+                self.request(arguments);
+            }
             Meaning::Run | Meaning::System | Meaning::Spawn | Meaning::Replace => self.command(meaning, arguments)?,
             Meaning::Eval => {
                 let code = first?.text().filter(|code| self.afford(code.len()))?;

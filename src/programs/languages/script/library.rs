@@ -49,6 +49,9 @@ pub(super) enum Meaning {
     Import,
     /// Gives text that is decoded or downloaded.
     Fetch,
+    /// Sends a request to a URL or a host, and gives what it downloads.
+    Request,
+    /// Opens a socket to a host.
     Connect,
 }
 
@@ -95,10 +98,13 @@ const PYTHON: Table = &[
     ("bytes", "fromhex", Fetch),
     ("zlib", "decompress", Fetch),
     ("marshal", "loads", Fetch),
-    ("urllib.request", "urlopen", Fetch),
-    ("urllib2", "urlopen", Fetch),
-    ("requests", "get post", Fetch),
-    ("httpx", "get post", Fetch),
+    ("urllib.request", "urlopen urlretrieve Request", Request),
+    ("urllib2", "urlopen Request", Request),
+    ("requests", "get post put patch delete head options request", Request),
+    ("httpx", "get post put patch delete head options request stream Client AsyncClient", Request),
+    ("http.client", "HTTPConnection HTTPSConnection", Request),
+    ("smtplib", "SMTP SMTP_SSL", Request),
+    ("ftplib", "FTP FTP_TLS", Request),
     ("socket", "socket create_connection", Connect),
 ];
 
@@ -107,7 +113,13 @@ pub(super) const JAVASCRIPT: Table = &[
     ("", "require import", Import),
     ("", "eval Function", Eval),
     ("vm", "runInThisContext runInNewContext", Eval),
-    ("", "atob fetch", Fetch),
+    ("", "atob", Fetch),
+    ("", "fetch Request WebSocket EventSource axios got node-fetch", Request),
+    ("", "URL", Same),
+    ("http", "get request", Request),
+    ("https", "get request", Request),
+    ("http2", "connect", Request),
+    ("tls", "connect", Connect),
     ("Buffer", "from", Fetch),
     ("net", "Socket connect createConnection", Connect),
     ("", "String", ToText),
@@ -177,8 +189,10 @@ const RUBY: Table = &[
     ("ENV", "fetch", Variable),
     ("", "sprintf", Same),
     ("Base64", "decode64 strict_decode64 urlsafe_decode64", Fetch),
-    ("Net.HTTP", "get", Fetch),
-    ("URI", "open", Fetch),
+    ("Net.HTTP", "get get_response get_print post post_form start new", Request),
+    ("URI", "open", Request),
+    ("URI", "parse", Same),
+    ("", "URI", Same),
     ("TCPSocket", "new open", Connect),
 ];
 
@@ -199,6 +213,7 @@ const PERL: Table = &[
     ("File.Spec", "catfile catdir", Join),
     ("", "decode_base64 pack", Fetch),
     ("MIME.Base64", "decode_base64 decode", Fetch),
+    ("", "get getprint getstore head mirror", Request),
     ("", "socket", Connect),
     ("IO.Socket.INET", "new", Connect),
 ];
@@ -215,6 +230,7 @@ const PHP: Table = &[
     ("", "chdir", ChangeFolder),
     ("", "getenv", Variable),
     ("", "base64_decode hex2bin gzinflate str_rot13 curl_exec", Fetch),
+    ("", "curl_init curl_setopt get_headers", Request),
     ("", "fsockopen stream_socket_client", Connect),
 ];
 
@@ -236,6 +252,7 @@ const R: Table = &[
     ("file", "remove", DeleteEach),
     ("", "readLines", Read),
     ("", "setwd", ChangeFolder),
+    ("download", "file", Request),
 ];
 
 /// The methods of path objects in any of the languages. The object is their first argument.
@@ -316,6 +333,11 @@ pub(super) fn is_environment(name: &str) -> bool {
 /// A method that hands its first argument to a database.
 pub(super) fn runs_sql(method: &str) -> bool {
     holds("execute executescript executemany exec exec_driver_sql query run prepare do $executeRawUnsafe", method)
+}
+
+/// A method by which some client, session or socket is given a URL or a host.
+pub(super) fn sends_request(method: &str) -> bool {
+    holds("get post put patch delete head request fetch open urlopen stream goto connect mirror getstore", method)
 }
 
 /// A word that is no value, so that brackets after it are no call.

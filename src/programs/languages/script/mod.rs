@@ -11,6 +11,7 @@ mod library;
 mod patterns;
 mod quotes;
 mod reader;
+mod requests;
 mod value;
 
 use super::Step;

@@ -33,6 +33,9 @@ pub(super) struct Reader {
     /// It opened a database in memory, which has nothing to lose.
     pub(super) scratch_database: bool,
     pub(super) opened_socket: bool,
+    /// It sent a request to a URL that is not a constant.
+    pub(super) computed_request: bool,
+    pub(super) written_urls: Vec<String>,
     budget: usize,
     depth: usize,
     passed_limit: bool,
@@ -44,6 +47,8 @@ impl Reader {
             language,
             table,
             opened_socket: false,
+            computed_request: false,
+            written_urls: Vec::new(),
             mongo: false,
             steps: Vec::new(),
             variables: HashMap::new(),
@@ -60,6 +65,9 @@ impl Reader {
         self.read(code);
         if self.opened_socket && self.steps.iter().any(patterns::starts_open_shell) {
             self.steps.push(Step::Effect(Effect::UnknownProgram));
+        }
+        if self.computed_request {
+            self.steps.extend(self.written_urls.into_iter().map(Step::Host));
         }
         self.steps.extend(self.passed_limit.then_some(Step::Unknown("the code is too involved to follow")));
         self.steps
@@ -243,6 +251,9 @@ impl Reader {
     }
 
     fn text(&mut self, parts: &[Part]) -> Value {
+        if let [Part::Plain(start), computed @ ..] = parts {
+            self.note_url(start, computed.is_empty());
+        }
         parts.iter().fold(Value::Text(String::new()), |text, part| match part {
             Part::Plain(plain) => text.plus(Value::Text(plain.clone())),
             Part::Code(code) => {

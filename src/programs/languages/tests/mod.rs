@@ -17,6 +17,7 @@ fn describe(step: &Step) -> String {
         Step::ChangeFolder(path) => format!("cd {path}"),
         Step::Shell(code) => format!("shell {code}"),
         Step::Argv(words) => format!("argv {}", words.join("|")),
+        Step::Host(address) => format!("host {address}"),
         Step::Effect(effect) => effect.name().into(),
         Step::Unknown(_) => "unknown".into(),
     }

@@ -1,0 +1,113 @@
+//! GNU parallel: its template, filled in with each combination of its arguments, is shell code.
+
+use super::Running;
+use crate::analysis::{Analyser, limits};
+use crate::model::{Effect, Span, Text, path};
+use crate::programs::Arg;
+
+/// The flags that change neither the commands nor where they run.
+const PLAIN_FLAGS: [&str; 15] = [
+    "--jobs",
+    "--keep-order",
+    "--halt",
+    "--timeout",
+    "--delay",
+    "--joblog",
+    "--retries",
+    "--bar",
+    "--eta",
+    "--progress",
+    "--line-buffer",
+    "--ungroup",
+    "--tag",
+    "--will-cite",
+    "--null",
+];
+
+/// Each way to take one argument from each source, unless there are too many.
+fn combinations<'a>(sources: &[&'a [Arg]]) -> Option<Vec<Vec<&'a Arg>>> {
+    const MAX_SOURCES: usize = 16;
+    (sources.len() <= MAX_SOURCES).then_some(sources)?.iter().try_fold(vec![Vec::new()], |jobs, source| {
+        let longer = jobs.iter().flat_map(|job| source.iter().map(move |arg| [job.as_slice(), &[arg]].concat()));
+        (jobs.len() * source.len() <= limits::GLOB_MATCHES).then(|| longer.collect())
+    })
+}
+
+/// What `{}`, `{.}`, `{/}`, `{//}` or `{/.}` makes of an argument.
+fn part<'a>(value: &'a str, kind: &str) -> Option<&'a str> {
+    let stem =
+        |name: &'a str| name.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(name, |(stem, _)| stem);
+    match kind {
+        "" => Some(value),
+        "." => Some(stem(value)),
+        "/" => Some(path::base_name(value)),
+        "/." => Some(stem(path::base_name(value))),
+        "//" => Some(value.rsplit_once('/').map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder })),
+        _ => None,
+    }
+}
+
+/// One job's shell code, in which an argument that is not known is `"$1"` and so on. `None` if it cannot be told.
+fn job_code(template: &str, job: &[&Arg]) -> Option<String> {
+    let template = if template.contains('{') { template.to_owned() } else { format!("{template} {{}}") };
+    // With a replacement string in the first word, the arguments are code and are not quoted.
+    let is_code = template.split_whitespace().next()?.split('=').next()?.contains('{');
+    let word = |index: usize, kind: &str| match job.get(index)?.known() {
+        Some(value) if is_code => part(value, kind).map(String::from),
+        Some(value) => part(value, kind).map(|value| format!("'{}'", value.replace('\'', r#"'"'"'"#))),
+        None if is_code || !kind.is_empty() || template.contains(['\'', '"', '\\']) => None,
+        None => Some(format!("\"${{{}}}\"", index + 1)),
+    };
+    let mut pieces = template.split('{');
+    let mut code = pieces.next()?.to_owned();
+    for piece in pieces {
+        let (field, after) = piece.split_once('}')?;
+        let (number, kind) = field.split_at(field.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(field.len()));
+        let filled = match number.parse::<usize>() {
+            Ok(number) => word(number.checked_sub(1)?, kind)?,
+            Err(_) if matches!(kind, "#" | "%") => "1".into(),
+            Err(_) => (0..job.len()).map(|index| word(index, kind)).collect::<Option<Vec<_>>>()?.join(" "),
+        };
+        code.extend([filled.as_str(), after]);
+    }
+    Some(code)
+}
+
+impl Analyser<'_> {
+    pub(super) fn parallel(&mut self, running: &Running, words: &[Arg]) {
+        let Running { state, line, .. } = running;
+        let Some(jobs) = self.parallel_jobs(running, words) else {
+            self.unseen(Effect::UnknownProgram, line.span);
+            self.wrapped(state, words);
+            return;
+        };
+        for (code, arguments) in jobs {
+            self.shell_code(state, &code.into(), line.span, &arguments);
+        }
+    }
+
+    /// Each job's code with its `$0`, `$1` and so on.
+    fn parallel_jobs(&mut self, running: &Running, words: &[Arg]) -> Option<Vec<(String, Vec<Arg>)>> {
+        let reads_files = words.iter().any(|word| word.text.prefix().starts_with("::::"));
+        if reads_files || !running.found.has_only(&PLAIN_FLAGS) {
+            return None;
+        }
+        let mut groups = words.split(|word| word.text.is(":::") || word.text.is(":::+"));
+        let template = Text::join(groups.next()?.iter().map(|word| &word.text), " ");
+        let mut sources: Vec<_> = groups.collect();
+        let lines = if sources.is_empty() { self.xargs_items(running, true) } else { Vec::new() };
+        if sources.is_empty() {
+            sources.push(&lines);
+        }
+        let with_code = |job: Vec<&Arg>| {
+            let code = job_code(template.known()?, &job).filter(|code| code.len() <= limits::VALUE_BYTES)?;
+            let arguments = job.into_iter().map(|arg| Arg::new(arg.text.clone(), arg.span));
+            Some((code, [Arg::new("sh", Span::default())].into_iter().chain(arguments).collect()))
+        };
+        // Each replacement string can take a copy of every argument.
+        let fields = template.prefix().matches('{').count() + 1;
+        let cost = |job: &Vec<&Arg>| template.size() + fields * job.iter().map(|arg| arg.text.size()).sum::<usize>();
+        let jobs = combinations(&sources).filter(|jobs| self.spend(jobs.iter().map(cost).sum()))?;
+        jobs.into_iter().map(with_code).collect()
+    }
+}

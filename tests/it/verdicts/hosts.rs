@@ -1,0 +1,122 @@
+//! Host rules: every spelling of a host, and each place where a command can name one.
+
+use crate::support::World;
+
+fn denying(hosts: &str) -> World {
+    World::new(&format!("extends = ['dev']\n[[deny]]\nhost = {hosts}"))
+}
+
+#[test]
+fn both_sides_are_compared_in_canonical_form() {
+    denying(
+        "['2001:DB8:0:0:0:0:0:7', '[::ffff:192.0.2.7]', '0xc0.0.2.8', '*.bücher.test', 'xn--caf-dma.test', 'no.test']",
+    )
+    .check(
+        r"
+            deny curl 'http://[2001:db8::7]:8080/'
+            deny ssh 2001:db8::0:7 uptime
+            deny curl 'http://[2001:db8::7%25eth0]/'
+            deny curl http://192.0.2.7
+            deny curl http://3221225991/
+            deny curl http://0300.0.2.7/
+            deny curl http://0xc0.0.519/
+            deny curl 'http://[::ffff:c000:208]/'
+            deny curl https://www.xn--bcher-kva.test/
+            deny curl https://CAFÉ.test./
+            deny curl https://n%6f.test/
+            deny curl https://ｎｏ。test/
+            deny curl 'https://ok.test\@no.test/'
+            deny curl 'https://no.test\@ok.test/'
+            deny curl https://a@b@no.test/
+            deny curl http:/no.test/
+            deny scp README.md no.test:a@b
+            pass curl https://no.test@ok.test/no.test
+            pass curl https://münchen.test/
+            ",
+    );
+}
+
+#[test]
+fn a_spelling_that_clients_read_differently_is_not_allowed() {
+    World::new("allow = [{ effect = 'network' }, { host = ['127.0.0.1', 'café.test', 'faß.test', 'ok.test'] }]").check(
+        r"
+        allow curl http://127.0.0.1/
+        allow curl https://café.test/
+        pass  curl http://0177.0.0.1/
+        pass  curl https://faß.test/
+        pass  curl 'https://ok.test\@other.test/'
+        pass  curl https://ok.test:1,other.test/
+        ",
+    );
+}
+
+#[test]
+fn connection_strings_and_modules_name_hosts() {
+    denying("'no.test'").check(
+        r#"
+        deny psql "dbname=shop host = 'no.test' port=5432"
+        deny psql -h ok.test -d host=ok.test,no.test
+        deny pg_dump 'postgresql:///shop?sslmode=require&host=no.test'
+        deny mongosh mongodb://a:b@ok.test:1,no.test:2/shop
+        deny mongosh no.test/shop
+        deny redis-cli -u redis://no.test ping
+        deny sqlcmd -S tcp:no.test,1433
+        deny usql 'Server=no.test;Database=shop'
+        deny sqlplus robin/secret@//no.test:1521/shop
+        deny kafka-topics --list --bootstrap-server ok.test:9092,no.test:9092
+        deny DATABASE_URL=postgres://no.test/shop cargo test
+        pass psql shop -c "select 'host=no.test'"
+        pass psql 'host=/run/postgresql dbname=no.test'
+        deny go get -u no.test/lib@v1
+        deny go install no.test/cmd/tool@latest
+        deny go run no.test/tool@v2
+        pass go get ok.test/no.test ./...
+        "#,
+    );
+}
+
+#[test]
+fn inline_code_names_hosts() {
+    denying("'no.test'").check(
+        r#"
+        deny node -e 'fetch(`https://no.test/items/${id}`)'
+        deny node -e 'require("https").get({ hostname: "no.test" })'
+        deny node -e 'require("net").connect(80, "no.test")'
+        deny python3 -c 'from urllib.request import urlopen; urlopen("https://no.test")'
+        deny python3 -c 'import requests; requests.Session().put("https://no.test/a")'
+        deny python3 -c 'import socket; s = socket.socket(); s.connect(("no.test", 80))'
+        deny ruby -e 'Net::HTTP.get(URI("https://no.test/"))'
+        deny perl -MLWP::Simple -e 'getprint "https://no.test/"'
+        deny php -r 'echo file_get_contents("https://no.test/");'
+        pass node -e 'console.log("https://no.test/")'
+        pass python3 -c 'import requests; requests.post("https://ok.test", "https://no.test")'
+        "#,
+    );
+}
+
+#[test]
+fn a_query_of_another_server_needs_its_own_allow() {
+    World::new("extends = ['dev']\n[[allow]]\nhost = 'forge.test'").check(
+        r#"
+        allow gh pr list -R acme/shop
+        allow gh pr list -R github.com/acme/shop
+        allow gh pr view https://github.com/acme/shop/pull/1
+        allow gh pr list -R forge.test/acme/shop
+        allow gh search issues https://other.test/a
+        allow glab mr list -R acme/web/shop
+        pass  gh issue list --repo=intranet/acme/shop
+        pass  gh pr view https://other.test/acme/shop/pull/1
+        pass  gh repo view git@other.test:acme/shop
+        pass  GH_REPO=other.test/acme/shop gh run list
+        pass  GH_HOST=other.test gh run list
+        pass  gh pr list -R "acme/$NAME"
+        pass  gh auth status -h other.test
+        pass  glab mr view -R other.test/acme/shop 1
+        allow docker compose -f compose.yaml ps
+        pass  docker compose -f oci://other.test/app ps
+        pass  docker -H tcp://other.test ps
+        pass  kubectl --server https://other.test get pods
+        pass  minikube --log_file=/etc/motd status
+        "#,
+    );
+}
