@@ -58,7 +58,7 @@ pub fn holds_command(name: &str) -> bool {
 
 /// Clients connect to the host that it names.
 pub fn names_host(name: &str) -> bool {
-    listed("HTTP_PROXY HTTPS_PROXY ALL_PROXY PGHOST MYSQL_HOST GH_HOST DOCKER_HOST", &name.to_ascii_uppercase())
+    listed("HTTP_PROXY HTTPS_PROXY ALL_PROXY PGHOST* MYSQL_HOST GH_HOST DOCKER_HOST", &name.to_ascii_uppercase())
 }
 
 /// Package managers download from it, where it is a URL.

@@ -97,6 +97,9 @@ impl Analyser<'_> {
                 }
                 self.touch(state, arg, &touch(Access::Write));
                 self.written_by(running, arg);
+                if position.is_some() {
+                    self.backup(running, arg, via);
+                }
             }
             Role::Edit => {
                 self.touch(state, arg, &touch(Access::Read));
@@ -154,6 +157,19 @@ impl Analyser<'_> {
     pub(in crate::analysis) fn reach(&mut self, hosts: Vec<Option<String>>, span: Span, via: &Via) {
         for host in hosts {
             self.emit(Deed::Host(host), span, via.clone());
+        }
+    }
+
+    /// `sed -i.bak` also writes the file's name with that suffix.
+    fn backup(&mut self, Running { found, state, .. }: &Running, file: &Arg, via: &Via) {
+        for suffix in found.with_role(Role::Suffix).filter(|suffix| !suffix.arg.text.is("")) {
+            match file.known().zip(suffix.arg.known()) {
+                Some((name, suffix)) => {
+                    let copy = Arg::new([name, suffix].concat(), file.span);
+                    self.touch(state, &copy, &Touch::file(Access::Write, via.clone()));
+                }
+                None => self.doubt(file.span, "the name of its backup is not known"),
+            }
         }
     }
 

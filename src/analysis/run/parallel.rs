@@ -1,28 +1,26 @@
 //! GNU parallel: its template, filled in with each combination of its arguments, is shell code.
 
 use super::Running;
+use crate::analysis::paths::Touch;
 use crate::analysis::{Analyser, limits};
-use crate::model::{Effect, Span, Text, path};
-use crate::programs::Arg;
+use crate::model::{Access, Effect, Span, Text, Via, path};
+use crate::programs::{Arg, Invocation};
 
-/// The flags that change neither the commands nor where they run.
-const PLAIN_FLAGS: [&str; 15] = [
-    "--jobs",
-    "--keep-order",
-    "--halt",
-    "--timeout",
-    "--delay",
-    "--joblog",
-    "--retries",
-    "--bar",
-    "--eta",
-    "--progress",
-    "--line-buffer",
-    "--ungroup",
-    "--tag",
-    "--will-cite",
-    "--null",
-];
+/// The flags whose bearing on the commands is followed. With any other, they could be anything or run anywhere.
+const FOLLOWED_FLAGS: &str = "--jobs --keep-order --halt --timeout --delay --joblog --retries --bar --eta --progress \
+    --line-buffer --ungroup --tag --will-cite --null --verbose --dry-run --arg-file --quote -I -n -N -L -X -m";
+
+/// The command with its replacement strings. `None` if a part of it is not known.
+fn template(found: &Invocation, words: &[Arg]) -> Option<String> {
+    let words: Vec<_> = words.iter().map(Arg::known).collect::<Option<_>>()?;
+    // Quoting changes nothing in words that hold no shell syntax.
+    let is_plain = |word: &&str| word.chars().all(|letter| letter.is_alphanumeric() || "-_=./{}%".contains(letter));
+    let template = (!found.has_any(&["--quote"]) || words.iter().all(is_plain)).then(|| words.join(" "))?;
+    match found.value_of("-I").map(Text::known) {
+        None | Some(Some("{}")) => Some(template),
+        Some(own) => Some(template.replace(own.filter(|own| !own.is_empty() && !template.contains('{'))?, "{}")),
+    }
+}
 
 /// Each way to take one argument from each source, unless there are too many.
 fn combinations<'a>(sources: &[&'a [Arg]]) -> Option<Vec<Vec<&'a Arg>>> {
@@ -88,26 +86,38 @@ impl Analyser<'_> {
 
     /// Each job's code with its `$0`, `$1` and so on.
     fn parallel_jobs(&mut self, running: &Running, words: &[Arg]) -> Option<Vec<(String, Vec<Arg>)>> {
-        let reads_files = words.iter().any(|word| word.text.prefix().starts_with("::::"));
-        if reads_files || !running.found.has_only(&PLAIN_FLAGS) {
+        let Running { found, state, line } = running;
+        let files_start = words.iter().position(|word| word.text.is("::::") || word.text.is("::::+"));
+        let (words, files) = words.split_at(files_start.unwrap_or(words.len()));
+        let is_followed = found.has_only(&FOLLOWED_FLAGS.split_whitespace().collect::<Vec<_>>());
+        if !is_followed || files.iter().skip(1).any(|word| word.text.prefix().starts_with(":::")) {
             return None;
         }
+        for file in files.iter().skip(1) {
+            self.touch(state, file, &Touch::file(Access::Read, Via::Itself));
+        }
         let mut groups = words.split(|word| word.text.is(":::") || word.text.is(":::+"));
-        let template = Text::join(groups.next()?.iter().map(|word| &word.text), " ");
-        let mut sources: Vec<_> = groups.collect();
+        let template = template(found, groups.next()?)?;
+        let unknown = [Arg::unknown(line.span)];
+        let mut sources: Vec<_> = found.uses("--arg-file").map(|_| unknown.as_slice()).chain(groups).collect();
+        sources.extend(files.iter().skip(1).map(|_| unknown.as_slice()));
         let lines = if sources.is_empty() { self.xargs_items(running, true) } else { Vec::new() };
         if sources.is_empty() {
             sources.push(&lines);
         }
+        let mut jobs = combinations(&sources)?;
+        // These put several arguments in one command.
+        if found.has_any(&["-n", "-N", "-L", "-X", "-m"]) {
+            jobs.push(sources.iter().copied().flatten().collect());
+        }
+        // Each replacement string can take a copy of every argument.
+        let fields = template.matches('{').count() + 1;
+        let cost = |job: &Vec<&Arg>| template.len() + fields * job.iter().map(|arg| arg.text.size()).sum::<usize>();
         let with_code = |job: Vec<&Arg>| {
-            let code = job_code(template.known()?, &job).filter(|code| code.len() <= limits::VALUE_BYTES)?;
+            let code = job_code(&template, &job)?;
             let arguments = job.into_iter().map(|arg| Arg::new(arg.text.clone(), arg.span));
             Some((code, [Arg::new("sh", Span::default())].into_iter().chain(arguments).collect()))
         };
-        // Each replacement string can take a copy of every argument.
-        let fields = template.prefix().matches('{').count() + 1;
-        let cost = |job: &Vec<&Arg>| template.size() + fields * job.iter().map(|arg| arg.text.size()).sum::<usize>();
-        let jobs = combinations(&sources).filter(|jobs| self.spend(jobs.iter().map(cost).sum()))?;
-        jobs.into_iter().map(with_code).collect()
+        self.spend(jobs.iter().map(cost).sum()).then(|| jobs.into_iter().map(with_code).collect())?
     }
 }

@@ -99,6 +99,8 @@ fn dev_leaves_to_the_host_what_runs_outside_the_session() {
         pass  echo x > .VSCode/settings.json
         pass  cp -r src .husky
         pass  mv src api/.claude
+        pass  sed -i.md s/a/b/ AGENTS
+        allow sed -i.bak s/a/b/ README.md
         pass  touch lefthook.yml
         pass  touch .devcontainer/Dockerfile
         pass  touch mise.toml

@@ -217,6 +217,12 @@ fn parallel_is_judged_by_the_commands_that_it_makes() {
         pass parallel 'convert {} {.}.png' ::: a.jpg b.jpg
         pass parallel echo ::: 'rm -rf /'
         pass git ls-files | parallel wc -l
+        pass parallel -n1 -q -I % echo % ::: a b
+        pass parallel -a list.txt wc -l :::: more.txt
+        ask  parallel echo :::: .env
+        ask  parallel :::: jobs.txt
+        deny parallel -X rm ::: -rf /
+        deny parallel -I % rm -rf % ::: /
         deny parallel rm -rf ::: build /
         deny parallel rm {2} {1} ::: / ::: -rf
         deny parallel rm -rf {//} ::: /etc/hosts
