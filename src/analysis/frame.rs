@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::model::{Span, Text};
+use crate::model::{Query, Span, Text};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Frame {
@@ -14,6 +14,8 @@ pub(super) struct Frame {
     /// The span for every action, where the code is not the call's own text.
     pub span: Option<Span>,
     pub owner: Option<usize>,
+    /// What the owner searches its files for.
+    pub query: Option<Rc<Query>>,
     pub inside: Option<Rc<str>>,
     /// Unknown programs and delete targets are no cause for a prompt.
     pub lenient: bool,

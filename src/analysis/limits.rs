@@ -35,8 +35,12 @@ pub const GLOB_MATCHES: usize = 1_000;
 /// Look-ups on the disk. A folder's listing counts as one, and one more for each ten entries.
 pub const LOOKUPS: usize = 30_000;
 pub const FOLDER_ENTRIES: usize = 20_000;
-/// Entries seen in walking one tree.
-pub const WALK_ENTRIES: usize = 5_000;
+/// Entries seen in walking the trees of one call. Seeing one again counts a quarter.
+pub const WALK_ENTRIES: usize = 1_000_000;
+/// Time that walks may wait for the disk. Three layers of policy must fit in the hook's ten seconds.
+pub const WALK_TIME: std::time::Duration = std::time::Duration::from_millis(2_500);
+/// A larger file counts as holding a secret, and as matching any search.
+pub const SECRET_BYTES: usize = 4 << 20;
 /// Links followed in one path, as in Linux.
 pub const LINKS: usize = 40;
 /// The kernel refuses a longer path.

@@ -3,11 +3,13 @@
 //! `eval` follows the shell's control flow over sets of possible states, `expand` turns words into arguments, and
 //! `run` turns a program and its arguments into actions. All three extend [`Analyser`].
 
+mod disposable;
 mod eval;
 mod expand;
 mod files;
 mod flow;
 mod frame;
+mod ignores;
 pub mod limits;
 mod paths;
 mod probe;
@@ -15,13 +17,15 @@ mod run;
 mod site;
 mod state;
 mod tools;
+mod walk;
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-pub use probe::{Probe, Walk};
+pub use probe::Probe;
 pub use site::{Site, Start};
+pub use walk::{Entry, Tree, Walk, never_reaches};
 
 use crate::model::{Action, Call, Deed, Doubt, Effect, Hole, Span, Via};
 use crate::programs::Catalog;

@@ -59,7 +59,8 @@ impl Analyser<'_> {
                 let follows_links = search.follows_links || matches!(touch.access, Access::Read | Access::Write);
                 let whole = touch.tree.is_some() && touch.access == Access::Read;
                 let include = if whole { Vec::new() } else { search.include.clone() };
-                let tree = Some(Rc::new(Search { follows_links, include, ..Search::clone(search) }));
+                let ignore_files = if whole { Vec::new() } else { search.ignore_files.clone() };
+                let tree = Some(Rc::new(Search { follows_links, include, ignore_files, ..Search::clone(search) }));
                 self.touch_known(&format!("{root}/."), false, arg, &Touch { tree, ..touch.clone() });
             }
             _ if arg.text.holes().all(|hole| *hole == Hole::Token) && !arg.splits => {
@@ -126,6 +127,9 @@ impl Analyser<'_> {
         let is_file =
             |resolved: &String| matches!(self.probe.kind(resolved), Some(Kind::File | Kind::Link | Kind::Special));
         let tree = touch.tree.clone().filter(|_| reshaped || !resolved.as_ref().is_some_and(is_file));
+        let query = self.frame.query.clone().filter(|_| touch.access == Access::Read && touch.via == Via::Itself);
+        let tree = tree
+            .map(|search| if query.is_some() { Rc::new(Search { query, ..Search::clone(&search) }) } else { search });
         if touch.access == Access::Write {
             self.files.create(resolved.as_deref());
             resolved.iter().for_each(|file| self.race_globs(file, arg.span));

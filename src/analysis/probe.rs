@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
-use super::{Map, limits};
+use super::{Map, Tree, limits};
 use crate::git::Repositories;
-use crate::model::glob::{self, Case};
 use crate::model::{Disk, Kind, Listing, Search, Unreadable, path};
+
+/// How many walked trees are kept for later actions of the call.
+const KEPT_TREES: usize = 8;
 
 pub struct Probe<'a> {
     disk: &'a dyn Disk,
@@ -16,13 +18,10 @@ pub struct Probe<'a> {
     kinds: RefCell<Map<String, Option<Kind>>>,
     listings: RefCell<Map<String, Rc<Listing>>>,
     lookups: Cell<usize>,
-}
-
-/// What a search finds beneath a folder.
-#[derive(Debug, Default)]
-pub struct Walk {
-    pub found: Vec<(String, Kind)>,
-    pub complete: bool,
+    trees: RefCell<Vec<Rc<Tree>>>,
+    /// What walks have spent, in entries and in waiting for the disk.
+    walked: Cell<usize>,
+    walk_time: Cell<Duration>,
 }
 
 enum Traced {
@@ -39,6 +38,9 @@ impl<'a> Probe<'a> {
             kinds: RefCell::default(),
             listings: RefCell::default(),
             lookups: Cell::new(0),
+            trees: RefCell::default(),
+            walked: Cell::new(0),
+            walk_time: Cell::default(),
         }
     }
 
@@ -146,43 +148,47 @@ impl<'a> Probe<'a> {
         Some(Traced::Done(if here.is_empty() { "/".into() } else { here }))
     }
 
-    /// The entries that `search` takes beneath a resolved folder, nearest first. Links are not entered.
-    pub fn walk(&self, root: &str, search: &Search) -> Walk {
-        let named = |globs: &[String], name: &str, case| globs.iter().any(|glob| glob::matches(glob, name, case));
-        let mut walk = Walk { found: Vec::new(), complete: true };
-        let mut folders = VecDeque::from([root.to_owned()]);
-        let mut room = limits::WALK_ENTRIES;
-        while let Some(folder) = folders.pop_front() {
-            // Walks are optional, and leave half of the budget to the look-ups that are not.
-            if room == 0 || self.lookups.get() > limits::LOOKUPS / 2 {
-                walk.complete = false;
-                break;
-            }
-            let listing = self.list(&folder, room);
-            walk.complete &= listing.complete;
-            room = room.saturating_sub(listing.entries.len());
-            self.spend(listing.entries.len() / 50);
-            for (name, kind) in &listing.entries {
-                let included = named(&search.include, name, Case::Any);
-                if search.skips_hidden && name.starts_with('.') && !included {
-                    continue;
-                }
-                let is_folder = *kind == Kind::Folder;
-                if search.leaves_out(name, is_folder, folder == root) && !included {
-                    continue;
-                }
-                // Git's object store is large, and holds nothing under a name that a rule could mean.
-                if is_folder && !(name == "objects" && folder.ends_with("/.git")) {
-                    folders.push_back(path::join(&folder, name));
-                }
-                // A link under another name matters only if it can be entered.
-                let leads_on =
-                    || search.follows_links && self.target_kind(&path::join(&folder, name)) != Some(Kind::File);
-                if included || search.include.is_empty() || (*kind == Kind::Link && leads_on()) {
-                    walk.found.push((path::join(&folder, name), *kind));
-                }
-            }
+    /// What `search` takes beneath a resolved folder.
+    pub fn tree(&self, root: &str, search: &Search) -> Rc<Tree> {
+        let search = Search { query: None, ..search.clone() };
+        let known = self.trees.borrow().iter().find(|tree| tree.root == root && tree.search == search).cloned();
+        known.unwrap_or_else(|| {
+            let tree = Rc::new(Tree::new(self, root, &search));
+            let mut trees = self.trees.borrow_mut();
+            trees.truncate(KEPT_TREES);
+            trees.push(Rc::clone(&tree));
+            tree
+        })
+    }
+
+    /// A whole folder, on the budget of walks. `None` once that is spent.
+    pub(super) fn list_in_walk(&self, folder: &str) -> Option<Rc<Listing>> {
+        let room = limits::WALK_ENTRIES.checked_sub(self.walked.get())?;
+        // A host runs the call if its hook times out, so a slow disk must end the walk too.
+        if self.walk_time.get() > limits::WALK_TIME {
+            return None;
         }
-        walk
+        let cached = self.listings.borrow().get(folder).filter(|listing| listing.complete).cloned();
+        let cost = |listing: &Listing| listing.entries.len() + 1;
+        if let Some(listing) = cached {
+            self.walked.set(self.walked.get() + cost(&listing).div_ceil(4));
+            return Some(listing);
+        }
+        let start = Instant::now();
+        let listing = Rc::new(self.disk.list(folder, room));
+        self.walk_time.set(self.walk_time.get() + start.elapsed());
+        self.walked.set(self.walked.get() + cost(&listing));
+        self.listings.borrow_mut().insert(folder.into(), Rc::clone(&listing));
+        Some(listing)
+    }
+
+    /// Charges the look-ups of `inner` to the budget of walks, since their number grows with a tree's size.
+    pub(super) fn uncounted<T>(&self, inner: impl FnOnce() -> T) -> T {
+        let before = self.lookups.get();
+        let result = inner();
+        if !self.exhausted() {
+            self.walked.set(self.walked.get() + self.lookups.replace(before) - before);
+        }
+        result
     }
 }

@@ -1,10 +1,12 @@
 //! What each of the host's tools does with its input.
 
+use serde_json::Value;
+
 use super::paths::Touch;
 use super::state::State;
 use super::{Analyser, limits};
 use crate::format::Role;
-use crate::model::{Access, Call, Deed, Doubt, Search, Span, Via, glob, path};
+use crate::model::{Access, Call, Deed, Dialect, Doubt, Query, Search, Span, Via, glob, path};
 use crate::programs::Arg;
 
 /// The field that each tool cannot do without, and what it does to the path there.
@@ -38,8 +40,25 @@ impl Analyser<'_> {
         if call.input.get("dangerouslyDisableSandbox").is_some_and(|flag| flag != false && !flag.is_null()) {
             self.doubt(whole, "it asks to leave the host's sandbox");
         }
+        self.allowed_domains(call, whole);
         if self.work > limits::WORK {
             self.limit(whole, "the call is too large to analyse in full");
+        }
+    }
+
+    /// A shell call's `allowed_domains` opens the host's sandbox to those hosts.
+    fn allowed_domains(&mut self, call: &Call, span: Span) {
+        let given = call.input.get("allowed_domains").filter(|value| call.command().is_some() && !value.is_null());
+        for domain in given.map(one_or_more).unwrap_or_default() {
+            self.doubt(span, "it asks to widen the network of the host's sandbox");
+            let name = domain.as_str().unwrap_or("*").trim();
+            if name.contains('*') {
+                self.emit(Deed::Host(None), span, Via::Aside);
+            }
+            // One name that the wildcard stands for, to meet a rule with the same wildcard.
+            if name != "*" {
+                self.host(&State::default(), &Arg::new(name.replace('*', "any"), span), &Via::Aside);
+            }
         }
     }
 
@@ -73,9 +92,7 @@ impl Analyser<'_> {
                 self.tool_path(state, &folder, &Touch::tree(Access::List, Search::default(), Via::Itself));
             }
             ("Grep", _) => {
-                let mut search = Search::default();
-                let globs = call.field("glob").unwrap_or_default().split_whitespace();
-                globs.for_each(|glob| super::run::add_filter(&mut search, Role::Include, &glob.into(), false));
+                let search = grep_search(call);
                 let folder = call.field("path").filter(|folder| !folder.trim().is_empty()).unwrap_or(".");
                 self.tool_path(state, folder, &Touch::tree(Access::Read, search, Via::Itself));
             }
@@ -97,8 +114,7 @@ impl Analyser<'_> {
             ("Artifact" | "Projects" | "Workflow", _) => {
                 let fields = ["file_path", "file_paths", "local_path", "scriptPath"].map(|field| call.input.get(field));
                 let values = fields.into_iter().flatten();
-                let files =
-                    values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+                let files = values.flat_map(one_or_more);
                 for file in files.filter_map(|file| file.as_str()) {
                     self.tool_path(state, file, &Touch::file(Access::Read, Via::Itself));
                 }
@@ -132,4 +148,35 @@ impl Analyser<'_> {
     pub(super) fn with_home(&self, written: &str) -> String {
         if self.frame.remote { written.into() } else { path::with_home(&self.site.places.home, written) }
     }
+}
+
+fn one_or_more(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+/// The Grep tool is ripgrep with hidden files included.
+fn grep_search(call: &Call) -> Search {
+    let mut search = Search::default();
+    let mut depth = 0_usize;
+    let globs = call.field("glob").unwrap_or_default().split(|letter: char| {
+        depth = (depth + usize::from(letter == '{')).saturating_sub(usize::from(letter == '}'));
+        letter.is_whitespace() || (letter == ',' && depth == 0)
+    });
+    let globs: Vec<_> = globs.filter(|glob| !glob.is_empty()).collect();
+    globs.iter().for_each(|glob| super::run::add_filter(&mut search, Role::Include, &(*glob).into(), false));
+    search.excludes_win = globs.is_sorted_by_key(|glob| glob.starts_with('!'));
+    let Some(pattern) = call.field("pattern") else { return search };
+
+    let is_set = |(_, value): &(&String, &Value)| !value.is_null() && **value != false;
+    let set = || call.input.as_object().into_iter().flatten().filter(is_set).map(|(name, _)| name.as_str());
+    // Other hosts have switches of their own, such as `no_ignore`.
+    if !set().any(|name| name.contains("ignore") || name.contains("filter")) {
+        search.ignore_files = [".rgignore", ".ignore", ".gitignore"].map(Into::into).into();
+    }
+    let by_line = !set().any(|name| name == "multiline" || name.contains("invert"));
+    // Hosts differ in whether a search ignores letter case by default, and some can take the pattern as plain text.
+    let patterns = by_line.then(|| [Dialect::Perl, Dialect::Fixed].map(|dialect| (dialect, pattern.into())).into());
+    let exclusion = Some("the glob `!{}`".into());
+    search.query = Some(Query { patterns, any_case: true, exclusion, ..Query::default() }.into());
+    search
 }

@@ -11,6 +11,7 @@ use super::{headless, notify, refusal};
 use crate::host::claude::{self, Session};
 use crate::host::{Damage, Event, Host, Message, Request};
 use crate::model::path;
+use crate::state::sessions;
 
 pub fn run(flags: &HookFlags) -> ExitCode {
     refusal::on_panic();
@@ -29,13 +30,18 @@ fn vet(flags: &HookFlags) -> Result<(), Error> {
     let anchored =
         |file: &String| claude::project_folder().map_or_else(|| file.clone(), |project| path::join(&project, file));
     let policy = flags.policy.as_ref().map(anchored);
-    let judge = Judge::new(&machine, &project_for(&request)?, policy.as_deref());
+    let mut judge = Judge::new(&machine, &project_for(&request)?, policy.as_deref());
+    judge.places.searched = Some(sessions::searched(&machine, &request.ids.session));
     let session = Session {
         headless: flags.headless,
         approve_prompts: flags.approve_prompts,
         variable: |name| env::var_os(name),
     };
     let ruling = headless::rule(&machine, &judge, &session, policy.as_deref(), &mut request)?;
+    for file in ruling.evaluation.findings.iter().flat_map(|finding| &finding.secrets) {
+        sessions::note_search(&machine, &request.ids.session, file)
+            .context(format_args!("cannot note in {} that a search may print a line of {file}", machine.state))?;
+    }
     if ruling.verdict.stops() && refusal::is_stdout_closed() {
         return Err(Error::new("the reply cannot be written: stdout is closed"));
     }

@@ -78,6 +78,7 @@ fn rule() -> Vec<Key> {
         ("except", texts(), "Takes matches away, in the matcher's own syntax"),
         ("exact", switch(), "No further word may follow the command"),
         ("within", texts(), "Every path that the command touches is known and inside these patterns"),
+        ("if_secret", texts(), "Patterns for files that match only if they hold a secret"),
         ("recursive", switch(), "Only actions on a whole tree match"),
         ("branch", texts(), "The branch that a git command changes"),
         ("input", fields(), "Regexes on the tool's input fields"),
@@ -147,6 +148,8 @@ fn behaviour() -> Vec<Key> {
         ("recursive", switch(), "It reaches all that lies beneath a folder"),
         ("skips_hidden", switch(), "It leaves out hidden files beneath a folder"),
         ("follows_links", switch(), "It follows links beneath a folder"),
+        ("ignore_files", text(), "The names of the ignore files that it obeys, the strongest first"),
+        ("pattern", text(), "The syntax of the pattern whose matching lines it prints"),
         ("rewrites", text(), "The names of the files beneath a folder that it may rewrite, like `*.py *.pyi`"),
     ]
 }

@@ -16,6 +16,8 @@ pub struct Rule {
     pub except: Option<Matcher>,
     pub exact: bool,
     pub within: Paths,
+    /// Further paths of a `read` rule. A file among them, or also in `matcher`, matches only if it holds a secret.
+    pub if_secret: Paths,
     /// Only actions on a whole tree match.
     pub recursive: bool,
     /// `*` wildcards, as are `agents` and `modes`.

@@ -52,6 +52,10 @@ pub struct Behaviour {
     pub recursive: Option<bool>,
     pub skips_hidden: Option<bool>,
     pub follows_links: Option<bool>,
+    /// Names, with spaces between.
+    pub ignore_files: Option<String>,
+    /// The syntax of what it searches for.
+    pub pattern: Option<String>,
     /// Globs for names, with spaces between.
     pub rewrites: Option<String>,
 }
@@ -102,7 +106,7 @@ roles! {
     Sed "sed", Awk "awk", Jq "jq", Sql "sql", SqlFile "sql-file", Mongo "mongo",
     Python "python", JavaScript "javascript", Ruby "ruby", Perl "perl", Patch "patch",
     Php "php", Lua "lua", R "r", Redis "redis", AppleScript "applescript", Console "console", Setting "setting",
-    Keys "keys", Define "define",
+    Keys "keys", Define "define", TextOrRead "text-or-read",
 }
 
 impl Spec {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Effect, Text, glob};
+use super::{Effect, Query, Text, glob};
 
 /// A range of bytes in the call's command. Code that is not written there has the span of what brought it in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -145,6 +145,12 @@ pub struct Search {
     pub exclude: Vec<String>,
     /// Folders whose name matches one of these globs are not entered. Here and in `exclude`, `/name` is only at the top.
     pub prune: Vec<String>,
+    /// `exclude` and `prune` leave out even what `include` names.
+    pub excludes_win: bool,
+    /// The names of the ignore files that it obeys, the strongest first. What `include` names is taken all the same.
+    pub ignore_files: Vec<String>,
+    /// Set if it shows only the lines that match.
+    pub query: Option<Rc<Query>>,
     pub skips_hidden: bool,
     pub follows_links: bool,
     /// Tests that cannot be modelled, like find's `-mtime`, leave more out.
@@ -161,6 +167,10 @@ impl Search {
     /// Whether it picks entries out of the tree, and does not take the tree as a whole.
     pub fn selects(&self) -> bool {
         self.narrowed || !self.include.is_empty()
+    }
+
+    pub fn includes(&self, name: &str) -> bool {
+        self.include.iter().any(|glob| glob::matches(glob, name, glob::Case::Any))
     }
 
     /// Whether `exclude` or `prune` names this entry. `at_top`: it lies directly in the folder searched.

@@ -55,6 +55,8 @@ pub struct Places {
     pub own: Vec<String>,
     /// `{policy}`: policy and settings files in force that no fixed pattern names.
     pub policy_files: Vec<String>,
+    /// The folder that notes which secret files this session's searches were stopped for.
+    pub searched: Option<String>,
 }
 
 impl Places {

@@ -2,15 +2,34 @@
 //!
 //! The same matcher must serve hostile shell words, so it follows the shell: no braces, and `[!a]`, `[[:alpha:]]`.
 
+use unicode_normalization::UnicodeNormalization;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Case {
     Exact,
+    /// Any letter case, and any Unicode normalisation, as macOS compares names.
     Any,
 }
 
 /// Whether `text` matches a pattern of `*`, `?`, `[...]` and backslash escapes. A slash is not special.
 pub fn matches(pattern: &str, text: &str, case: Case) -> bool {
-    wildcard(pattern, text, |pattern, letter| step(pattern, letter, case))
+    let fits = |pattern: &str, text: &str| wildcard(pattern, text, |pattern, letter| step(pattern, letter, case));
+    fits(pattern, text)
+        || (case == Case::Any && !(text.is_ascii() && pattern.is_ascii()) && fits(&fold(pattern), &fold(text)))
+}
+
+/// One spelling for all that differ only in letter case or Unicode normalisation.
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    // The capital sharp s reaches `ss` only by way of the small one.
+    text.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// Whether two names are the same under [`Case::Any`].
+pub fn same_name(one: &str, other: &str) -> bool {
+    one.eq_ignore_ascii_case(other) || (!(one.is_ascii() && other.is_ascii()) && fold(one) == fold(other))
 }
 
 /// Whether `text` matches a pattern in which only `*` is special.

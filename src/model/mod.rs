@@ -7,6 +7,7 @@ mod effect;
 pub mod escape;
 pub mod glob;
 pub mod path;
+mod query;
 pub mod redact;
 pub mod settings;
 mod text;
@@ -16,5 +17,6 @@ pub use action::{Access, Action, Deed, Doubt, Flag, PathUse, Run, Search, Span, 
 pub use call::{Call, Places};
 pub use disk::{Disk, Kind, Listing, NoDisk, Stat, Unreadable};
 pub use effect::Effect;
+pub use query::{Dialect, Query};
 pub use text::{Hole, Piece, Text};
 pub use verdict::Verdict;

@@ -72,7 +72,7 @@ impl Anchors<'_> {
         let home = OnceCell::new();
         let in_home = |name: &str| {
             let listing = home.get_or_init(|| self.probe.list(&self.site.places.home, limits::FOLDER_ENTRIES));
-            let entry = listing.entries.iter().find(|(entry, _)| entry.eq_ignore_ascii_case(name));
+            let entry = listing.entries.iter().find(|(entry, _)| glob::same_name(entry, name));
             entry.map(|(_, kind)| *kind).or((!listing.complete).then_some(Kind::Link))
         };
         let mut linked = Vec::new();

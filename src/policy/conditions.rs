@@ -190,7 +190,7 @@ impl Judge<'_> {
     }
 
     fn path_within(&self, candidate: &Candidate, path: &PathUse) -> Fit {
-        let inside = || Subject::new(path, self.anchors).is_within(candidate.within()).into();
+        let inside = || Subject::new(path, self.anchors, &[]).is_within(candidate.within()).into();
         if path.resolved.is_some() { inside() } else { Fit::Maybe }
     }
 

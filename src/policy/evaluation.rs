@@ -23,6 +23,8 @@ pub struct Finding {
     pub basis: Basis,
     /// Every rule that matched, whether or not it decided.
     pub matched: Vec<Rc<Rule>>,
+    /// For a recursive search, the secret files of which it may print a line.
+    pub secrets: Vec<String>,
 }
 
 /// Why an action got its verdict.

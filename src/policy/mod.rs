@@ -18,6 +18,7 @@ mod reason;
 mod regexes;
 pub mod review;
 mod rules;
+mod secrets;
 mod verdicts;
 
 pub use bounds::Bounds;
@@ -29,6 +30,7 @@ pub use layer::{Agent, Layer, Policy, Presets};
 pub use narrowest::narrowest;
 pub use presets::RuleKey;
 pub use proposals::Proposer;
+pub use secrets::search_marker;
 
 /// How well a restricting rule matches an action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

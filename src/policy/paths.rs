@@ -1,15 +1,16 @@
 //! Whether a path action matches a rule: widely to restrict it, and narrowly to allow or except it.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 use super::Fit;
 use super::anchors::{Anchors, Globs};
 use super::patterns::{Anchored, Relation};
 use super::rules::Candidate;
-use crate::analysis::Walk;
+use crate::analysis::{Entry, Tree, Walk, never_reaches};
 use crate::format::{Matcher, Paths, Rule};
 use crate::model::glob::{self, Case};
-use crate::model::{Access, Kind, PathUse, Search, Verdict, path};
+use crate::model::{Access, Action, Deed, Kind, PathUse, Search, Verdict, path};
 
 /// A filter on one of these endings takes source code, even though a name like `.env.go` is conceivable.
 const SOURCE: &str = "rs go py pyi js jsx mjs cjs ts tsx mts cts java kt kts scala c h cc cpp hpp cs swift m rb php ex exs erl hs ml lua \
@@ -21,9 +22,25 @@ pub(super) struct Subject<'a> {
     /// The path as resolved and as written, and for a glob its plainest match.
     forms: Vec<String>,
     anchors: Anchors<'a>,
-    walk: OnceCell<Walk>,
+    /// All that the call does.
+    actions: &'a [Action],
+    search: Option<Rc<Search>>,
+    tree: OnceCell<Rc<Tree>>,
+    /// The presets' secret files of which a search may print a line, each with the id of its rule.
+    pub printed: RefCell<Vec<(String, String)>>,
     /// It is denied already, so that neither a walk of its tree nor a milder preset rule is worth the time.
     pub settled: Cell<bool>,
+}
+
+/// One of a rule's lists of patterns, with what takes matches away from it.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    rule: &'a Rule,
+    except: Globs<'a>,
+    /// Files that count only if they hold a secret.
+    if_secret: Globs<'a>,
+    /// The list is `if_secret` itself, so that a file which is not there does not count.
+    needs_file: bool,
 }
 
 /// The plainest name that a glob matches: `.env` for `.env*`.
@@ -37,7 +54,7 @@ fn overlap(filter: &str, name: &str) -> bool {
         return glob::matches(filter, name, Case::Any) || glob::matches(name, filter, Case::Any);
     }
     let ends = |glob: &str| {
-        let mut fixed = glob.split(['*', '?', '[', ']']).map(str::to_lowercase);
+        let mut fixed = glob.split(['*', '?', '[', ']']).map(glob::fold);
         (fixed.next().unwrap_or_default(), fixed.next_back().unwrap_or_default())
     };
     let ((head, tail), (other_head, other_tail)) = (ends(filter), ends(name));
@@ -51,7 +68,7 @@ fn overlap(filter: &str, name: &str) -> bool {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(path: &'a PathUse, anchors: Anchors<'a>) -> Self {
+    pub fn new(path: &'a PathUse, anchors: Anchors<'a>, actions: &'a [Action]) -> Self {
         let PathUse { written, resolved, tree, .. } = path;
         let mut forms: Vec<_> =
             resolved.iter().filter(|resolved| *resolved != written).chain([written]).cloned().collect();
@@ -61,11 +78,24 @@ impl<'a> Subject<'a> {
             Some(path::normalize(&path::join(path::parent(form)?, &name))).filter(|_| tree.is_some() || !whole_folder)
         };
         forms.extend(forms.iter().filter(|_| path.glob).filter_map(plainest).collect::<Vec<_>>());
-        Self { path, forms, anchors, walk: OnceCell::new(), settled: Cell::new(false) }
+        // `echo '!.env' >> .ignore; rg x` obeys other files than those on the disk now.
+        let search = tree.clone().map(|search| {
+            let is_ignore_file = |file: &str| {
+                let name = path::base_name(file);
+                matches!(name, ".git" | "exclude")
+                    || search.ignore_files.iter().any(|known| glob::same_name(known, name))
+            };
+            match !search.ignore_files.is_empty() && may_change(actions, is_ignore_file) {
+                true => Rc::new(Search { ignore_files: Vec::new(), skips_hidden: false, ..Search::clone(&search) }),
+                false => search,
+            }
+        });
+        let (tree, printed, settled) = Default::default();
+        Self { path, forms, anchors, actions, search, tree, printed, settled }
     }
 
-    fn walk(&self, root: &str, search: &Search) -> &Walk {
-        self.walk.get_or_init(|| self.anchors.probe.walk(root, search))
+    fn walks(&self, root: &str, search: &Search, with_disposable: bool) -> impl Iterator<Item = &Walk> + Clone {
+        self.tree.get_or_init(|| self.anchors.probe.tree(root, search)).parts(self.anchors.probe, with_disposable)
     }
 
     fn removes(&self) -> bool {
@@ -88,7 +118,8 @@ impl<'a> Subject<'a> {
         // An exception to an allow is a restriction, and matches as widely as one.
         let excepted = || {
             let nothing = Globs { list: Paths::NONE, linked: &OnceCell::new(), ..candidate.paths() };
-            self.reaches(rule, candidate.excepted_paths(), nothing) > Fit::No
+            let scope = Scope { rule, except: nothing, if_secret: nothing, needs_file: false };
+            self.reaches(candidate.excepted_paths(), scope) > Fit::No
         };
         self.concerns(rule, false) && self.is_within(candidate.paths()) && (rule.except.is_none() || !excepted())
     }
@@ -116,31 +147,43 @@ impl<'a> Subject<'a> {
     fn stays_within(&self, patterns: Globs, root: &str) -> bool {
         let leads_on =
             |search: &&Search| (search.follows_links && self.path.access != Access::List) || search.names_split;
-        let Some(search) = self.path.tree.as_deref().filter(leads_on) else { return true };
-        let walk = self.walk(root, search);
-        let stays = |(entry, kind): &(String, Kind)| {
-            let name = path::beneath(entry, root).unwrap_or(entry);
-            let odd = name.starts_with('-')
-                || name.contains(|letter: char| letter.is_whitespace() || "'\"\\*?[".contains(letter));
-            let linked = |target: String| match self.anchors.probe.kind(&target) {
-                Some(Kind::Folder) => path::beneath(&target, root).is_some(),
-                _ => self.covers(patterns, &target, None),
-            };
-            !(search.names_split && odd)
-                && (*kind != Kind::Link
-                    || !search.follows_links
-                    || self.anchors.probe.resolve(entry).is_some_and(linked))
+        let Some(search) = self.search.as_deref().filter(leads_on) else { return true };
+        let is_odd = |entry: Entry| {
+            let folder = path::beneath(entry.folder(), root).unwrap_or_default();
+            let splits =
+                |name: &str| name.contains(|letter: char| letter.is_whitespace() || "'\"\\*?[".contains(letter));
+            let first = if folder.is_empty() { entry.name } else { folder };
+            (first.starts_with('-') || splits(folder) || splits(entry.name)) && !entry.is_ignored(search)
         };
-        walk.complete && walk.found.iter().all(stays)
+        let stays = |target: &String| match self.anchors.probe.kind(target) {
+            Some(Kind::Folder) => path::beneath(target, root).is_some(),
+            _ => self.covers(patterns, target, None),
+        };
+        self.walks(root, search, true).all(|walk| {
+            walk.complete
+                && !(search.names_split && walk.named(None).any(is_odd))
+                && walk.links.iter().all(|(_, target)| target.as_ref().is_some_and(stays))
+        })
     }
 
     pub fn widely(&self, candidate @ Candidate { rule, .. }: &Candidate) -> Fit {
         if !self.concerns(rule, true) {
             return Fit::No;
         }
-        let except = candidate.excepted_paths();
-        let fit = self.reaches(rule, candidate.paths(), except);
+        let (except, if_secret) = (candidate.excepted_paths(), candidate.if_secret());
+        let scope = Scope { rule, except, if_secret, needs_file: false };
+        let mut fit = self.reaches(candidate.paths(), scope);
+        if !if_secret.list.is_empty() {
+            fit = fit.max(self.reaches(if_secret, Scope { needs_file: true, ..scope }));
+        }
         if fit > Fit::No && rule.except.is_some() && self.is_excepted(except) { Fit::No } else { fit }
+    }
+
+    /// Whether a file is one that only sometimes holds a secret, and holds none.
+    fn is_clean(&self, scope: Scope, file: &str) -> bool {
+        let is_listed = |pattern: &Anchored| pattern.relate(file, Case::Any) == Relation::Is;
+        (scope.needs_file || self.anchors.any(scope.if_secret, is_listed))
+            && self.anchors.holds_secret(file).map_or(scope.needs_file, |holds| !holds)
     }
 
     fn is_excepted(&self, except: Globs) -> bool {
@@ -149,40 +192,51 @@ impl<'a> Subject<'a> {
             && (self.removes() || self.stays_within(except, resolved))
     }
 
-    fn reaches(&self, rule: &Rule, patterns: Globs, except: Globs) -> Fit {
+    fn reaches(&self, patterns: Globs, scope: Scope) -> Fit {
         let mut best = Fit::No;
         let is_one_file = self.path.tree.is_none() && self.path.resolved.is_some();
+        // A search goes on to find every file that it would have to leave out.
+        let wants_all = self.search.as_ref().is_some_and(|search| search.query.is_some());
         self.anchors.any(patterns, |pattern| {
             for form in &self.forms {
                 if !(is_one_file && pattern.ends_unlike(form)) {
-                    best = best.max(self.fit(rule, pattern, form, except));
+                    best = best.max(self.fit(pattern, form, scope));
                 }
             }
-            best == Fit::Yes
+            best == Fit::Yes && !wants_all
         });
         best
     }
 
-    fn fit(&self, rule: &Rule, pattern: &Anchored, form: &str, except: Globs) -> Fit {
-        let tree = self.path.tree.as_deref();
+    fn fit(&self, pattern: &Anchored, form: &str, scope: Scope) -> Fit {
+        let (Scope { rule, except, .. }, tree) = (scope, self.search.as_deref());
         let relation = pattern.relate(form, Case::Any);
         let excepted = || self.covers(except, form, tree);
         let Some(root) = &self.path.resolved else {
             let rooted = !form.starts_with("/…") && !form.starts_with("/$");
             let reached = relation == Relation::Is
                 || (matches!(relation, Relation::Above(_)) && tree.is_some_and(|tree| !tree.selects()));
-            let sure =
-                reached && (rooted || pattern.floats()) && (except.list.is_empty() || (rule.preset && !excepted()));
+            let sure = reached
+                && (rooted || pattern.floats())
+                && (except.list.is_empty() || (rule.preset && !excepted()))
+                && !(scope.needs_file && self.is_clean(scope, form));
             return if sure { Fit::Yes } else { self.unknown(rule, pattern) };
         };
-        let Some(search) = tree else { return (relation == Relation::Is && !excepted()).into() };
+        let Some(search) = tree else {
+            return (relation == Relation::Is && !excepted() && !self.is_clean(scope, form)).into();
+        };
         match relation {
             Relation::Is if pattern.is_open() => (!excepted()).into(),
             _ if search.elective && (rule.preset || relation == Relation::Apart) => Fit::No,
-            _ if search.elective => self.in_tree(rule, pattern, root, search, relation, except).min(Fit::Near),
+            _ if search.elective => self.in_tree(pattern, root, search, relation, scope).min(Fit::Near),
+            Relation::Is | Relation::Above(_) if scope.needs_file => {
+                self.in_tree(pattern, root, search, relation, scope)
+            }
             // A pattern that matches the top of the tree by name is excepted by name: `grep -r x .env.example`.
             Relation::Is if !search.selects() && !self.covers(except, form, None) => Fit::Yes,
-            Relation::Above(rest) if self.path.access == Access::Read => could_take(search, rest, pattern).into(),
+            Relation::Above(rest) if self.path.access == Access::Read => {
+                self.may_read(pattern, root, search, rest).into()
+            }
             // Unpacking into the project could write its settings, but rarely does.
             Relation::Above(_)
                 if !search.selects() && rule.preset && self.path.access == Access::Write && self.is_project(root) =>
@@ -193,8 +247,28 @@ impl<'a> Subject<'a> {
             Relation::Is | Relation::Apart if !search.follows_links => Fit::No,
             // A preset's floating pattern guards a file by its name, and not each folder that holds one.
             _ if rule.preset && self.path.access != Access::Read && !search.selects() => Fit::No,
-            _ => self.in_tree(rule, pattern, root, search, relation, except),
+            _ => self.in_tree(pattern, root, search, relation, scope),
         }
+    }
+
+    /// Whether a search of `root` may read the place that a pattern names further down, by the parts `rest`.
+    fn may_read(&self, pattern: &Anchored, root: &str, search: &Search, rest: &str) -> bool {
+        let (fixed, wild) = glob::split_fixed(pattern.rest);
+        let place = path::normalize(&path::join(pattern.root, &glob::unescape(fixed)));
+        if search.ignore_files.is_empty() || path::beneath(&place, root).is_none_or(str::is_empty) {
+            return could_take(search, rest, pattern);
+        }
+        let probe = self.anchors.probe;
+        let is_folder = !wild.is_empty() || probe.kind(&place) == Some(Kind::Folder);
+        // An ignore file can bring a hidden entry back, so only it can tell whether one is skipped.
+        could_take(&Search { skips_hidden: false, ..search.clone() }, rest, pattern)
+            && !never_reaches(probe, root, search, &place, is_folder)
+            && (!path::parts(wild).any(|part| part.starts_with('.'))
+                || could_take(search, wild, pattern)
+                || self
+                    .walks(root, search, true)
+                    .flat_map(|walk| walk.named(pattern.name()))
+                    .any(|entry| pattern.relate(&entry.path(), Case::Any) == Relation::Is && !entry.is_ignored(search)))
     }
 
     fn is_project(&self, folder: &str) -> bool {
@@ -210,16 +284,13 @@ impl<'a> Subject<'a> {
         if !rule.preset && prompts && !cannot { Fit::Maybe } else { Fit::No }
     }
 
-    fn in_tree(
-        &self,
-        rule: &Rule,
-        pattern: &Anchored,
-        root: &str,
-        search: &Search,
-        relation: Relation,
-        except: Globs,
-    ) -> Fit {
-        let is = |file: &str| pattern.relate(file, Case::Any) == Relation::Is && !self.covers(except, file, None);
+    fn in_tree(&self, pattern: &Anchored, root: &str, search: &Search, relation: Relation, scope: Scope) -> Fit {
+        let (rule, reads) = (scope.rule, self.path.access == Access::Read);
+        let is = |file: &str| {
+            pattern.relate(file, Case::Any) == Relation::Is
+                && !self.covers(scope.except, file, None)
+                && !self.is_clean(scope, file)
+        };
         let holds = |folder: &str| matches!(pattern.relate(folder, Case::Any), Relation::Above(_));
         // `grep -r --include=.env` is aimed at the file, wherever it may be.
         let aimed =
@@ -231,30 +302,67 @@ impl<'a> Subject<'a> {
             return Fit::No;
         }
         let within_reach = !matches!(relation, Relation::Is | Relation::Apart);
-        let walk = self.walk(root, search);
+        let walks = self.walks(root, search, !(rule.preset && reads));
         let name = pattern.name();
-        let guarded = |(entry, kind): &(String, Kind)| match kind {
-            Kind::Link if search.follows_links && !self.removes() => {
-                is(entry) || self.anchors.probe.resolve(entry).is_some_and(|target| is(&target) || holds(&target))
-            }
-            Kind::Folder if self.removes() && !search.include.is_empty() => within_reach && (is(entry) || holds(entry)),
-            Kind::Folder if self.path.access == Access::Read => false,
-            _ => {
-                within_reach
-                    && name.is_none_or(|name| glob::matches(name, path::base_name(entry), Case::Any))
-                    && is(entry)
-            }
+        let takes_folders = self.removes() && !search.include.is_empty();
+        let guarded = |entry: Entry| {
+            let file = (entry.kind != Kind::Folder || !reads).then(|| entry.path())?;
+            let matches = is(&file) || (entry.kind == Kind::Folder && takes_folders && holds(&file));
+            // A search that does not follow links opens none.
+            let opens = entry.kind != Kind::Link || search.follows_links || search.query.is_none();
+            (matches && opens && !entry.is_ignored(search)).then_some(file)
         };
-        if walk.found.iter().any(guarded) {
+        let entries =
+            walks.clone().filter(|_| within_reach).flat_map(|walk| walk.named(name.filter(|_| !takes_folders)));
+        let targets = walks.clone().filter(|_| !self.removes()).flat_map(|walk| &walk.links);
+        let targets = targets.filter_map(|(_, target)| target.as_ref());
+        let is_folder = |target: &str| self.anchors.probe.kind(target) == Some(Kind::Folder);
+        let linked = || targets.clone().filter(|target| is(target) || holds(target));
+        let mut found = entries.filter_map(guarded).chain(linked().filter(|target| !is_folder(target)).cloned());
+        if let Some(query) = search.query.as_deref().filter(|_| rule.preset && reads && !search.narrowed) {
+            let may_print = |file: &String| is_written(self.actions, file) || self.anchors.may_print(query, file);
+            let printed: Vec<_> = found.by_ref().filter(may_print).map(|file| (rule.id.clone(), file)).collect();
+            if !printed.is_empty() {
+                self.printed.borrow_mut().extend(printed);
+                return Fit::Yes;
+            }
+        }
+        if found.next().is_some() || linked().any(|target| is_folder(target)) {
             let vague = search.hollow || (search.narrowed && rule.verdict > Verdict::Ask);
             return if rule.preset && (!self.removes() || vague) { Fit::Near } else { Fit::Yes };
         }
-        match self.path.access {
-            _ if walk.complete || !within_reach || !could_take(search, name.unwrap_or("**"), pattern) => Fit::No,
-            Access::Write | Access::Move | Access::Delete if !rule.preset => Fit::Maybe,
-            _ => Fit::Near,
+        // A folder that a link brings in from elsewhere is not walked.
+        let is_unseen = |target: &String| {
+            path::beneath(target, root).is_none()
+                && pattern.relate(target, Case::Any) == Relation::Floats
+                && is_folder(target)
+        };
+        let is_unsettled = (within_reach && walks.clone().any(|walk| !walk.complete))
+            || (!rule.preset && targets.clone().any(is_unseen));
+        match is_unsettled && could_take(search, name.unwrap_or("**"), pattern) {
+            false => Fit::No,
+            true if rule.preset => Fit::Near,
+            true => Fit::Maybe,
         }
     }
+}
+
+/// `echo x >> .env; grep -r -B9 x .` searches other text than is there now.
+fn is_written(actions: &[Action], file: &str) -> bool {
+    actions.iter().any(|action| {
+        matches!(&action.deed, Deed::Path(PathUse { access: Access::Write, resolved: Some(to), .. }) if to == file)
+    })
+}
+
+/// Whether the call itself writes, moves or removes a file that `is_meant`, or one that is not known.
+fn may_change(actions: &[Action], is_meant: impl Fn(&str) -> bool) -> bool {
+    actions.iter().any(|action| match &action.deed {
+        Deed::Path(PathUse { access: Access::Write | Access::Move | Access::Delete, resolved, tree, .. }) => {
+            resolved.as_deref().is_none_or(&is_meant)
+                || tree.as_ref().is_some_and(|search| search.selects() && !search.elective)
+        }
+        _ => false,
+    })
 }
 
 /// Whether a search's filters let it take what `rest`, the end of `pattern`, names.

@@ -86,6 +86,12 @@ fn beneath<'p>(file: &'p str, folder: &str, case: Case) -> Option<&'p str> {
     if folder.len() <= 1 {
         return Some(file);
     }
+    if case == Case::Any && !(file.is_ascii() && folder.is_ascii()) {
+        // Spellings of one name may differ in length, so the folder is measured in parts.
+        let end = file.match_indices('/').nth(folder.matches('/').count()).map_or(file.len(), |(at, _)| at);
+        let (start, rest) = file.split_at_checked(end)?;
+        return glob::same_name(start, folder).then_some(rest);
+    }
     let (start, rest) = file.split_at_checked(folder.len())?;
     let same = || start == folder || (case == Case::Any && start.eq_ignore_ascii_case(folder));
     (matches!(rest.as_bytes(), [] | [b'/', ..]) && same()).then_some(rest)

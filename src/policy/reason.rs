@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use super::{Basis, Evaluation, Finding};
-use crate::model::{Deed, Doubt, Verdict, escape};
+use crate::model::{Deed, Doubt, PathUse, Verdict, escape, glob, path};
 
 /// Characters of a command or path that are quoted.
 const QUOTED: usize = 160;
+const NAMED_FILES: usize = 8;
 
 impl Evaluation {
     pub fn reason(&self) -> String {
@@ -16,6 +17,18 @@ impl Evaluation {
                 Some(rule) => format!("callvet: all that this call does is allowed (rule {}).", rule.id),
                 None => "callvet: this call changes nothing.".into(),
             },
+            (Basis::Rule(rule), _) if rule.preset && !finding.secrets.is_empty() => {
+                format!("callvet: {} (rule {}). {}", self.subject(finding), rule.id, leaving_out(finding))
+            }
+            (Basis::Possibly(rule), _)
+                if matches!(finding.action.deed, Deed::Path(PathUse { resolved: Some(_), tree: Some(_), .. })) =>
+            {
+                format!(
+                    "callvet: {}, and not all of that can be checked against rule {}. Name a smaller folder.",
+                    self.subject(finding),
+                    rule.id
+                )
+            }
             (Basis::Rule(rule), verdict) => {
                 let advice = match verdict {
                     Verdict::Deny => "Find another way, or ask the user to do it.",
@@ -84,6 +97,26 @@ impl Evaluation {
         }
         subject
     }
+}
+
+/// Names the secret files that a search may print from, and how to search without them.
+fn leaving_out(finding: &Finding) -> String {
+    let mut names: Vec<_> = finding.secrets.iter().map(|file| path::base_name(file)).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.truncate(NAMED_FILES);
+    let query = match &finding.action.deed {
+        Deed::Path(PathUse { tree: Some(search), .. }) => search.query.as_deref(),
+        _ => None,
+    };
+    let way = query.and_then(|query| query.exclusion.as_deref()).map_or_else(
+        || "Search a folder without secrets".into(),
+        |form| {
+            let flag = |name: &&str| form.replace("{}", &glob::escape(name).replace('\'', "?"));
+            format!("Leave secrets out with {}", names.iter().map(flag).collect::<Vec<_>>().join(" "))
+        },
+    );
+    format!("The search may print a line of {}. {way}.", shorten(&names.join(", ")))
 }
 
 fn shorten(text: &str) -> String {

@@ -33,8 +33,8 @@ pub(super) struct Candidate {
     pub rule: Rc<Rule>,
     pub patterns: Vec<Rc<CommandPattern>>,
     pub except: OnceCell<Vec<CommandPattern>>,
-    /// Where links take the path patterns of its matcher, its `except` and its `within`.
-    linked: [OnceCell<Vec<Linked>>; 3],
+    /// Where links take the path patterns of its matcher, its `except`, its `if_secret` and its `within`.
+    linked: [OnceCell<Vec<Linked>>; 4],
 }
 
 impl Candidate {
@@ -53,8 +53,13 @@ impl Candidate {
     }
 
     pub fn excepted_paths(&self) -> Globs<'_> {
-        let [_, linked, _] = &self.linked;
+        let [_, linked, ..] = &self.linked;
         Globs { list: self.rule.except.as_ref().map_or(Paths::NONE, paths), linked, depth: Depth::Everywhere }
+    }
+
+    pub fn if_secret(&self) -> Globs<'_> {
+        let [_, _, linked, _] = &self.linked;
+        Globs { list: &self.rule.if_secret, linked, ..self.paths() }
     }
 
     pub fn within(&self) -> Globs<'_> {

@@ -24,6 +24,8 @@ pub(super) struct Judge<'a> {
     pub(super) spelt: OnceCell<Vec<String>>,
 }
 
+type Fits = Vec<(Rc<Rule>, Fit)>;
+
 /// A rule that certainly matches a command or tool, and so speaks for what that does.
 #[derive(Clone)]
 struct Naming {
@@ -67,7 +69,7 @@ impl<'a> Judge<'a> {
         for (index, action) in actions.iter().enumerate() {
             let candidates = self.rules.candidates(&action.deed, self.catalog, &self.anchors.site.places.home);
             let above = action.owner.and_then(|owner| namings.get(owner)).map_or(&[][..], Vec::as_slice);
-            let (mut fits, mut certain) = self.matches(&candidates, &actions, index, action);
+            let (mut fits, mut certain, printed) = self.matches(&candidates, &actions, index, action);
             certain.extend(self.inherited(above, action));
             // An override reaches all that the named command does, but not the commands that it wraps.
             let from_above = above.iter().filter(|_| !matches!(action.deed, Deed::Run(_)));
@@ -75,22 +77,28 @@ impl<'a> Judge<'a> {
                 certain.iter().chain(from_above).flat_map(|naming| naming.rule.overrides.clone()).collect();
             fits.retain(|(rule, _)| !lifted.contains(&rule.id));
             certain.retain(|naming| !lifted.contains(&naming.rule.id));
-            judged.push(self.decide(action, fits, &certain, above));
+            let printed = printed.into_iter().filter(|(id, _)| fits.iter().any(|(rule, _)| rule.id == *id));
+            let mut secrets: Vec<_> = printed.map(|(_, file)| file).collect();
+            secrets.sort();
+            secrets.dedup();
+            judged.push((self.decide(action, fits, &certain, above), secrets));
             namings.push(certain);
         }
-        let finding = |(action, (verdict, basis, matched))| Finding { action, verdict, basis, matched };
+        let finding =
+            |(action, ((verdict, basis, matched), secrets))| Finding { action, verdict, basis, matched, secrets };
         actions.into_iter().zip(judged).map(finding).collect()
     }
 
-    /// How each restricting rule fits the action, and the rules that match it for certain.
+    /// How each restricting rule fits the action, the rules that match it for certain, and [`Subject::printed`].
     fn matches(
         &self,
         candidates: &[Candidate],
         actions: &[Action],
         index: usize,
         action: &Action,
-    ) -> (Vec<(Rc<Rule>, Fit)>, Vec<Naming>) {
-        let subject = if let Deed::Path(path) = &action.deed { Some(Subject::new(path, self.anchors)) } else { None };
+    ) -> (Fits, Vec<Naming>, Vec<(String, String)>) {
+        let subject =
+            if let Deed::Path(path) = &action.deed { Some(Subject::new(path, self.anchors, actions)) } else { None };
         let (mut fits, mut certain) = (Vec::new(), Vec::new());
         for candidate @ Candidate { rule, .. } in candidates {
             let restricts = rule.verdict.stops();
@@ -130,7 +138,7 @@ impl<'a> Judge<'a> {
         if matches!(action.deed, Deed::Effect { effect: Effect::UnknownProgram, .. }) {
             fits.extend(self.rules.command_restrictions().map(|rule| (rule, Fit::Maybe)));
         }
-        (fits, certain)
+        (fits, certain, subject.map(|subject| subject.printed.into_inner()).unwrap_or_default())
     }
 
     /// A rule for `uv run pytest` names the `pytest` that `uv run` starts.

@@ -140,6 +140,8 @@ fn overlay(base: Behaviour, case: Behaviour) -> Behaviour {
         recursive: case.recursive.or(base.recursive),
         skips_hidden: case.skips_hidden.or(base.skips_hidden),
         follows_links: case.follows_links.or(base.follows_links),
+        ignore_files: case.ignore_files.or(base.ignore_files),
+        pattern: case.pattern.or(base.pattern),
         rewrites: case.rewrites.or(base.rewrites),
     }
 }

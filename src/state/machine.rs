@@ -86,6 +86,7 @@ impl Machine {
         let settings = self.claude_config.iter().map(|folder| path::join(folder, "settings.json"));
         let settings = settings.chain(self.host_files.iter().cloned());
         Places {
+            searched: None,
             home: self.home.clone(),
             project: project.into(),
             tmpdir: self.tmpdir.clone(),

@@ -1,4 +1,5 @@
-//! Which agents' bounds a session's subagents inherit. A subagent's payload names only its own type.
+//! What is kept about a session: the secret files that its searches were stopped for, and which agents' bounds its
+//! subagents inherit, since a subagent's payload names only its own type.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -7,10 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Machine;
 use super::private::{self, DAY};
+use crate::policy::search_marker;
 
 const VERSION: u32 = 1;
 const SESSIONS: &str = "sessions";
 const LIFE: u64 = 30 * DAY;
+const SEARCHED: &str = "searched";
 const MAIN: &str = "main.json";
 
 #[derive(Serialize, Deserialize)]
@@ -28,13 +31,30 @@ struct Notes {
 
 /// Binds `agents` to what a subagent's call `start` starts, or with `None` to every subagent of the session.
 pub fn bind(machine: &Machine, session: &str, start: Option<&str>, agents: Vec<String>) -> io::Result<()> {
+    let folder = create(machine, session)?;
+    private::write(&folder.join(start.map_or(MAIN.into(), file_of)), &Binding { version: VERSION, agents })
+}
+
+/// The folder with an empty file for each secret file that a search was stopped for.
+pub fn searched(machine: &Machine, session: &str) -> String {
+    folder(machine, session).join(SEARCHED).to_string_lossy().into_owned()
+}
+
+pub fn note_search(machine: &Machine, session: &str, file: &str) -> io::Result<()> {
+    let folder = create(machine, session)?.join(SEARCHED);
+    private::create_folder(&folder)?;
+    private::mark(&folder.join(search_marker(file)))
+}
+
+/// Makes a session's folder. A new session clears away the old ones.
+fn create(machine: &Machine, session: &str) -> io::Result<PathBuf> {
     let folder = folder(machine, session);
     if !folder.exists() {
         let others = private::entries(&Path::new(&machine.state).join(SESSIONS)).unwrap_or_default();
         others.iter().filter(|other| private::is_older(other, LIFE)).for_each(|old| _ = fs::remove_dir_all(old));
     }
     private::create_folder(&folder)?;
-    private::write(&folder.join(start.map_or(MAIN.into(), file_of)), &Binding { version: VERSION, agents })
+    Ok(folder)
 }
 
 /// The agents that bind `subagent`. Unless the host's notes say which call started it, any may have.

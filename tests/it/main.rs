@@ -27,6 +27,7 @@ mod other_installs;
 mod properties;
 mod replay;
 mod schema;
+mod searches;
 mod suggest;
 mod tightening;
 mod trust;

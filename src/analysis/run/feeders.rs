@@ -169,6 +169,7 @@ fn is_one_at_a_time(found: &Invocation) -> bool {
 /// Roughly the entries that fd finds. Its commands are never allowed, so this only has to be good enough to restrict.
 fn fd_search(found: &Invocation) -> Search {
     let mut search = Search { skips_hidden: !found.has_any(&["--hidden", "--unrestricted"]), ..Search::default() };
+    search.ignore_files = super::filters::ignore_files(found);
     let is_plain = |pattern: &str| pattern.chars().all(|letter| letter.is_alphanumeric() || "_-.".contains(letter));
     match (found.value_of("--extension"), found.operands.first().map_or(Some(""), Arg::known)) {
         (Some(ending), _) => search.include.push(format!("*.{ending}")),

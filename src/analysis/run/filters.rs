@@ -69,12 +69,17 @@ fn type_globs(found: &Invocation) -> Option<Vec<String>> {
     Some(lists?.iter().flat_map(|list| list.split(',')).map(|ending| format!("*.{ending}")).collect())
 }
 
+pub(super) fn ignore_files(found: &Invocation) -> Vec<String> {
+    found.behaviour.ignore_files.iter().flat_map(|names| names.split_whitespace()).map(Into::into).collect()
+}
+
 /// The tree that the command's path operands stand for, if they do.
 pub(super) fn search(found: &Invocation) -> Option<Rc<Search>> {
     found.behaviour.recursive.filter(|recursive| *recursive)?;
     let mut search = Search {
         skips_hidden: found.behaviour.skips_hidden.unwrap_or(false),
         follows_links: found.behaviour.follows_links.unwrap_or(false),
+        ignore_files: ignore_files(found),
         ..Search::default()
     };
     let filters =
@@ -85,11 +90,17 @@ pub(super) fn search(found: &Invocation) -> Option<Rc<Search>> {
         let literal = found.program() == "grep" && arg.text.prefix().starts_with('!');
         add_filter(&mut search, *role, &if literal { Text::any() } else { arg.text.clone() }, here);
     }
+    // Of the filters that match a name, the last counts.
+    search.excludes_win = filters()
+        .filter(|value| value.role != Role::Prune)
+        .is_sorted_by_key(|value| value.role == Role::Exclude || value.arg.text.prefix().starts_with('!'))
+        && !found.has_any(&["--iglob"]);
     archive_excludes(found).for_each(|pattern| leave_out(&mut search, pattern, false));
     // To GNU grep, a file that no filter matches is left out only if the first filter is an `--include`.
     let first = filters().find(|value| value.role != Role::Prune);
     if search.include.iter().any(|glob| glob == "*") || first.is_some_and(|value| value.role == Role::Exclude) {
         if !search.include.is_empty() {
+            search.ignore_files.clear();
             search.exclude.clear();
             search.prune.retain(|glob| found.with_role(Role::Prune).any(|value| value.arg.text.is(glob)));
         }

@@ -12,6 +12,7 @@ mod packages;
 mod parallel;
 mod pathspecs;
 mod printing;
+mod queries;
 mod scripts;
 mod strays;
 mod transfers;
@@ -91,7 +92,8 @@ impl Analyser<'_> {
         self.vouch(&mut run, &running, &outside);
         let open = run.open;
         let owner = self.emit(Deed::Run(run.into()), line.span, Via::Itself);
-        let enter = |frame: &mut Frame| (frame.owner, frame.package) = (Some(owner), None);
+        let query = queries::query(&running).filter(|_| !self.frame.lenient);
+        let enter = |frame: &mut Frame| (frame.owner, frame.package, frame.query) = (Some(owner), None, query);
         self.framed(enter, |this| {
             if open {
                 let word = line.args().iter().find(|arg| arg.text.is_open()).unwrap_or(first);

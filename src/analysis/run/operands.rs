@@ -88,6 +88,12 @@ impl Analyser<'_> {
             Role::Read | Role::Write | Role::Archive if stream => {}
             // Given a pipe and no path, ripgrep and its kin read the pipe.
             Role::Read if *implied && matches!(found.program(), "rg" | "ag") && self.is_piped() => {}
+            Role::TextOrRead => {
+                let file = self.locate(state, &arg.text);
+                if file.is_none_or(|file| self.probe.kind(&file).is_some() || self.files.may_exist(&file)) {
+                    self.touch(state, arg, &touch(Access::Read));
+                }
+            }
             Role::List => self.touch(state, arg, &touch(Access::List)),
             Role::Archive if reads_operands => self.touch(state, arg, &touch(Access::Write)),
             Role::Read | Role::Archive => self.touch(state, arg, &touch(Access::Read)),

@@ -10,6 +10,7 @@ const PARTNERS: &[(&str, &[&str])] = &[
     ("exact", &["command"]),
     ("branch", &["command", "regex"]),
     ("within", &["command", "regex", "effect"]),
+    ("if_secret", &["read"]),
     ("recursive", &["read", "write", "delete"]),
 ];
 
@@ -47,6 +48,12 @@ impl Reader<'_> {
 
         self.check_filled(rule, "within");
         let within = self.paths(rule, "within").unwrap_or_default();
+        self.check_filled(rule, "if_secret");
+        let if_secret = self.paths(rule, "if_secret").unwrap_or_default();
+        if verdict == Verdict::Allow && rule.has("if_secret") {
+            let fault = Fault::new("`if_secret` means nothing in an allow");
+            self.report(rule.span_of("if_secret"), fault.help("it goes with: deny, defer, ask"));
+        }
         let exact = self.switch(rule, "exact").unwrap_or_default();
         let recursive = self.switch(rule, "recursive").unwrap_or_default();
         let branches = self.filled_list(rule, "branch", patterns::text).unwrap_or_default();
@@ -65,6 +72,7 @@ impl Reader<'_> {
             except: self.matcher(rule, "except", if kind == "effect" { "command" } else { kind }),
             exact,
             within,
+            if_secret,
             recursive,
             branches,
             input,

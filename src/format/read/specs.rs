@@ -10,6 +10,8 @@ use crate::format::{Behaviour, Case, Operand, Spec, Style, keys};
 const STYLES: [(&str, Style); 5] =
     [("getopt", Style::Getopt), ("posix", Style::Posix), ("go", Style::Go), ("tar", Style::Tar), ("none", Style::None)];
 
+const SYNTAXES: [&str; 7] = ["basic", "extended", "perl", "fixed", "perl-any-case", "fixed-any-case", "unknown"];
+
 impl Reader<'_> {
     pub(super) fn specs(&mut self, top: &Section) -> Vec<Spec> {
         let sets = self.flag_sets(top);
@@ -77,6 +79,10 @@ impl Reader<'_> {
             recursive: self.switch(section, "recursive"),
             skips_hidden: self.switch(section, "skips_hidden"),
             follows_links: self.switch(section, "follows_links"),
+            ignore_files: self.one(section, "ignore_files", |text| Ok(text.into())),
+            pattern: self.one(section, "pattern", |word| {
+                choice(word, "syntax", SYNTAXES.map(|name| (name, name.into())).into_iter())
+            }),
             rewrites: self.one(section, "rewrites", |text| Ok(text.into())),
         }
     }

@@ -59,7 +59,7 @@ fn a_glob_is_judged_by_what_it_can_match() {
 
 #[test]
 fn a_recursive_read_is_allowed_only_where_it_meets_no_secret() {
-    World::new("").file("api/.env", "").file("docs/my notes.md", "").check(
+    World::new("").file("api/.env", "x=1").file("docs/my notes.md", "").check(
         r#"
         allow grep -rn x src
         allow grep -rn x . --include='*.rs'
@@ -72,11 +72,11 @@ fn a_recursive_read_is_allowed_only_where_it_meets_no_secret() {
         allow find docs -type f -print0 | xargs -0 cat
         allow find src -name '*.rs' | while read -r f; do wc -l "$f"; done
         allow Grep {"pattern": "x", "glob": "*.{rs,md}"}
-        pass  grep -rn x .
-        pass  grep -r x . --exclude=a --include='*.rs'
-        pass  rg --hidden x
+        ask   grep -rn x .
+        ask   grep -r x . --exclude=a --include='*.rs'
+        ask   rg --hidden x
         pass  find docs -type f | xargs cat
-        pass  Grep {"pattern": "x"}
+        ask   Grep {"pattern": "x"}
         ask   grep -r x . --include=.env
         ask   find . -name '.env*' -exec cat {} \;
         ask   grep -r x ~
@@ -86,12 +86,16 @@ fn a_recursive_read_is_allowed_only_where_it_meets_no_secret() {
 }
 
 #[test]
-fn a_tree_too_large_to_walk_is_allowed_only_by_its_filters() {
-    let world = (0..6_000).fold(World::new(""), |world, number| world.file(&format!("vendor/{number}.txt"), ""));
-    world.check(
-        "allow grep -r x . --include='*.go'
-         pass  grep -r x . --include='*.local'
-         pass  grep -r x .",
+fn a_restriction_holds_in_any_unicode_spelling() {
+    let policy = "extends = 'dev'\n[[deny]]\nwrite = ['donn\u{e9}es/**', 'cafe\u{301}?.txt', 'stra\u{df}e']\n\
+                  [[deny]]\nread = '**/r\u{e9}sum\u{e9}'";
+    World::new(policy).file("docs/RE\u{301}SUME\u{301}", "").check(
+        "deny  echo x > donne\u{301}es/a
+         deny  echo x > DONN\u{c9}ES/a
+         deny  echo x > caf\u{e9}e\u{301}.txt
+         deny  echo x > STRASSE
+         deny  grep -r x docs
+         allow echo x > donnees/a",
     );
 }
 
@@ -172,6 +176,10 @@ fn file_tools_and_shell_tools_give_the_same_actions() {
         pass  WebFetch {"url": "https://example.org"}
         deny  Monitor {"command": "rm -rf ~"}
         deny  Monitor {"ws": {"url": "wss://a.example.com"}}
+        pass  Bash {"command": "ls", "allowed_domains": ["example.org"]}
+        deny  Bash {"command": "ls", "allowed_domains": ["example.org", "api.example.com:443"]}
+        deny  Bash {"command": "ls", "allowed_domains": ["*.example.com"]}
+        allow Bash {"command": "ls", "allowed_domains": []}
         pass  PowerShell {"command": "ls"}
         pass  Bash {"command": "ls", "dangerouslyDisableSandbox": true}
         "#,

@@ -92,12 +92,12 @@ fn bsd_tools_read_no_flag_after_an_operand() {
 
 #[test]
 fn bsd_tools_read_some_flags_differently() {
-    World::new("").file(".env", "").check(
+    World::new("").file(".env", "key=1").check(
         r#"
         pass  awk -e1 'BEGIN { system("make") }'
         pass  awk --assign 'BEGIN { system("make") }' 1
         allow awk -F, -v n=1 '{ print $n }' README.md
-        pass  grep -d RECURSE key .
+        ask   grep -d RECURSE key .
         allow grep -d skip key .
         "#,
     );
@@ -119,7 +119,7 @@ fn each_folder_of_tar_applies_to_the_names_after_it() {
 
 #[test]
 fn a_search_reaches_a_secret_only_if_its_filters_let_it() {
-    World::new("extends = ['dev']").file(".env", "").link(".venv/bin/python3", "/etc/hosts").check(
+    World::new("extends = ['dev']").file(".env", "KEY=1").link(".venv/bin/python3", "/etc/hosts").check(
         "
         pass  git grep --no-index KEY
         pass  git grep --untracked --no-exclude-standard -e KEY
@@ -135,9 +135,9 @@ fn a_search_reaches_a_secret_only_if_its_filters_let_it() {
         allow git add -f src
         allow git add .
         allow rg -t rust -t py KEY
-        pass  rg -t rust -t sh KEY
-        pass  rg -t rust --type-add 'rust:.env' KEY
-        pass  rg -t rust -g '.*' KEY
+        ask   rg -t rust -t sh KEY
+        ask   rg -t rust --type-add 'rust:.env' KEY
+        ask   rg -t rust -g '.*' KEY
         allow git ls-files '*.rs' | xargs wc -l
         allow git ls-files src README.md | xargs wc -l
         pass  git ls-files '*nv' | xargs cat

@@ -1,0 +1,44 @@
+//! What a command whose spec has a `pattern` searches for.
+
+use std::rc::Rc;
+
+use super::Running;
+use crate::format::Role;
+use crate::model::{Dialect, Query};
+use crate::programs::Arg;
+
+pub(super) fn query(running: &Running) -> Option<Rc<Query>> {
+    let found = &running.found;
+    let (syntax, any_case) = found.behaviour.pattern.as_deref().map(|text| match text.strip_suffix("-any-case") {
+        Some(syntax) => (syntax, true),
+        None => (text, found.has_any(&["--ignore-case", "--smart-case"])),
+    })?;
+    // `egrep` and `fgrep` are other names of grep, so that a rule for one covers all.
+    let is_named = |ending| running.line.words.first().and_then(Arg::known).is_some_and(|name| name.ends_with(ending));
+    let dialect = match syntax {
+        "basic" if is_named("egrep") => Some(Dialect::Extended),
+        "basic" if is_named("fgrep") => Some(Dialect::Fixed),
+        "basic" => Some(Dialect::Basic),
+        "extended" => Some(Dialect::Extended),
+        "perl" => Some(Dialect::Perl),
+        "fixed" => Some(Dialect::Fixed),
+        _ => None,
+    };
+    let mut texts: Vec<_> = found.uses("--regexp").map(|flag| flag.value.as_ref()?.known()).collect();
+    if texts.is_empty() {
+        texts.push(found.operands.first().and_then(Arg::known));
+    }
+    let dialect = dialect.filter(|_| found.unexplained.is_none() && !found.open);
+    let flag_for = |role| {
+        let flag = found.spec.as_ref()?.flags.iter().find(|flag| flag.values == [role])?;
+        flag.names.into_iter().find(|name| name.starts_with("--"))
+    };
+    let exclusion = flag_for(Role::Exclude).map(|flag| flag + "='{}'");
+    Some(Rc::new(Query {
+        patterns: texts.into_iter().map(|text| Some((dialect?, text?.to_owned()))).collect(),
+        any_case,
+        whole_words: found.has_any(&["--word-regexp"]),
+        whole_lines: found.has_any(&["--line-regexp"]),
+        exclusion: exclusion.or_else(|| flag_for(Role::Include).map(|flag| flag + "='!{}'")),
+    }))
+}
