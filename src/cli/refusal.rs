@@ -11,8 +11,8 @@ use std::sync::OnceLock;
 
 use super::outcome::FAILURE;
 use crate::host::{Event, Host};
-use crate::model::Verdict;
 use crate::model::escape::visible;
+use crate::model::{Verdict, redact};
 
 /// A panic handler takes no arguments of ours, so the event has to be kept here.
 static EVENT: OnceLock<(Host, Event)> = OnceLock::new();
@@ -33,7 +33,10 @@ pub fn on_panic() {
 
 /// Refuses the call, and returns the exit code to end with.
 pub fn refuse(cause: impl Display) -> u8 {
-    let message = format!("callvet refused this call because it could not judge it: {}", visible(&cause.to_string()));
+    let message = format!(
+        "callvet refused this call because it could not judge it: {}",
+        visible(&redact::text(&cause.to_string()))
+    );
     // A prompt ignores the exit code and needs a reply. Before a call, every host takes exit code 2 for a refusal.
     if let Some((host, Event::Prompt)) = EVENT.get()
         && host.reply(Event::Prompt, Verdict::Deny, || message.clone()).is_some_and(|reply| send(reply).is_ok())

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Basis, Evaluation, Finding};
-use crate::model::{Deed, Doubt, PathUse, Verdict, escape, glob, path};
+use crate::model::{Deed, Doubt, PathUse, Run, Text, Verdict, escape, glob, path, redact};
 
 /// Characters of a command or path that are quoted.
 const QUOTED: usize = 160;
@@ -12,6 +12,7 @@ const NAMED_FILES: usize = 8;
 impl Evaluation {
     pub fn reason(&self) -> String {
         let Some(finding) = self.deciding() else { return String::new() };
+        let shorten = |text: &str| self.quote(finding, text);
         let mut reason = match (&finding.basis, self.verdict) {
             (_, Verdict::Allow) => match finding.rule() {
                 Some(rule) => format!("callvet: all that this call does is allowed (rule {}).", rule.id),
@@ -58,7 +59,10 @@ impl Evaluation {
                 )
             }
             (Basis::Broken(problem), _) => {
-                format!("callvet's policy does not load: {problem}. Every call needs approval until the user mends it.")
+                format!(
+                    "callvet's policy does not load: {}. Every call needs approval until the user mends it.",
+                    redact::text(&problem.to_string())
+                )
             }
             (Basis::Unmatched(why), verdict) => {
                 let why = why.as_deref().map(|why| format!(": {}", shorten(why))).unwrap_or_default();
@@ -69,6 +73,11 @@ impl Evaluation {
             }
             (Basis::Harmless, _) => format!("callvet: {}.", self.subject(finding)),
         };
+        if let Some(Finding { basis: Basis::Broken(problem), .. }) = self.findings.first()
+            && !matches!(finding.basis, Basis::Broken(_))
+        {
+            let _ = write!(reason, " The policy has an error at {}, so its allows do not count.", problem.origin);
+        }
         if self.trust_would_help {
             reason
                 .push_str(" The project's policy is milder about this, and counts once the user runs `callvet trust`.");
@@ -78,8 +87,9 @@ impl Evaluation {
 
     /// The offending command, and what it would do.
     fn subject(&self, finding: &Finding) -> String {
+        let shorten = |text: &str| self.quote(finding, text);
         let words = |deed: &Deed| {
-            if let Deed::Run(run) = deed { Some(shorten(&run.to_string())) } else { None }
+            if let Deed::Run(run) = deed { Some(escape::shortened(&redacted(run), QUOTED)) } else { None }
         };
         let action = &finding.action;
         let owner = action.owner.and_then(|owner| self.findings.get(owner)).and_then(|owner| words(&owner.action.deed));
@@ -96,6 +106,16 @@ impl Evaluation {
             let _ = write!(subject, ", by way of {}", shorten(inside));
         }
         subject
+    }
+
+    /// Part of the call, redacted before it is cut short, since half a secret is harder to recognise.
+    fn quote(&self, finding: &Finding, text: &str) -> String {
+        let owner = finding.action.owner.and_then(|owner| self.findings.get(owner));
+        let command = [finding].into_iter().chain(owner).find_map(|finding| {
+            let Deed::Run(run) = &finding.action.deed else { return None };
+            Some(Text::join(run.assignments.iter().chain(&run.words), " ").to_string())
+        });
+        escape::shortened(&redact::excerpt(text, &command.unwrap_or_default()), QUOTED)
     }
 }
 
@@ -116,9 +136,12 @@ fn leaving_out(finding: &Finding) -> String {
             format!("Leave secrets out with {}", names.iter().map(flag).collect::<Vec<_>>().join(" "))
         },
     );
-    format!("The search may print a line of {}. {way}.", shorten(&names.join(", ")))
+    format!("The search may print a line of {}. {way}.", escape::shortened(&names.join(", "), QUOTED))
 }
 
-fn shorten(text: &str) -> String {
-    escape::shortened(text, QUOTED)
+fn redacted(run: &Run) -> String {
+    let plain: Vec<_> = run.words.iter().map(Text::to_string).collect();
+    let clean = redact::words(&plain).into_iter().zip(plain).zip(&run.words);
+    let words = clean.map(|((clean, plain), word)| if clean == plain { word.clone() } else { clean.into() }).collect();
+    Run { words, ..Run::default() }.to_string()
 }

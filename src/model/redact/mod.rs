@@ -4,8 +4,10 @@
 
 mod named;
 mod shapes;
+mod statements;
 #[cfg(test)]
 mod tests;
+mod urls;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -15,10 +17,52 @@ use serde_json::Value;
 /// What stands for a secret. It is a plain word to a shell, so a redacted command still parses as it did.
 pub const MARK: &str = "REDACTED";
 
-pub fn text(text: &str) -> Cow<'_, str> {
+/// A shorter secret is not looked for out of context, where it would match parts of ordinary words.
+const SHORTEST_QUOTED: usize = 4;
+/// How many of a command's secrets are looked for in a text that quotes it.
+const MOST_QUOTED: usize = 64;
+
+/// Where the secrets in `text` are. All redaction goes through this.
+fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
-    shapes::find(text, &mut secrets);
-    named::find(text, &mut secrets);
+    for find in [shapes::find, urls::find, named::find, statements::find] {
+        find(text, &mut secrets);
+    }
+    secrets
+}
+
+pub fn text(text: &str) -> Cow<'_, str> {
+    hide(text, find(text))
+}
+
+/// Redacts `text`, which may quote a secret of `source` without the flag or name that marks it there.
+pub fn excerpt<'a>(text: &'a str, source: &str) -> Cow<'a, str> {
+    let known = find(source).into_iter().filter_map(|secret| source.get(secret));
+    let known = known.filter(|secret| secret.len() >= SHORTEST_QUOTED).take(MOST_QUOTED);
+    let quoted = known.flat_map(|secret| text.match_indices(secret)).map(|(at, secret)| at..at + secret.len());
+    hide(text, quoted.chain(find(text)).collect())
+}
+
+/// Redacts the words of one command, in which a secret may follow its flag as a word of its own.
+pub fn words(words: &[impl AsRef<str>]) -> Vec<String> {
+    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+    let mut secrets = find(&words.join(" "));
+    secrets.sort_by_key(|secret| secret.start);
+    let (mut secrets, mut start) = (secrets.into_iter().peekable(), 0);
+    let clean = |word: &&str| {
+        let mut own = find(word);
+        while let Some(secret) = secrets.next_if(|secret| secret.start <= start + word.len()) {
+            let at = secret.start.saturating_sub(start);
+            // The whole word is the value in `--password 'a b'`.
+            own.push(at..if at == 0 { word.len() } else { (secret.end - start).min(word.len()) });
+        }
+        start += word.len() + 1;
+        hide(word, own).into_owned()
+    };
+    words.iter().map(clean).collect()
+}
+
+fn hide(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
     secrets.retain(|secret| !secret.is_empty());
     if secrets.is_empty() {
         return text.into();
@@ -36,16 +80,22 @@ pub fn text(text: &str) -> Cow<'_, str> {
 }
 
 /// `value` with each string redacted, and with nothing left of a field that has a secret's name.
-pub fn json(value: &Value) -> Value {
+pub fn json(whole: &Value) -> Value {
     let field = |(name, value): (&String, &Value)| {
-        let hidden = named::is_secret(name) && !matches!(value, Value::Null | Value::Bool(_));
+        // As in `{ "name": "API_KEY", "value": "x" }`.
+        let label = || ["name", "key"].into_iter().find_map(|label| whole.get(label)?.as_str());
+        let is_secret = named::is_secret(name) || (name == "value" && label().is_some_and(named::is_secret));
+        let hidden = is_secret && !matches!(value, Value::Null | Value::Bool(_));
         (text(name).into_owned(), if hidden { MARK.into() } else { json(value) })
     };
-    match value {
+    match whole {
         Value::String(string) => text(string).into(),
-        Value::Array(items) => items.iter().map(json).collect(),
+        Value::Array(items) => match items.iter().map(Value::as_str).collect::<Option<Vec<_>>>() {
+            Some(strings) => words(&strings).into(),
+            None => items.iter().map(json).collect(),
+        },
         Value::Object(fields) => Value::Object(fields.iter().map(field).collect()),
-        Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
+        Value::Null | Value::Bool(_) | Value::Number(_) => whole.clone(),
     }
 }
 

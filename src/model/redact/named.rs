@@ -6,19 +6,34 @@ use super::{end_of, from, runs};
 
 /// How a secret's name ends, in lower case and without its separators.
 const ENDINGS: &str = "password passwd passphrase secret token apikey accesskey secretkey privatekey signingkey \
-    encryptionkey masterkey accountkey licensekey keybase credential credentials authorization cookie";
+    encryptionkey masterkey accountkey licensekey keybase credential credentials authorization cookie authkey \
+    subscriptionkey functionskey appkey applicationkey adminkey sessionkey sessionid jwt bearer storepass keypass \
+    sshpass requirepass masterauth";
 /// Last words that name a secret only as a word of their own: `DB_PASS`, but not `bypass`.
 const LAST_WORDS: [&str; 7] = ["pass", "pwd", "pw", "pat", "auth", "sig", "signature"];
-const SCHEMES: [&str; 5] = ["bearer", "basic", "token", "digest", "bot"];
+const SCHEMES: [&str; 10] =
+    ["bearer", "basic", "token", "digest", "bot", "apikey", "oauth", "negotiate", "ntlm", "ssws"];
 
 /// Programs or subcommands, and their flags whose value is a secret.
-const FLAGS: [(&str, &[&str]); 8] = [
-    ("sshpass login mongo mongosh mongodump mongorestore 7z twine", &["-p"]),
-    ("mysql mysqldump mysqladmin mariadb mariadb-dump", &[ATTACHED]),
+const FLAGS: [(&str, &[&str]); 11] = [
+    (
+        "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh rabbitmqadmin 7z 7za twine",
+        &["-p"],
+    ),
+    (
+        "mysql mysqldump mysqladmin mysqlimport mysqlshow mysqlcheck mysqlpump mysqlsh mariadb mariadb-dump mariadb-admin rar unrar",
+        &[ATTACHED],
+    ),
     ("curl", &["-u", "--user", "-U", "--proxy-user", "-b"]),
-    ("http https xh redis-cli valkey-cli", &["-a"]),
-    ("zip unzip sqlcmd mosquitto_pub mosquitto_sub", &["-P"]),
-    ("ldapsearch ldapadd ldapmodify add-generic-password", &["-w"]),
+    ("http https xh redis-cli valkey-cli keydb-cli redis-benchmark", &["-a"]),
+    ("zip unzip sqlcmd bcp osql ipmitool mosquitto_pub mosquitto_sub", &["-P"]),
+    (
+        "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd add-generic-password add-internet-password",
+        &["-w"],
+    ),
+    ("lftp", &["-u"]),
+    ("smbclient rpcclient", &["-U"]),
+    ("ssh-keygen", &["-N", "-P"]),
     ("openssl", &["-k", "-passin", "-passout"]),
     ("secret", &["-b", "--body", "--from-literal", "--secret-string", "--value"]),
 ];
@@ -39,25 +54,28 @@ pub fn is_secret(name: &str) -> bool {
 }
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
-    let (mut flags, mut previous, mut done): (&[&str], _, _) = (&[], (0, ""), 0);
+    let (mut flags, mut previous, mut done): (Vec<&str>, _, _) = (Vec::new(), (0, ""), 0);
     for (start, word) in runs(text, |letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter)) {
         let end = start + word.len();
         let gap = text.get(previous.0..start).unwrap_or_default();
         let ends_command =
             || ["&&", "| ", "; "].iter().any(|end| gap.contains(end)) || (gap.contains('\n') && !gap.contains('\\'));
         if !flags.is_empty() && ends_command() {
-            flags = &[];
+            flags.clear();
         }
         if start >= done {
             let by_flag = flags.iter().find_map(|flag| after_flag(text, start, word, flag));
             if let Some(secret) = by_flag.or_else(|| after_name(text, start..end, previous.1)) {
                 done = secret.end;
                 found.push(secret);
-            } else if flags.is_empty() {
+            } else if !from(text, end).starts_with(['/', ':']) {
                 let program = FLAGS.iter().find(|(programs, _)| {
                     word.len() > 1 && programs.contains(word) && programs.split(' ').any(|program| program == word)
                 });
-                flags = program.map_or(flags, |(_, flags)| flags);
+                // A wrapper's flags stay, as in `sshpass -p x ssh host redis-cli -a y`.
+                flags.extend(program.into_iter().flat_map(|(_, own)| *own));
+                flags.sort_unstable();
+                flags.dedup();
             }
         }
         previous = (end, word);
@@ -67,7 +85,11 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
 fn after_flag(text: &str, start: usize, word: &str, flag: &str) -> Option<Range<usize>> {
     let name = flag.trim_end();
     // A short flag may end a cluster, as in `curl -su`.
-    let clustered = flag == "-u" && word.starts_with("-s") && word.ends_with('u') && word.len() <= 5;
+    let clustered = flag == "-u"
+        && word
+            .strip_prefix('-')
+            .and_then(|rest| rest.strip_suffix('u'))
+            .is_some_and(|letters| letters.chars().all(|letter| "sSfLkivI".contains(letter)));
     let end = start + if clustered { word.len() } else { name.len() };
     if !(clustered || word == name || (name.len() == 2 && word.starts_with(name))) {
         return None;
@@ -82,9 +104,7 @@ fn after_name(text: &str, name: Range<usize>, previous: &str) -> Option<Range<us
     let blanks = |start| end_of(text, start, |letter| letter == ' ' || letter == '\t');
     let next = blanks(name.end);
     if next > name.end && !from(text, next).starts_with(['=', ':', '-']) {
-        let quoted = from(text, next).starts_with('\'');
         let hides = ((word.starts_with('-') || previous == "set" || previous == "add") && is_secret(word))
-            || (quoted && (is(word, "password") || (is(word, "by") && is(previous, "identified"))))
             || (word == "Bearer" && end_of(text, next, |letter| !letter.is_whitespace()) - next >= 12);
         return hides.then(|| value(text, next, None)).flatten();
     }
@@ -109,7 +129,7 @@ fn after_name(text: &str, name: Range<usize>, previous: &str) -> Option<Range<us
 }
 
 /// The value that starts at `start`, without its quotes. What a shell would expand is no secret, and hides nothing.
-fn value(text: &str, start: usize, within: Option<char>) -> Option<Range<usize>> {
+pub fn value(text: &str, start: usize, within: Option<char>) -> Option<Range<usize>> {
     let rest = from(text, start);
     let opening = ["\\\"", "\"", "'", "$'"].into_iter().find(|quote| rest.starts_with(quote));
     if opening.is_some_and(|quote| within.is_some_and(|own| quote.starts_with(own))) {

@@ -19,6 +19,19 @@ const CASES: &str = r#"
     sshpass -p «pw» ssh host; docker login -u bob -p «pw»; redis-cli -a «pw» ping
     aws configure set aws_secret_access_key «abc»; gh secret set NAME --body «abc»
     psql -c "alter user a password '«x y»'"; mysql -e "create user a identified by '«x»'"
+    psql -c "ALTER ROLE a WITH ENCRYPTED PASSWORD '«it''s»' VALID UNTIL 'infinity'"; psql -c "alter role a password E'«x»'"
+    psql -c 'ALTER ROLE a PASSWORD '\''«x y»'\'''; psql -c 'ALTER ROLE a PASSWORD '"'"'«x»'"'"';'
+    ALTER ROLE a PASSWORD⏎'«x»'; ALTER ROLE a PASSWORD $$«x»$$; CREATE LOGIN a WITH PASSWORD = N'«x»'
+    mysql -e 'CREATE USER a IDENTIFIED WITH caching_sha2_password BY "«x»"'; ALTER USER a IDENTIFIED BY «tiger»;
+    SET PASSWORD FOR 'a'@'%' = '«x»'; UPDATE user SET p = PASSWORD('«x»'); GRANT ALL TO a IDENTIFIED BY PASSWORD '«x»'
+    redis-cli AUTH «pw» 2>&1; redis-cli -h db auth «bob» '«p w»' && echo "AUTH «pw»" | redis-cli
+    redis-cli CONFIG SET requirepass «pw»; redis-server --masterauth «pw»; redis-cli ACL SETUSER a on '>«pw»'
+    sshpass -p «pw» ssh host redis-cli -a «pw»; curl -fsSLu «a:b» -H 'X-Auth-Key: «k»' x; keytool -storepass «pw»
+    git clone https://«a1b2c3d4e5»@example.com/a https://«abc»:«x-oauth-basic»@example.com/a
+    curl 'https://example.com/v1?key=«abc»&page=2&t=«a1b2c3d4e5f6a7b8c9d0e1»' https://example.com/cb#code=«abc»
+    curl https://chat.example.com/hooks/«x7k2m9q4w1» https://example.com/v2/«aB3dE6gH9jK2mN5pQ8sT1vW4»/send
+    curl https://example.com/a/commit/0123456789abcdef0123456789abcdef01234567?page=2#readme; gh auth status
+    grep "password" src; grep -r "reset password" src; grep AUTH redis.conf
     password: «abc»⏎token = "«abc»"⏎env["API_KEY"] = '«abc»'
     echo '-----BEGIN RSA PRIV¦ATE KEY-----«⏎MIIB+/=⏎»-----END RSA PRIVATE KEY-----' > k
     echo '-----BEGIN PRIV¦ATE KEY-----«⏎MIIB»'; rm x
@@ -45,4 +58,12 @@ fn fields_are_redacted_by_name_and_by_content() {
     let clean =
         json!({ "apiKey": "REDACTED", "auth": "REDACTED", "list": ["TOKEN=REDACTED"], "useToken": true, "path": "a" });
     assert_eq!(super::json(&given), clean);
+}
+
+#[test]
+fn a_secret_is_found_beside_its_name() {
+    let given = json!({ "args": ["--password", "a b", "c"], "env": [{ "name": "API_KEY", "value": "x" }] });
+    let clean = json!({ "args": ["--password", "REDACTED", "c"], "env": [{ "name": "API_KEY", "value": "REDACTED" }] });
+    assert_eq!(super::json(&given), clean);
+    assert_eq!(super::excerpt("`hunter2` is no flag", "tool --token hunter2"), "`REDACTED` is no flag");
 }
