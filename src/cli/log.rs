@@ -64,14 +64,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let unreadable = format!("cannot read {}", file.display());
         let mut lines = Lines::new(BufReader::new(File::open(file).context(&unreadable)?));
         while lines.advance().context(&unreadable)? > 0 {
-            let Some(entry) = lines.text().and_then(Entry::parse) else {
-                damaged += u64::from(lines.text() != Some(""));
-                continue;
-            };
-            entries += 1;
-            found.extend(Some(entry).filter(|entry| arguments.wants(entry, project.as_deref())));
-            if arguments.last.is_some_and(|last| found.len() > last) {
-                found.pop_front();
+            let whole = lines.text().and_then(Entry::parse);
+            damaged += u64::from(whole.is_none() && lines.text() != Some(""));
+            for entry in whole.map_or_else(|| Entry::recover(lines.bytes()), |entry| vec![entry]) {
+                entries += 1;
+                found.extend(Some(entry).filter(|entry| arguments.wants(entry, project.as_deref())));
+                if arguments.last.is_some_and(|last| found.len() > last) {
+                    found.pop_front();
+                }
             }
         }
     }

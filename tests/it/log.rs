@@ -135,3 +135,39 @@ fn version_1_is_shown_filtered_and_replayed() {
     scratch.write(OLDER, "{\"callvet\":1,\"ti\n");
     assert_eq!(scratch.run(&["log"]).stderr, "note: skipped 1 damaged line\n");
 }
+
+#[test]
+fn a_torn_line_swallows_no_other_entry() {
+    let scratch = Scratch::with_policy(POLICY);
+    let torn = b"{\"callvet\":1,\"time\":\"2026-03-01T09:00:00Z\",\"verdict\":\"deny\",\"tool\":\"caf\xc3";
+    scratch.write(LOG, torn);
+    scratch.verdict("tool next");
+    assert!(scratch.read(LOG).lines().nth(1).unwrap().starts_with("{\"callvet\":1,"));
+
+    // Entries that were appended to a torn line, and to one that lacked only its newline.
+    scratch.write(OLDER, [torn, VERSION_1.replacen('\n', "", 1).as_bytes()].concat());
+    let shown = scratch.run(&["log", "--json"]);
+    assert!(shown.stdout.starts_with(VERSION_1) && shown.stdout.contains("tool next"), "{}", shown.stdout);
+    assert_eq!(shown.stderr, "note: skipped 2 damaged lines\n");
+    assert_eq!(scratch.run(&["replay", "--json", scratch.path(OLDER).to_str().unwrap()]).json()["calls"], 3);
+}
+
+#[test]
+fn neither_the_reason_nor_the_log_holds_a_secret() {
+    let scratch = Scratch::with_policy("unmatched = 'deny'");
+    let long = format!("tool {} ghp_{}", "x".repeat(140), "hunter2".repeat(5));
+    for command in [
+        "psql -c \"ALTER ROLE app PASSWORD 'hunter2'\"",
+        "mysql -e \"CREATE USER app IDENTIFIED BY 'a hunter2'\"",
+        "redis-cli AUTH hunter2",
+        "curl 'https://example.com/a?key=hunter2'",
+        "git clone https://hunter2hunter2@example.com/a",
+        "tool --password 'a hunter2'",
+        "API_TOKEN=hunter2 sh -c 'tool --token $API_TOKEN'",
+        &long,
+    ] {
+        let run = scratch.hook(&[], &scratch.bash(command));
+        assert_eq!(run.verdict(), "deny", "{command}");
+        assert!(!(run.stdout.clone() + &scratch.read(LOG)).contains("hunter"), "{}{}", run.stdout, scratch.read(LOG));
+    }
+}

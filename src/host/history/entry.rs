@@ -40,6 +40,23 @@ impl Entry {
     pub fn parse(line: &str) -> Option<Self> {
         serde_json::from_str(line).ok().filter(|entry: &Self| entry.version == Self::VERSION)
     }
+
+    /// The whole entries in a damaged line, as when one was appended to a line that had been cut short.
+    pub fn recover(line: &[u8]) -> Vec<Self> {
+        const START: &[u8] = br#"{"callvet":"#;
+        let (mut entries, mut rest) = (Vec::new(), line);
+        while let Some(start) = rest.windows(START.len()).position(|window| window == START) {
+            rest = rest.get(start..).unwrap_or_default();
+            let mut values = serde_json::Deserializer::from_slice(rest).into_iter::<Self>();
+            let entry = values.next().and_then(Result::ok).filter(|entry| entry.version == Self::VERSION);
+            let after = rest.get(values.byte_offset()..).unwrap_or_default();
+            // An object inside a call's input is followed by more of that input.
+            let entry = entry.filter(|_| !matches!(after.first(), Some(b',' | b'}' | b']')));
+            rest = if entry.is_some() { after } else { rest.get(1..).unwrap_or_default() };
+            entries.extend(entry);
+        }
+        entries
+    }
 }
 
 impl From<Entry> for Record {

@@ -27,6 +27,10 @@ impl<R: BufRead> Lines<R> {
         Ok(kept + if self.too_long { self.input.skip_until(b'\n')? } else { 0 })
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.line
+    }
+
     /// The current line, trimmed. `None` if it is too long or not UTF-8.
     pub fn text(&self) -> Option<&str> {
         let text = str::from_utf8(&self.line).ok().filter(|_| !self.too_long)?;

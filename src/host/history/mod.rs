@@ -127,6 +127,7 @@ impl History {
             Ok(bytes) => {
                 self.bytes += bytes as u64;
                 if lines.text().and_then(|line| self.session.read(line)).is_none() {
+                    self.session.ready.extend(Entry::recover(lines.bytes()).into_iter().map(Record::from));
                     self.damaged += 1;
                     self.first_damage.get_or_insert_with(|| (path.clone(), lines.number));
                 }

@@ -4,7 +4,7 @@ mod input;
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -83,7 +83,7 @@ fn append(machine: &Machine, line: &[u8]) -> io::Result<()> {
     }
     let [older, current] = files(machine);
     let flags = libc::O_NONBLOCK | libc::O_NOCTTY | libc::O_NOFOLLOW;
-    let open = || File::options().append(true).create(true).mode(0o600).custom_flags(flags).open(&current);
+    let open = || File::options().read(true).append(true).create(true).mode(0o600).custom_flags(flags).open(&current);
     let mut file = match open() {
         Err(cause) if cause.kind() == ErrorKind::NotFound => machine.create_state().and_then(|()| open()),
         opened => opened,
@@ -101,5 +101,15 @@ fn append(machine: &Machine, line: &[u8]) -> io::Result<()> {
             return Err(ErrorKind::FileTooLarge.into());
         }
     }
-    file.write(line).map(drop)
+    let separator: &[u8] = if ends_mid_line(&file)? { b"\n" } else { b"" };
+    file.write(&[separator, line].concat()).map(drop)
+}
+
+/// A full disk or a crash can leave half a line. Readers skip the blank line that a false alarm adds.
+fn ends_mid_line(file: &File) -> io::Result<bool> {
+    let mut last = [b'\n'];
+    if let Some(offset) = file.metadata()?.len().checked_sub(1) {
+        file.read_at(&mut last, offset)?;
+    }
+    Ok(last != [b'\n'])
 }
