@@ -68,15 +68,21 @@ pub fn approve(arguments: &Approve) -> Outcome {
         let message = format!("an approval never lifts a deny: {}", reason.trim_start_matches("callvet: "));
         return Err(Error::with_help(message, "the request is unchanged"));
     }
-    let remembered = arguments.remember.then(|| remember(&machine, &record, &judge, &call)).transpose()?;
-    give(store, &record, Answer::Approved { input })?;
-    report("Approved", &record, remembered.flatten(), arguments.json)
+    give(&store, &record, Answer::Approved { input })?;
+    let remembered = if arguments.remember { remember(&machine, &record, &judge, &call) } else { Ok(None) };
+    // The store is still locked, so no hook has seen the approval that is taken back.
+    if let Err(cause) = &remembered {
+        store.save(&record).context(format_args!("the call is approved, but no rule was added: {cause}"))?;
+    }
+    drop(store);
+    report("Approved", &record, remembered?, arguments.json)
 }
 
 pub fn reject(arguments: &Reject) -> Outcome {
     let (store, record) = find(&machine()?, &arguments.id)?;
     let message = arguments.message.clone().filter(|message| !message.trim().is_empty());
-    give(store, &record, Answer::Rejected { message })?;
+    give(&store, &record, Answer::Rejected { message })?;
+    drop(store);
     report("Rejected", &record, None, arguments.json)
 }
 
@@ -116,7 +122,7 @@ fn find(machine: &Machine, id: &str) -> Result<(Store, Record), Error> {
     }
 }
 
-fn give(store: Store, record: &Record, answer: Answer) -> Result<(), Error> {
+fn give(store: &Store, record: &Record, answer: Answer) -> Result<(), Error> {
     store
         .save(&Record { answer: Some(answer), updated: requests::now(), ..record.clone() })
         .context("cannot save the answer")

@@ -51,6 +51,8 @@ pub struct Record {
     pub answer: Option<Answer>,
     /// The agent has had its outcome.
     pub closed: bool,
+    /// The host's id of the call that had the outcome. A hook that is registered twice sees that call twice.
+    pub closed_by: Option<String>,
     /// The input with which the call went ahead, by which a prompt that follows is known.
     pub sent: Option<Value>,
 }
@@ -95,6 +97,12 @@ impl Record {
     pub fn call(&self) -> Call {
         let Self { tool, input, cwd, mode, agents, .. } = self.clone();
         Call { tool, input, cwd, mode, agents }
+    }
+
+    /// The call as it was approved.
+    pub fn approved_call(&self) -> Option<Call> {
+        let Some(Answer::Approved { input }) = &self.answer else { return None };
+        Some(Call { input: input.as_ref().unwrap_or(&self.input).clone(), ..self.call() })
     }
 
     /// Whether it is a request for this very call of this session.

@@ -8,7 +8,7 @@ use crate::cli::notify::Notice;
 use crate::host::claude::{self, Session};
 use crate::host::{Event, Request, claude_resume};
 use crate::model::escape::visible;
-use crate::model::{Call, Verdict};
+use crate::model::{Call, Verdict, redact};
 use crate::policy::Evaluation;
 use crate::state::Machine;
 use crate::state::requests::{self, Answer, Record, Store};
@@ -48,18 +48,26 @@ impl Desk<'_> {
         }
         let evaluation = self.judge.strictest(request);
         if earlier.is_none() && !self.holds(request, &evaluation) {
+            // This call may prompt, and its prompt must not pass for that of an approved call.
+            if matches!(evaluation.verdict, Verdict::Ask | Verdict::Defer)
+                && let Ok(Some(store)) = store.map_or_else(|| Store::open(self.machine), |store| Ok(Some(store)))
+            {
+                end_prompts(&store, request)?;
+            }
             return Ok(Ruling::new(self.session.settle(request, evaluation.verdict), evaluation));
         }
         if let Some(problem) = self.judge.policy.problems.first().filter(|_| evaluation.verdict != Verdict::Deny) {
             let reason =
                 format!("callvet's policy does not load: {problem}. No approval counts until the user mends it.");
             let verdict = if earlier.is_some() { Verdict::Deny } else { Verdict::Ask };
-            return Ok(Ruling::because(verdict, evaluation, visible(&reason).into()));
+            return Ok(Ruling::because(verdict, evaluation, visible(&redact::text(&reason)).into()));
         }
         let store = store.map_or_else(|| Store::create(self.machine), Ok)?;
-        // A rejection outlasts its first telling for the very call that was parked.
+        end_prompts(&store, request)?;
+        // Keep denying the same tool_use_id when the host retries it.
         let rejected = earlier.filter(|earlier| matches!(earlier.answer, Some(Answer::Rejected { .. })));
-        let record = rejected.or_else(|| open_record(&store, request).cloned());
+        let record =
+            rejected.or_else(|| answered_record(&store, request).or_else(|| open_record(&store, request)).cloned());
         self.decide(Case { store, request, moved, evaluation }, record)
     }
 
@@ -142,10 +150,9 @@ impl Desk<'_> {
         if let Ok(Some(store)) = Store::open(self.machine)
             && let Some(record) = store.records.iter().find(|record| precedes(record, request))
         {
-            store.save(&Record { sent: None, ..record.clone() })?;
-            let changed = if let Some(Answer::Approved { input }) = &record.answer { Some(input) } else { None };
-            approved = changed.is_some() && self.judge.policy.problems.is_empty();
-            request.call.input = changed.and_then(Option::as_ref).unwrap_or(&record.input).clone();
+            let call = record.approved_call();
+            approved = call.is_some() && self.judge.policy.problems.is_empty();
+            request.call.input = call.map_or_else(|| record.input.clone(), |call| call.input);
             request.call.cwd.clone_from(&record.cwd);
         }
         let evaluation = self.judge.strictest(request);
@@ -178,10 +185,15 @@ impl Case<'_> {
         self.close(record, Ruling { input: rewrite.then_some(input), ..ruling })
     }
 
-    /// The request is on disk as closed before any reply goes out, so an approval cannot be used twice.
+    /// The request is on disk as closed before any reply goes out, so an approval cannot serve a second call.
     fn close(&self, record: Option<Record>, ruling: Ruling) -> io::Result<Ruling> {
-        if let Some(record) = record {
-            self.store.save(&Record { closed: true, updated: requests::now(), ..record })?;
+        if let Some(record) = record.filter(|record| !record.closed) {
+            self.store.save(&Record {
+                closed: true,
+                closed_by: self.request.ids.call.clone(),
+                updated: requests::now(),
+                ..record
+            })?;
         }
         Ok(ruling)
     }
@@ -200,13 +212,32 @@ fn is_parked_on(record: &Record, request: &Request) -> bool {
 fn earlier<'a>(store: &'a Store, request: &Request) -> Option<&'a Record> {
     let Request { call, ids, .. } = request;
     let is_same = |record: &&Record| match (record.session == ids.session, record.cwd == call.cwd) {
-        (own, true) => own && record.input == call.input,
+        (own, true) => {
+            let rewritten = is_closed_by(record, request) && record.sent.as_ref() == Some(&call.input);
+            own && (record.input == call.input || rewritten)
+        }
         // In another folder the host may have rewritten the input.
         (true, false) => true,
         (false, false) => claude_resume::alike(&record.input, &call.input),
     };
     let parked = store.records.iter().filter(|record| record.tool == call.tool && is_parked_on(record, request));
     parked.filter(is_same).max_by_key(|record| (record.session == ids.session, !record.closed))
+}
+
+fn is_closed_by(record: &Record, request: &Request) -> bool {
+    record.closed_by.as_ref().is_some_and(|call| !call.is_empty()) && record.closed_by == request.ids.call
+}
+
+/// The request whose answer this very tool call has had already.
+fn answered_record<'a>(store: &'a Store, request: &Request) -> Option<&'a Record> {
+    let own = |record: &&Record| is_closed_by(record, request) && record.is_for(&request.ids.session, &request.call);
+    store.records.iter().filter(own).find(|record| record.standing_answer().is_some())
+}
+
+/// A prompt carries no call id, so an approval covers prompts only until another call like its own is made.
+fn end_prompts(store: &Store, request: &Request) -> io::Result<()> {
+    let mut others = store.records.iter().filter(|record| precedes(record, request) && !is_closed_by(record, request));
+    others.try_for_each(|record| store.save(&Record { sent: None, ..record.clone() }))
 }
 
 fn open_record<'a>(store: &'a Store, request: &Request) -> Option<&'a Record> {
@@ -218,4 +249,6 @@ fn precedes(record: &Record, prompt: &Request) -> bool {
         && record.tool == prompt.call.tool
         && record.sent.as_ref() == Some(&prompt.call.input)
         && requests::now().abs_diff(record.updated) < PROMPT_FOLLOWS
+        && (record.cwd == prompt.call.cwd
+            || claude_resume::anchored(&record.approved_call().unwrap_or_else(|| record.call())) == record.sent)
 }

@@ -7,15 +7,23 @@ use serde_json::{Value, json};
 use super::{POLICY, USER_POLICY, scratch, with};
 
 #[test]
-fn an_approval_serves_once() {
+fn an_approval_serves_one_call_however_often_it_is_seen() {
     let scratch = scratch();
     let ship = scratch.bash("ship it");
     assert_eq!(scratch.park(&ship), scratch.park(&ship));
     let id = scratch.park_and_approve(&ship, &[]);
     assert!(scratch.waiting().is_empty());
-    let resumed = scratch.unattended(&ship);
-    assert_eq!((resumed.verdict().as_str(), resumed.reply("updatedInput")), ("allow", Value::Null));
-    assert_ne!(scratch.park(&ship), id);
+    for resumed in [&ship, &ship].map(|call| scratch.unattended(call)) {
+        assert_eq!((resumed.verdict().as_str(), resumed.reply("updatedInput")), ("allow", Value::Null));
+    }
+    assert!(scratch.waiting().is_empty());
+    let next = with(&ship, "tool_use_id", "call-2");
+    assert_ne!(scratch.park_and_approve(&next, &["--command", "ship slowly"]), id);
+    assert_eq!(scratch.unattended(&ship).reply("updatedInput"), Value::Null);
+    for resumed in [&next, &next].map(|call| scratch.unattended(call)) {
+        assert_eq!(resumed.reply("updatedInput"), json!({ "command": "ship slowly" }));
+    }
+    assert_eq!(scratch.unattended(&with(&ship, "tool_input", json!({ "command": "ship all" }))).verdict(), "defer");
 }
 
 #[test]
@@ -132,12 +140,12 @@ fn a_subagent_is_refused_with_an_id_where_nobody_attends_and_asked_elsewhere() {
     let [id] = scratch.waiting().try_into().unwrap();
     assert!(refusals.iter().all(|refusal| refusal.verdict() == "deny" && refusal.reason().contains(&id)));
     scratch.run(&["approve", &id]).success();
-    assert_eq!([&again, &again].map(|call| scratch.unattended(call).verdict()), ["allow", "deny"]);
+    assert_eq!([&again, &again, &ship].map(|call| scratch.unattended(call).verdict()), ["allow", "allow", "deny"]);
 }
 
 #[test]
-fn a_prompt_after_an_approval_is_left_alone_or_approved_once() {
-    for (flags, verdicts) in [(&[][..], ["pass", "deny"]), (&["--approve-prompts"], ["allow", "deny"])] {
+fn a_prompt_after_an_approval_is_left_alone_or_approved() {
+    for (flags, verdicts) in [(&[][..], ["pass", "pass"]), (&["--approve-prompts"], ["allow", "allow"])] {
         let scratch = scratch();
         // Our own `cd` would be denied in the agent's mouth.
         scratch.write(USER_POLICY, [POLICY, "[[deny]]\nregex = '^(builtin|exit)'"].concat());
@@ -148,6 +156,19 @@ fn a_prompt_after_an_approval_is_left_alone_or_approved_once() {
         let prompt = with(&scratch.payload("Bash", sent), "hook_event_name", "PermissionRequest");
         assert_eq!([(); 2].map(|()| scratch.hook(flags, &prompt).verdict()), verdicts);
     }
+}
+
+#[test]
+fn the_prompt_of_a_second_call_is_not_approved() {
+    let scratch = scratch();
+    let ship = scratch.bash("ship");
+    scratch.park_and_approve(&ship, &[]);
+    assert_eq!(scratch.unattended(&ship).verdict(), "allow");
+    let prompt = with(&ship, "hook_event_name", "PermissionRequest");
+    let answer = |prompt: &Value| scratch.hook(&["--approve-prompts"], prompt).verdict();
+    assert_eq!([answer(&prompt), answer(&scratch.in_sub(&prompt))], ["allow", "pass"]);
+    assert_eq!(scratch.hook(&[], &with(&ship, "tool_use_id", "call-2")).verdict(), "ask");
+    assert_eq!(answer(&prompt), "pass");
 }
 
 #[test]

@@ -37,17 +37,18 @@ fn age(scratch: &Scratch, id: &str, seconds: u64) {
 }
 
 #[test]
-fn of_64_hooks_that_race_for_one_approval_exactly_one_gets_it() {
+fn of_16_calls_that_race_for_one_approval_through_4_hooks_each_exactly_one_gets_it() {
     let scratch = scratch();
     let ship = scratch.bash("ship");
     scratch.park_and_approve(&ship, &[]);
-    let mut hooks: Vec<_> = (0..64).map(|_| poised(&scratch, &ship)).collect();
+    let mut hooks: Vec<_> =
+        (0..64).map(|index| poised(&scratch, &with(&ship, "tool_use_id", format!("call-{}", index % 16)))).collect();
     hooks.iter_mut().for_each(|hook| drop(hook.stdin.take()));
     let reply = |hook: Child| serde_json::from_slice::<Value>(&hook.wait_with_output().unwrap().stdout).unwrap();
     let replies: Vec<_> = hooks.into_iter().map(reply).collect();
     let count =
         |verdict| replies.iter().filter(|one| one["hookSpecificOutput"]["permissionDecision"] == verdict).count();
-    assert_eq!((count("allow"), count("defer"), scratch.waiting().len()), (1, 63, 1));
+    assert_eq!((count("allow"), count("defer"), scratch.waiting().len()), (4, 60, 1));
 }
 
 #[test]
