@@ -6,6 +6,7 @@
 mod disposable;
 mod eval;
 mod expand;
+mod exported;
 mod files;
 mod flow;
 mod frame;

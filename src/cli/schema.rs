@@ -79,6 +79,8 @@ fn rule() -> Vec<Key> {
         ("exact", switch(), "No further word may follow the command"),
         ("within", texts(), "Every path that the command touches is known and inside these patterns"),
         ("if_secret", texts(), "Patterns for files that match only if they hold a secret"),
+        ("env", texts(), "In an allow: exactly the variables that the call sets for the command, as NAME=value"),
+        ("cwd", text(), "In an allow: the folder that the command runs in"),
         ("recursive", switch(), "Only actions on a whole tree match"),
         ("branch", texts(), "The branch that a git command changes"),
         ("input", fields(), "Regexes on the tool's input fields"),

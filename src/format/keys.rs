@@ -36,6 +36,8 @@ pub const RULE: &[&str] = &[
     "exact",
     "within",
     "if_secret",
+    "env",
+    "cwd",
     "recursive",
     "branch",
     "input",

@@ -18,6 +18,10 @@ pub struct Rule {
     pub within: Paths,
     /// Further paths of a `read` rule. A file among them, or also in `matcher`, matches only if it holds a secret.
     pub if_secret: Paths,
+    /// For an allow, exactly the variables that the call sets for the command.
+    pub env: Option<Vec<String>>,
+    /// For an allow, the folder that the command runs in. As written: absolute, under `~`, or relative to the project.
+    pub cwd: Option<String>,
     /// Only actions on a whole tree match.
     pub recursive: bool,
     /// `*` wildcards, as are `agents` and `modes`.

@@ -69,6 +69,8 @@ pub struct Run {
     pub words: Vec<Text>,
     /// The `NAME=value` words in front of it.
     pub assignments: Vec<Text>,
+    /// The variables that the call may have changed for it, as `NAME=value`, or `NAME` if unset. Empty inside a script.
+    pub variables: Vec<Text>,
     /// The program's base name and its subcommands, each by its first name in the spec.
     pub command: Vec<String>,
     pub flags: Vec<Flag>,

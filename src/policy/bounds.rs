@@ -21,12 +21,8 @@ pub struct Bounds {
 }
 
 impl Policy {
-    fn every_layer(&self) -> impl Iterator<Item = &Layer> {
-        [&self.trusted].into_iter().chain(&self.untrusted).chain(&self.managed)
-    }
-
     fn agent_patterns(&self) -> impl Iterator<Item = &String> {
-        self.every_layer().flat_map(|layer| {
+        self.layers().flat_map(|layer| {
             let restricting = layer.rules.iter().filter(|rule| rule.verdict.stops());
             layer.agents.iter().map(|table| &table.name).chain(restricting.flat_map(|rule| &rule.agents))
         })
@@ -45,7 +41,7 @@ impl Policy {
     pub fn bounds(&self, agents: &[String]) -> Bounds {
         let mut bounds =
             Bounds { tools: Vec::new(), unmatched: Verdict::Pass, restrictions: Vec::new(), allows: Vec::new() };
-        for layer in self.every_layer() {
+        for layer in self.layers() {
             agents.iter().map(Some).chain(agents.is_empty().then_some(None)).for_each(|name| bounds.add(layer, name));
         }
         bounds.restrictions.sort_by_key(|(verdict, _)| std::cmp::Reverse(*verdict));

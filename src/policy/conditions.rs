@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Fit;
+use super::anchors::Anchors;
 use super::commands::CommandPattern;
 use super::paths::Subject;
 use super::patterns::Relation;
@@ -134,12 +135,28 @@ impl Judge<'_> {
                 .map(Some)
                 .collect(),
         };
-        let holds =
-            || branch_fit(rule, run, true) == Fit::Yes && self.within_fit(candidate, actions, index) == Fit::Yes;
+        let holds = || {
+            branch_fit(rule, run, true) == Fit::Yes
+                && self.within_fit(candidate, actions, index) == Fit::Yes
+                && self.has_env_and_cwd(rule, run)
+        };
         if !namings.is_empty() && (!holds() || self.is_excepted(candidate, run, actions, index)) {
             namings.clear();
         }
         namings
+    }
+
+    fn has_env_and_cwd(&self, rule: &Rule, run: &Run) -> bool {
+        let Anchors { site, probe, .. } = self.anchors;
+        let is_env = |env: &Vec<String>| {
+            env.iter().all(|wanted| run.variables.iter().any(|given| given.is(wanted)))
+                && run.variables.iter().all(|given| env.iter().any(|wanted| given.is(wanted)))
+        };
+        let is_cwd = |cwd: &String| {
+            let wanted = probe.resolve(&path::join(&site.places.project, &path::with_home(&site.places.home, cwd)));
+            wanted.is_some() && wanted == run.cwd.as_deref().and_then(|given| probe.resolve(given))
+        };
+        rule.env.as_ref().is_none_or(is_env) && rule.cwd.as_ref().is_none_or(is_cwd)
     }
 
     fn names_all(&self, pattern: &CommandPattern, run: &Run, exact: bool, actions: &[Action], index: usize) -> bool {

@@ -31,6 +31,7 @@ struct Audience<'a> {
     mode: Option<String>,
     trusted: Court<'a>,
     untrusted: Option<Court<'a>>,
+    restricting: Vec<Court<'a>>,
     managed: Option<Court<'a>>,
 }
 
@@ -45,8 +46,7 @@ struct Court<'a> {
 impl<'a> Engine<'a> {
     pub fn new(policy: &'a Policy, places: &Places) -> Self {
         let mut places = places.clone();
-        let layers = [Some(&policy.trusted), policy.untrusted.as_ref(), policy.managed.as_ref()];
-        places.policy_files.extend(layers.into_iter().flatten().flat_map(|layer| layer.files.iter().cloned()));
+        places.policy_files.extend(policy.layers().flat_map(|layer| layer.files.iter().cloned()));
         Self { policy, places, audiences: RefCell::default() }
     }
 
@@ -61,6 +61,7 @@ impl<'a> Engine<'a> {
             mode: call.mode.clone(),
             trusted: court(&self.policy.trusted),
             untrusted: self.policy.untrusted.as_ref().map(court),
+            restricting: self.policy.restricting.iter().map(|restricting| court(&restricting.layer)).collect(),
             managed: self.policy.managed.as_ref().map(court),
         });
         audiences.truncate(AUDIENCES);
@@ -79,6 +80,15 @@ impl<'a> Engine<'a> {
             trust_would_help = strictest(&project) < strictest(&findings);
             replace(&mut project, Verdict::Defer, on_ask.min(Verdict::Defer));
             findings = stricter(findings, project);
+        }
+        for (mut stops, restricting) in audience.restricting.iter().map(by).zip(&self.policy.restricting) {
+            if !restricting.trusted {
+                replace(&mut stops, Verdict::Defer, on_ask.min(Verdict::Defer));
+            }
+            if strictest(&stops).stops() {
+                trust_would_help &= strictest(&stops) < strictest(&findings);
+                findings = stricter(findings, stops);
+            }
         }
         if let Some(mut managed) = audience.managed.as_ref().map(by).filter(|managed| strictest(managed).stops()) {
             replace(&mut managed, Verdict::Ask, on_ask);

@@ -14,6 +14,8 @@ pub struct Grant {
     pub key: &'static str,
     pub pattern: String,
     pub exact: bool,
+    pub env: Option<Vec<String>>,
+    pub cwd: Option<String>,
     pub except: Vec<String>,
     pub within: Vec<String>,
     pub branches: Vec<String>,
@@ -29,9 +31,11 @@ impl Grant {
         Self { key, pattern: pattern.into(), ..Self::default() }
     }
 
-    /// Whether its pattern holds a secret, or the mark of one that was taken out.
+    /// Whether it holds a secret, or the mark of one that was taken out.
     pub fn holds_secret(&self) -> bool {
-        redact::text(&self.pattern).contains(redact::MARK)
+        let words = shell_words::split(&self.pattern).unwrap_or_default();
+        let texts = [&self.pattern].into_iter().chain(self.env.iter().flatten()).map(|text| redact::text(text).into());
+        texts.chain(redact::words(&words)).any(|text: String| text.contains(redact::MARK))
     }
 
     /// A path pattern that matches only the resolved path `file`, from the project or home where it lies in one.
@@ -48,7 +52,8 @@ impl Grant {
         let (document, problems) = Document::read("granted", &text);
         let rules: Vec<_> = document.rules.into_iter().map(Rc::new).collect();
         let mut policy = problems.is_empty().then(|| policy.clone())?;
-        for layer in [&mut policy.trusted].into_iter().chain(&mut policy.untrusted) {
+        let restricting = policy.restricting.iter_mut().map(|restricting| &mut restricting.layer);
+        for layer in [&mut policy.trusted].into_iter().chain(&mut policy.untrusted).chain(restricting) {
             layer.rules.extend(rules.iter().cloned());
         }
         Some(policy)
@@ -60,6 +65,12 @@ impl fmt::Display for Grant {
         writeln!(f, "[[allow]]\n{} = {}", self.key, escape::toml(&self.pattern))?;
         if self.exact {
             writeln!(f, "exact = true")?;
+        }
+        if let Some(env) = &self.env {
+            writeln!(f, "env = [{}]", env.iter().map(|one| escape::toml(one)).collect::<Vec<_>>().join(", "))?;
+        }
+        if let Some(cwd) = &self.cwd {
+            writeln!(f, "cwd = {}", escape::toml(cwd))?;
         }
         if !self.input.is_empty() {
             let fields =

@@ -13,8 +13,25 @@ pub struct Policy {
     pub trusted: Layer,
     /// What `trusted` would be if the project's policy were trusted. It can only make a verdict stricter.
     pub untrusted: Option<Layer>,
+    /// The policies of the folders around the project's, and what can still be read of those that do not load.
+    pub restricting: Vec<Restricting>,
     /// Why some file did not load. Any problem makes every call ask.
     pub problems: Vec<Problem>,
+}
+
+/// A layer that is judged apart, and counts only where it stops a call.
+#[derive(Clone, Debug)]
+pub struct Restricting {
+    pub layer: Layer,
+    /// If not, its `defer` is an `ask`.
+    pub trusted: bool,
+}
+
+impl Policy {
+    pub fn layers(&self) -> impl Iterator<Item = &Layer> {
+        let restricting = self.restricting.iter().map(|restricting| &restricting.layer);
+        [&self.trusted].into_iter().chain(&self.untrusted).chain(restricting).chain(&self.managed)
+    }
 }
 
 /// A set of files under policies/rules/ and policies/presets/, by their index in the built-in tables.

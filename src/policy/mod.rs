@@ -26,7 +26,7 @@ pub use decide::{Engine, judge};
 pub use evaluation::{Basis, Evaluation, Finding};
 pub use grant::Grant;
 pub use handover::hands_over_code;
-pub use layer::{Agent, Layer, Policy, Presets};
+pub use layer::{Agent, Layer, Policy, Presets, Restricting};
 pub use narrowest::narrowest;
 pub use presets::RuleKey;
 pub use proposals::Proposer;

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Basis, Evaluation, Finding, Grant, Policy, hands_over_code, judge};
+use crate::analysis::Probe;
 use crate::model::{Access, Call, Deed, Disk, Effect, PathUse, Places, Run, Text, Verdict, path, redact};
 use crate::programs::{Catalog, environment};
 
@@ -26,11 +27,11 @@ pub fn narrowest(call: &Call, policy: &Policy, places: &Places, disk: &dyn Disk)
         }
         let before = grants.clone();
         for finding in obstacles(&evaluation) {
-            let mut grant = grant_for(finding, &evaluation, call, places, &catalog)?;
+            let mut grant = grant_for(finding, &evaluation, call, places, &catalog, disk)?;
             grant.agents.clone_from(&call.agents);
             let stopping = finding.matched.iter().filter(|rule| rule.verdict.stops());
             let ids: Vec<_> = stopping.map(|rule| rule.id.clone()).collect();
-            let known = grants.iter().position(|known| known.key == grant.key && known.pattern == grant.pattern);
+            let known = grants.iter().position(|known| Grant { overrides: Vec::new(), ..known.clone() } == grant);
             let mut grant = known.map_or(grant, |at| grants.remove(at));
             grant.overrides.extend(ids);
             grant.overrides.sort();
@@ -59,6 +60,7 @@ fn grant_for(
     call: &Call,
     places: &Places,
     catalog: &Catalog,
+    disk: &dyn Disk,
 ) -> Result<Grant, String> {
     match &finding.basis {
         Basis::Rule(rule) if rule.verdict == Verdict::Deny => return Err(format!("rule {} denies it", rule.id)),
@@ -77,7 +79,10 @@ fn grant_for(
             return Err("it runs code that cannot be seen, so a rule would hand over arbitrary code".into());
         }
         (Deed::Run(run), _) | (Deed::Effect { .. } | Deed::Unknown(..), Some(Deed::Run(run))) => {
-            command(run, places, catalog)?
+            let folder = run.cwd.as_deref().and_then(|cwd| Probe::new(disk).resolve(cwd)).ok_or_else(unknown)?;
+            // `{project}` would stand for every project in which the user's policy applies.
+            let cwd = path::beneath(&folder, &places.home).map(|rest| path::join("~", rest));
+            Grant { cwd: Some(cwd.unwrap_or(folder)), ..command(run, places, catalog)? }
         }
         (Deed::Path(path), _) => file(path, places)?,
         (Deed::Host(Some(host)), _) => Grant::new("host", literal(host)?),
@@ -98,7 +103,13 @@ pub(super) fn command(run: &Run, places: &Places, catalog: &Catalog) -> Result<G
     }
     let branches = run.branches.iter().map(|branch| literal(branch.as_deref()?).ok());
     let branches = branches.collect::<Option<_>>().unwrap_or_default();
-    Ok(Grant { exact: true, branches, ..Grant::new("command", shell_words::join(words)) })
+    let env = run.variables.iter().map(|variable| variable.known().map(Into::into)).collect::<Option<_>>();
+    Ok(Grant {
+        exact: true,
+        env: Some(env.ok_or_else(unknown)?),
+        branches,
+        ..Grant::new("command", shell_words::join(words))
+    })
 }
 
 /// How a rule names the program that `run` starts by `word`. A relative path in a rule starts at the project.

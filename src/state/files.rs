@@ -25,13 +25,20 @@ pub fn find(file: &str, origin: &Origin) -> Result<Option<Metadata>, Problem> {
     })
 }
 
-pub fn read(file: &str, metadata: &Metadata, limit: usize, origin: &Origin) -> Result<String, Problem> {
+/// The file's text, with a problem if some of it is not UTF-8 and was replaced.
+pub fn read(
+    file: &str,
+    metadata: &Metadata,
+    limit: usize,
+    origin: &Origin,
+) -> Result<(String, Option<Problem>), Problem> {
     let bytes = read_file(file, metadata, limit).map_err(|cause| failure(file, origin, &cause))?;
-    String::from_utf8(bytes).map_err(|error| {
+    Ok(String::from_utf8(bytes).map(|text| (text, None)).unwrap_or_else(|error| {
         let valid = error.as_bytes().iter().take(error.utf8_error().valid_up_to());
         let line = 1 + valid.filter(|&&byte| byte == b'\n').count();
-        problem(file, origin, &format!("is not UTF-8 text, from line {line} on"), "save it as UTF-8")
-    })
+        let problem = problem(file, origin, &format!("is not UTF-8 text, from line {line} on"), "save it as UTF-8");
+        (String::from_utf8_lossy(error.as_bytes()).into(), Some(problem))
+    }))
 }
 
 pub fn failure(file: &str, origin: &Origin, cause: &Unreadable) -> Problem {

@@ -4,39 +4,77 @@ use std::env;
 
 use super::files;
 use super::machine::{Machine, PROJECT_POLICY};
+use super::projects::{self, PolicyFolder};
 use super::sources::{Setting, Source, Tree};
 use super::trust::{self, Digest};
 use crate::format::{Document, Origin, Problem};
 use crate::model::{Places, path};
-use crate::policy::{Layer, Policy};
+use crate::policy::{Layer, Policy, Restricting};
 
 /// A policy file with all that it extends: the layer, each file's document, the first being its own, and the problems.
 /// If there are any, the layer holds only what could be read.
 pub type Loaded = (Layer, Vec<Document>, Vec<Problem>);
 
-/// The policy in force in `project`. An `explicit` file stands in for the user's and the project's.
+/// The policy in force for a session in `project`. An `explicit` file stands in for the user's and the projects'.
 pub fn load(machine: &Machine, project: &str, explicit: Option<&str>) -> Policy {
     let setting = setting(&machine.home, project);
     let mut policy = Policy::default();
     let managed = Tree::read(&machine.managed, Setting { implies_default: false, ..setting });
-    policy.managed = managed.and_then(|tree| sound(tree, &mut policy.problems));
+    policy.managed = managed.map(|tree| checked(tree, &mut policy.problems).unwrap_or_else(|broken| *broken));
 
+    // The layers that can only add stops, each with whether it is trusted.
+    let mut restricting = Vec::new();
     let user = explicit.map_or_else(|| read_user(machine, setting), |file| Some(read_named(file, setting)));
-    let user = user.map(|tree| sound(tree, &mut policy.problems).unwrap_or_else(default));
-    let Some((tree, trusted)) = explicit.is_none().then(|| read_project(machine, setting)).flatten() else {
-        policy.trusted = user.unwrap_or_else(default);
-        return policy;
-    };
+    let user = user.map(|tree| checked(tree, &mut policy.problems));
+    // What loads and is trusted, without any stand-in.
+    let mut sound = user.iter().flatten().next().cloned();
+    policy.trusted = sound.clone().unwrap_or_else(default);
+    let has_user = user.is_some();
+    restricting.extend(user.and_then(Result::err).map(|broken| (*broken, true)));
 
-    let mut both = user.clone().unwrap_or_default();
-    both.merge(sound(tree, &mut policy.problems).unwrap_or_else(default));
-    if trusted {
-        policy.trusted = both;
-    } else {
-        policy.trusted = user.unwrap_or_else(default);
-        let Layer { log, brief, ref notify, .. } = policy.trusted;
-        policy.untrusted = Some(Layer { log, brief, notify: notify.clone(), ..both });
+    let folders = if explicit.is_none() { projects::policy_folders(project) } else { Vec::new() };
+    for PolicyFolder { path: folder, is_own } in folders {
+        let Some((tree, trusted)) = read_project(machine, Setting { project: &folder, ..setting }) else { continue };
+        let mut layer = checked(tree, &mut policy.problems);
+        if folder != project {
+            let layer = layer.as_mut().unwrap_or_else(|broken| broken);
+            projects::anchor(layer, machine.places(&folder), &policy.trusted.roots);
+        }
+        let layer = match layer {
+            Ok(layer) if is_own => layer,
+            Ok(layer) => {
+                restricting.push((layer, trusted));
+                continue;
+            }
+            Err(broken) => {
+                restricting.push((*broken, false));
+                if !is_own {
+                    continue;
+                }
+                default()
+            }
+        };
+        let mut both = if has_user { policy.trusted.clone() } else { Layer::default() };
+        if trusted {
+            sound.get_or_insert_default().merge(layer.clone());
+            both.merge(layer);
+            policy.trusted = both;
+        } else {
+            both.merge(layer);
+            let Layer { log, brief, ref notify, .. } = policy.trusted;
+            policy.untrusted = Some(Layer { log, brief, notify: notify.clone(), ..both });
+        }
     }
+    let with_sound = |(own, trusted): (Layer, bool)| {
+        let mut layer = sound.clone().unwrap_or_default();
+        // Another policy's rule may have the same id.
+        let is_own = |id: &String| own.rules.iter().any(|rule| rule.id == *id);
+        layer.disabled.retain(|id| !is_own(id));
+        layer.rules.retain(|rule| !rule.overrides.iter().any(is_own));
+        layer.merge(own);
+        Restricting { layer, trusted }
+    };
+    policy.restricting = restricting.into_iter().map(with_sound).collect();
     policy
 }
 
@@ -55,7 +93,7 @@ pub fn load_project(machine: &Machine, project: &str) -> Option<(Loaded, Digest)
 
 /// The user's layer alone, if they have a policy that loads.
 pub fn load_user(machine: &Machine, project: &str) -> Option<Layer> {
-    sound(read_user(machine, setting(&machine.home, project))?, &mut Vec::new())
+    checked(read_user(machine, setting(&machine.home, project))?, &mut Vec::new()).ok()
 }
 
 /// The made-up machine on which examples and tests run.
@@ -72,9 +110,9 @@ fn default() -> Layer {
     Layer::preset("default").unwrap_or_default()
 }
 
-/// The tree's layer, if it loaded without a problem.
-fn sound(mut tree: Tree, problems: &mut Vec<Problem>) -> Option<Layer> {
-    let layer = tree.problems.is_empty().then_some(tree.layer);
+/// The tree's layer, or only its restrictions if it has problems.
+fn checked(mut tree: Tree, problems: &mut Vec<Problem>) -> Result<Layer, Box<Layer>> {
+    let layer = if tree.problems.is_empty() { Ok(tree.layer) } else { Err(tree.restrictions.into()) };
     problems.append(&mut tree.problems);
     layer
 }

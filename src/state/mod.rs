@@ -6,6 +6,7 @@ mod load;
 pub mod log;
 mod machine;
 mod private;
+mod projects;
 mod remembered;
 pub mod requests;
 pub mod sessions;

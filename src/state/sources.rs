@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::files;
 use crate::format::{AgentTable, Document, Name, Origin, Problem, Rule, Spec, did_you_mean};
-use crate::model::{Unreadable, path};
+use crate::model::{Unreadable, Verdict, path};
 use crate::policy::{Agent, Layer, Presets};
 
 /// How many times the files of one layer may extend a file.
@@ -41,6 +41,8 @@ pub struct Source {
 #[derive(Default)]
 pub struct Tree {
     pub layer: Layer,
+    /// If there are problems, `layer` without anything by which its files loosen a verdict.
+    pub restrictions: Layer,
     pub sources: Vec<Rc<Source>>,
     /// Which of `sources` each mention of a file led to, in order. A link can change this without changing a byte.
     pub mentions: Vec<usize>,
@@ -55,6 +57,7 @@ struct Walk<'a> {
     /// The settings of each file that is in the layer being built, which is an agent's while `in_agent`.
     merged: BTreeMap<(u64, u64), Layer>,
     in_agent: bool,
+    restrictions_only: bool,
 }
 
 impl Tree {
@@ -65,16 +68,30 @@ impl Tree {
             Ok(found) => found?,
             Err(problem) => return Some(Self::broken(problem)),
         };
-        let mut walk =
-            Walk { setting, tree: Self::default(), open: Vec::new(), merged: BTreeMap::new(), in_agent: false };
-        let layer = walk.file(file, &metadata, &origin);
-        let mut tree = walk.tree;
+        let walk = |tree, restrictions_only| Walk {
+            setting,
+            tree,
+            open: Vec::new(),
+            merged: BTreeMap::new(),
+            in_agent: false,
+            restrictions_only,
+        };
+        let mut whole = walk(Self::default(), false);
+        let layer = whole.file(file, &metadata, &origin);
+        let mut tree = whole.tree;
         tree.layer = layer.unwrap_or_else(|problem| {
             tree.problems.push(problem);
             Layer::default()
         });
         tree.layer.files = tree.sources.iter().map(|source| source.document.file.clone()).collect();
         tree.check_ids();
+        if !tree.problems.is_empty() {
+            let mut again = walk(Self { sources: tree.sources.clone(), ..Self::default() }, true);
+            let layer = again.file(file, &metadata, &origin).unwrap_or_default();
+            tree.restrictions = Layer { files: tree.layer.files.clone(), ..layer };
+            // An ask takes the place of `unmatched`, so it can loosen too.
+            tree.restrictions.rules.retain(|rule| Some(rule.verdict) >= layer.unmatched);
+        }
         Some(tree)
     }
 
@@ -156,9 +173,9 @@ impl Walk<'_> {
 
     fn read(&mut self, file: &str, metadata: &Metadata, origin: &Origin) -> Result<Rc<Source>, Problem> {
         let used: usize = self.tree.sources.iter().map(|source| source.text.len()).sum();
-        let text = files::read(file, metadata, files::MAX_BYTES.saturating_sub(used), origin)?;
-        let (mut document, mut problems) = Document::read(file, &text);
-        self.tree.problems.append(&mut problems);
+        let (text, not_utf8) = files::read(file, metadata, files::MAX_BYTES.saturating_sub(used), origin)?;
+        let (mut document, problems) = Document::read(file, &text);
+        self.tree.problems.extend(not_utf8.map_or(problems, |cause| vec![cause]));
         let rules = take(&mut document.rules).into_iter().map(Rc::new).collect();
         let specs = take(&mut document.specs).into_iter().map(Rc::new).collect();
         let source = Rc::new(Source { text, document, rules, specs, identity: (metadata.dev(), metadata.ino()) });
@@ -173,11 +190,19 @@ impl Walk<'_> {
             None if self.setting.implies_default => Layer::preset("default").unwrap_or_default(),
             None => Layer::default(),
         };
+        layer.agents.extend(document.agents.iter().filter_map(|agent| self.agent(agent)));
+        if self.restrictions_only {
+            let restricting = source.rules.iter().filter(|rule| rule.verdict.stops());
+            layer.rules.extend(restricting.map(|rule| Rc::new(Rule { overrides: Vec::new(), ..Rule::clone(rule) })));
+            layer.unmatched = layer.unmatched.max(document.unmatched);
+            layer.on_ask = layer.on_ask.max(document.on_ask);
+            layer.log = layer.log.max(document.log);
+            return layer;
+        }
         layer.rules.extend(source.rules.iter().cloned());
         layer.specs.extend(source.specs.iter().cloned());
         layer.roots.extend(document.roots.iter().map(|root| self.root(root)));
         layer.disabled.extend(document.disable.iter().map(|id| id.text.clone()));
-        layer.agents.extend(document.agents.iter().filter_map(|agent| self.agent(agent)));
         // A file's own word beats that of what it extends.
         layer.unmatched = document.unmatched.or(layer.unmatched);
         layer.on_ask = document.on_ask.or(layer.on_ask);
@@ -205,7 +230,9 @@ impl Walk<'_> {
         self.in_agent = true;
         let extends = table.extends.as_ref().map(|names| self.extend(names));
         (self.merged, self.in_agent) = (outer, false);
-        Some(Agent { name: table.name.clone(), extends, unmatched: table.unmatched, tools: table.tools.clone() })
+        // An agent's own word beats the policy's, even if it is milder.
+        let unmatched = table.unmatched.filter(|verdict| !self.restrictions_only || *verdict == Verdict::Deny);
+        Some(Agent { name: table.name.clone(), extends, unmatched, tools: table.tools.clone() })
     }
 
     fn extend(&mut self, names: &[Name]) -> Layer {

@@ -97,7 +97,7 @@ fn a_broken_layer_becomes_default_and_the_others_stay() {
         assert_eq!((managed.presets, ids(&managed)), (Presets::default(), vec!["managed"]));
     }
     let policy = load(&with(&[(MANAGED, "?")]));
-    assert!(policy.managed.is_none() && policy.problems.len() == 1);
+    assert!(policy.managed.unwrap().rules.is_empty() && policy.problems.len() == 1);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod support;
 
+mod broken_policies;
 mod builtin;
 mod check;
 mod cli;
@@ -28,6 +29,7 @@ mod properties;
 mod replay;
 mod schema;
 mod searches;
+mod subfolders;
 mod suggest;
 mod tightening;
 mod trust;

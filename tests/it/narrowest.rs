@@ -30,11 +30,20 @@ fn rules(call: &Call) -> String {
 fn a_command_gets_literal_rules_or_a_reason() {
     for (command, expected) in [
         ("ls", ""),
-        ("mytool apply -y", r#"command = "mytool apply -y"; exact = true; overrides = "apply"; "#),
-        ("ls && mytool 'a \"b\"\n\u{202e}'", r#"command = "mytool 'a \"b\"\n\U0000202E'"; exact = true; "#),
-        ("cd src && ../bin/gen x", r#"command = "./bin/gen x"; exact = true; "#),
-        ("timeout 5 cargo test", r#"command = "cargo test"; exact = true; "#),
-        ("git push origin main", r#"command = "git push origin main"; exact = true; branch = "main"; "#),
+        (
+            "mytool apply -y",
+            r#"command = "mytool apply -y"; exact = true; env = []; cwd = "~/project"; overrides = "apply"; "#,
+        ),
+        (
+            "ls && mytool 'a \"b\"\n\u{202e}'",
+            r#"command = "mytool 'a \"b\"\n\U0000202E'"; exact = true; env = []; cwd = "~/project"; "#,
+        ),
+        ("cd src && ../bin/gen x", r#"command = "./bin/gen x"; exact = true; env = []; cwd = "~/project/src"; "#),
+        ("timeout 5 cargo test", r#"command = "cargo test"; exact = true; env = []; cwd = "~/project"; "#),
+        (
+            "git push origin main",
+            r#"command = "git push origin main"; exact = true; env = []; cwd = "~/project"; branch = "main"; "#,
+        ),
         ("echo a > '{a,b}[*].txt'", r#"write = '{project}/\{a,b\}\[\*\].txt'; "#),
         ("cat ~/notes/todo.txt", r#"read = "~/notes/todo.txt"; "#),
         ("mytool wipe", "rule never denies it"),

@@ -50,6 +50,7 @@ impl Analyser<'_> {
         Run {
             words: line.words.iter().map(|word| word.text.clone()).collect(),
             assignments: line.assignments.to_vec(),
+            variables: if self.frame.inside.is_some() { Vec::new() } else { state.changed_variables() },
             command: found.command.clone(),
             flags: found.flags.clone(),
             operands: found.operands.iter().chain(script).map(|operand| operand.text.clone()).collect(),
@@ -175,8 +176,15 @@ impl Analyser<'_> {
                         .flat_map(|flag| &flag.value)
                         .any(|value| value.known().is_none_or(|value| value == name))
             };
-            let names: Vec<_> =
-                state.variables.keys().cloned().chain(["HOME".into()]).filter(|name| unset(name)).collect();
+            let named =
+                found.flags.iter().filter(|flag| flag.name == "-u").filter_map(|flag| flag.value.as_ref()?.known());
+            let names: Vec<_> = state
+                .variables
+                .keys()
+                .cloned()
+                .chain(named.chain(["HOME"]).map(Into::into))
+                .filter(|name| unset(name))
+                .collect();
             for name in names {
                 state.put(&name, Some(Variable::list([Hole::Inherited(name.clone()).into()])));
             }

@@ -62,8 +62,10 @@ fn loads(policy: &Policy, report: &mut Report) {
         report.find("broken-policy", Some(&problem.origin.to_string()), message, remedy);
     }
     if policy.problems.is_empty() {
-        let layers = policy.managed.iter().chain([policy.untrusted.as_ref().unwrap_or(&policy.trusted)]);
-        let files: Vec<_> = layers.flat_map(|layer| &layer.files).map(String::as_str).collect();
+        let mut files = Vec::new();
+        for file in policy.managed.iter().chain(policy.layers()).flat_map(|layer| &layer.files) {
+            files.extend(Some(file.as_str()).filter(|file| !files.contains(file)));
+        }
         report.pass(match files.is_empty() {
             true => "There is no policy file, so the default preset applies".into(),
             false => format!("The policy loads: {}", files.join(", ")),

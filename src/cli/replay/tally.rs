@@ -113,9 +113,7 @@ impl Agent {
     fn count(&mut self, name: &str, record: &Record, policy: &Policy) {
         self.calls += 1;
         *named(&mut self.used, &record.call.tool) += 1;
-        let layers = [Some(&policy.trusted), policy.untrusted.as_ref(), policy.managed.as_ref()];
-        let mut tables =
-            layers.into_iter().flatten().flat_map(|layer| &layer.agents).filter(|table| table.name == name);
+        let mut tables = policy.layers().flat_map(|layer| &layer.agents).filter(|table| table.name == name);
         if let Some(tools) = tables.find_map(|table| table.tools.as_deref()).or(record.given.as_deref()) {
             let given = self.given.get_or_insert_default();
             // The Agent tool is listed as `Task`.

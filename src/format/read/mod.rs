@@ -5,6 +5,7 @@ mod needles;
 mod paths;
 mod patterns;
 mod reader;
+mod recover;
 mod rules;
 mod specs;
 
@@ -34,10 +35,33 @@ impl Document {
             reader.document(&Section { entries: parsed.table().entries(), span: 0..0 })
         } else {
             reader.syntax_errors(text, parsed.errors());
-            Self { file: file.into(), ..Self::default() }
+            Self::recover(file, text)
         };
         reader.problems.sort_by_key(|problem| problem.origin.bytes.start);
         (document, reader.problems)
+    }
+
+    /// The settings, rules and agents that can still be read in a text that is not valid TOML.
+    fn recover(file: &str, text: &str) -> Self {
+        let is_valid = |text: &str| toml_spanner::parse_recoverable(text, &Arena::new()).errors().is_empty();
+        let mut expanded = 0;
+        let read = |piece: recover::Piece| {
+            let (mut reader, arena) = (Reader::new(file, &piece.text), Arena::new());
+            (reader.lines_before, reader.expanded) = (piece.lines_before, expanded);
+            let parsed = toml_spanner::parse_recoverable(&piece.text, &arena);
+            let document = reader.document(&Section { entries: parsed.table().entries(), span: 0..0 });
+            expanded = reader.expanded;
+            document
+        };
+        let join = |mut all: Self, mut more: Self| {
+            all.rules.append(&mut more.rules);
+            all.agents.append(&mut more.agents);
+            if let Some(mut names) = more.extends {
+                all.extends.get_or_insert_default().append(&mut names);
+            }
+            Self { unmatched: all.unmatched.max(more.unmatched), on_ask: all.on_ask.max(more.on_ask), ..all }
+        };
+        recover::pieces(text, is_valid).into_iter().map(read).reduce(join).unwrap_or_default()
     }
 }
 

@@ -32,7 +32,9 @@ pub struct Reader<'a> {
     source: &'a str,
     newlines: Vec<usize>,
     crlf: bool,
-    expanded: usize,
+    pub expanded: usize,
+    /// How many lines of the file stand above `source`.
+    pub lines_before: usize,
 }
 
 impl<'a> Section<'a> {
@@ -86,11 +88,12 @@ fn nearest_or_all(word: &str, names: &[&str]) -> String {
 impl<'a> Reader<'a> {
     pub fn new(file: &'a str, source: &'a str) -> Self {
         let newlines = source.match_indices('\n').map(|(at, _)| at).collect();
-        Self { file, problems: Vec::new(), source, newlines, crlf: source.contains('\r'), expanded: 0 }
+        Self { file, problems: Vec::new(), source, newlines, crlf: source.contains('\r'), expanded: 0, lines_before: 0 }
     }
 
     pub fn origin(&self, bytes: Range<usize>) -> Origin {
-        Origin { file: self.file.into(), line: 1 + self.newlines.partition_point(|&at| at < bytes.start), bytes }
+        let line = 1 + self.lines_before + self.newlines.partition_point(|&at| at < bytes.start);
+        Origin { file: self.file.into(), line, bytes }
     }
 
     pub fn report(&mut self, bytes: Range<usize>, fault: Fault) {
@@ -99,6 +102,13 @@ impl<'a> Reader<'a> {
 
     pub fn checked<T>(&mut self, bytes: Range<usize>, result: Result<T, Fault>) -> Option<T> {
         result.map_err(|fault| self.report(bytes, fault)).ok()
+    }
+
+    /// What `read` gives, or nothing if it meets a problem.
+    pub fn whole<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> T {
+        let before = self.problems.len();
+        let value = read(self);
+        value.filter(|_| self.problems.len() == before).unwrap_or_default()
     }
 
     /// Counts `size` more bytes of expansion, and says whether there was room.
@@ -158,7 +168,8 @@ impl<'a> Reader<'a> {
         let wanted = ["tables, each under a header in double brackets: [[", key, "]]"].concat();
         let Some(items) = value.as_array() else {
             self.mistyped(value, key, &wanted);
-            return Vec::new();
+            // `[deny]` still says what to deny.
+            return Vec::from_iter(value.as_table().and_then(|_| self.section(value, key, &wanted)));
         };
         items.iter().filter_map(|item| self.section(item, key, &wanted)).collect()
     }

@@ -8,6 +8,8 @@ use crate::model::Verdict;
 /// The keys that mean something only beside certain matchers.
 const PARTNERS: &[(&str, &[&str])] = &[
     ("exact", &["command"]),
+    ("env", &["command", "regex"]),
+    ("cwd", &["command", "regex"]),
     ("branch", &["command", "regex"]),
     ("within", &["command", "regex", "effect"]),
     ("if_secret", &["read"]),
@@ -24,7 +26,13 @@ impl Reader<'_> {
         document.rules.reserve_exact(sections.len());
         for (verdict, section) in sections {
             let rule = self.rule(&section, verdict, document);
-            document.rules.extend(rule);
+            // Several matchers are an error, and each still restricts.
+            let kinds = keys::MATCHERS.iter().filter(|kind| section.has(kind)).skip(1);
+            let further = kinds.filter_map(|kind| {
+                Some(Rule { matcher: self.matcher(&section, kind, kind)?, except: None, ..rule.clone()? })
+            });
+            let further: Vec<_> = further.collect();
+            document.rules.extend(rule.into_iter().chain(further));
         }
     }
 
@@ -47,19 +55,25 @@ impl Reader<'_> {
         document.overridden.extend(overridden);
 
         self.check_filled(rule, "within");
-        let within = self.paths(rule, "within").unwrap_or_default();
+        // A condition with an error is left out whole, so that a restriction matches no less than was meant.
+        let within = self.whole(|this| this.paths(rule, "within"));
         self.check_filled(rule, "if_secret");
         let if_secret = self.paths(rule, "if_secret").unwrap_or_default();
         if verdict == Verdict::Allow && rule.has("if_secret") {
             let fault = Fault::new("`if_secret` means nothing in an allow");
             self.report(rule.span_of("if_secret"), fault.help("it goes with: deny, defer, ask"));
         }
+        let (env, cwd) = (self.list(rule, "env", patterns::text), self.one(rule, "cwd", paths::folder));
+        for key in ["env", "cwd"].into_iter().filter(|key| verdict.stops() && rule.has(key)) {
+            let fault = Fault::new(format!("`{key}` goes only in an [[allow]]"));
+            self.report(rule.span_of(key), fault.help("a `regex` matches assignments, and `within` matches paths"));
+        }
         let exact = self.switch(rule, "exact").unwrap_or_default();
         let recursive = self.switch(rule, "recursive").unwrap_or_default();
-        let branches = self.filled_list(rule, "branch", patterns::text).unwrap_or_default();
+        let branches = self.whole(|this| this.filled_list(rule, "branch", patterns::text));
         let input = self.input(rule);
-        let agents = self.filled_list(rule, "agent", patterns::text).unwrap_or_default();
-        let modes = self.filled_list(rule, "mode", patterns::mode).unwrap_or_default();
+        let agents = self.whole(|this| this.filled_list(rule, "agent", patterns::text));
+        let modes = self.whole(|this| this.filled_list(rule, "mode", patterns::mode));
         let reason = self.one(rule, "reason", |reason| patterns::text(reason.trim()));
         let (examples, not_examples) = (self.examples(rule, "examples"), self.examples(rule, "not_examples"));
 
@@ -73,6 +87,8 @@ impl Reader<'_> {
             exact,
             within,
             if_secret,
+            env,
+            cwd,
             recursive,
             branches,
             input,
@@ -144,7 +160,8 @@ impl Reader<'_> {
         }
         let fields = input.by_name().into_iter();
         fields
-            .filter_map(|(field, entry)| Some((field.into(), self.filled_list(&entry, field, patterns::regex)?)))
+            .map(|(field, entry)| (field.into(), self.whole(|this| this.filled_list(&entry, field, patterns::regex))))
+            .filter(|(_, patterns)| !patterns.is_empty())
             .collect()
     }
 

@@ -59,6 +59,8 @@ pub fn asks_no_more(wide: &Rule, narrow: &Rule) -> bool {
         && (narrow.exact || !wide.exact)
         && (narrow.recursive || !wide.recursive)
         && list(&wide.within.to_vec(), &narrow.within.to_vec())
+        && (wide.env.is_none() || wide.env == narrow.env)
+        && (wide.cwd.is_none() || wide.cwd == narrow.cwd)
         && list(&wide.branches, &narrow.branches)
         && list(&wide.agents, &narrow.agents)
         && list(&wide.modes, &narrow.modes)

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::{USER_POLICY, scratch, with};
 use crate::support::Scratch;
 
-const RULE: &str = "[[allow]]\ncommand = \"ship it\"\nexact = true\noverrides = \"ID\"\n";
+const RULE: &str =
+    "[[allow]]\ncommand = \"ship it\"\nexact = true\nenv = []\ncwd = \"~/project\"\noverrides = \"ID\"\n";
 
 fn two_questions(scratch: &Scratch) -> Value {
     let options = json!([{ "label": "Linux", "description": "Most users" }, { "label": "BSD" }]);
@@ -24,7 +25,7 @@ fn pending_shows_what_waits_and_how_to_go_on() {
     let scratch = scratch();
     let mut pages = scratch.run(&["pending"]).success().to_owned();
     let ship = with(&scratch.in_sub(&scratch.bash("ship it")), "agent_type", "releaser");
-    for payload in [with(&ship, "agent_id", "a1"), ship, two_questions(&scratch)] {
+    for payload in [with(&with(&ship, "agent_id", "a1"), "tool_use_id", "call-0"), ship, two_questions(&scratch)] {
         scratch.unattended(&payload).success();
         let [id] = scratch.waiting().try_into().unwrap();
         assert_eq!(scratch.run(&["pending", "--session", "other", "--json"]).json(), json!([]));
@@ -108,7 +109,10 @@ fn remembering_adds_a_narrow_rule_and_keeps_the_rest_of_the_file() {
         (named.replace("id = 'later'\n", ""), kept.replace("'later'", "\"later\"").replace("later", "rule-1")),
         (
             inline.into(),
-            inline.replace("'a' }", r#"'a' }, { command = "ship it", exact = true, overrides = "later" }"#),
+            inline.replace(
+                "'a' }",
+                r#"'a' }, { command = "ship it", exact = true, env = [], cwd = "~/project", overrides = "later" }"#,
+            ),
         ),
     ] {
         let scratch = Scratch::new();
@@ -142,4 +146,51 @@ fn a_request_is_judged_and_remembered_by_the_hook_s_own_policy() {
     let report = scratch.run(&["approve", &scratch.waiting()[0], "--remember", "--json"]).json();
     let rules = RULE.replace("ID", "later");
     assert_eq!(report["remembered"], json!({ "file": "/home/user/project/team.toml", "rules": rules }));
+}
+
+#[test]
+fn a_remembered_rule_keeps_its_variables_and_folder() {
+    let with_test = ["MODE=test ship", "export MODE=test; ship", "env MODE=test ship"];
+    let others = [
+        "MODE=live ship",
+        "export MODE=live; ship",
+        "MODE=live; ship",
+        "MODE=test; ship",
+        "env MODE=live ship",
+        "MODE=$X ship",
+        "MODE=test NODE_ENV=live ship",
+        "cd sub && MODE=test ship",
+        "env -u MODE ship",
+        "env -C sub ship",
+    ];
+    for approved in with_test.into_iter().chain(["ship", "cd sub && ship"]) {
+        let scratch = scratch();
+        scratch.park_and_approve(&with(&scratch.bash(approved), "tool_use_id", "call-0"), &["--remember"]);
+        assert_eq!(scratch.verdict(approved), "allow", "{approved}");
+        let unlike = if with_test.contains(&approved) { &["ship", "cd sub && ship"][..] } else { &with_test };
+        for other in
+            others.iter().chain(unlike).filter(|other| (approved, **other) != ("cd sub && ship", "env -C sub ship"))
+        {
+            assert_eq!(scratch.verdict(other), "ask", "{other} after {approved}");
+        }
+        scratch.write("~/other/.git/HEAD", "");
+        scratch.write("~/other/sub/file", "");
+        let elsewhere = with(&scratch.bash(approved), "cwd", scratch.path("~/other").to_str());
+        assert_eq!(scratch.hook(&[], &elsewhere).verdict(), "ask");
+    }
+}
+
+#[test]
+fn no_rule_is_added_unless_the_approval_is_stored_nor_the_reverse() {
+    let scratch = scratch();
+    let id = scratch.park(&scratch.bash("API_TOKEN=abc123 ship"));
+    assert!(scratch.run(&["approve", &id, "--remember"]).failure().contains("holds a secret"));
+    assert_eq!(scratch.waiting(), std::slice::from_ref(&id));
+
+    // A file in place of this folder makes saving a parked request fail.
+    std::fs::remove_dir_all(scratch.path("~/.local/state/callvet/parked")).unwrap();
+    scratch.write("~/.local/state/callvet/parked", "");
+    let run = scratch.run(&["approve", &id, "--command", "ship", "--remember"]);
+    assert!(run.failure().contains("cannot save the answer"));
+    assert_eq!(scratch.read(USER_POLICY), super::POLICY);
 }
