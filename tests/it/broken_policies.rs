@@ -80,6 +80,7 @@ fn a_rule_with_an_error_keeps_what_can_be_read_of_it() {
         "[[deny]]\ncommand = 'ship'\ninput = { command = '(' }",
         "[[deny]]\ncommand = 'a'\nregex = '^ship'",
         "[[deny]]\ncommand = 'a'\ncommand = 'ship'",
+        "[[deny]]\rcommand = 'ship'\r",
         "[[deny]\ncommand = 'ship'",
         "[deny]\ncommand = 'ship'",
         "deny = [\n{ command = 'a },\n{ command = 'ship' },\n]",

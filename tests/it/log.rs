@@ -160,6 +160,7 @@ fn neither_the_reason_nor_the_log_holds_a_secret() {
         "psql -c \"ALTER ROLE app PASSWORD 'hunter2'\"",
         "mysql -e \"CREATE USER app IDENTIFIED BY 'a hunter2'\"",
         "redis-cli AUTH hunter2",
+        "curl -H 'Cookie: a=1; b=hunter2' https://example.com",
         "curl 'https://example.com/a?key=hunter2'",
         "git clone https://hunter2hunter2@example.com/a",
         "tool --password 'a hunter2'",

@@ -6,7 +6,7 @@ use crate::format::keys;
 
 const RULE_TABLES: [&str; 4] = ["deny", "defer", "ask", "allow"];
 /// How many bytes are handed to the parser in search of where statements end. After that each line stands alone.
-const MAX_SEARCHED: usize = 16 << 20;
+const MAX_SEARCHED: usize = 4 << 20;
 
 /// Valid TOML that stands for the file's text from a line on.
 pub struct Piece {
@@ -23,7 +23,7 @@ struct Recovery<'a> {
 
 /// The first piece holds the keys above the first table.
 pub fn pieces(text: &str, is_valid: fn(&str) -> bool) -> Vec<Piece> {
-    let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().collect();
+    let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).collect();
     let mut recovery = Recovery { lines, is_valid, searched: 0, pieces: Vec::new() };
     let mut header = Some(String::new());
     recovery.start(0, "");

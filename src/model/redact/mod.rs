@@ -3,6 +3,7 @@
 //! This is best effort. A secret with neither a known shape nor a telling name stays.
 
 mod named;
+mod positional;
 mod shapes;
 mod statements;
 #[cfg(test)]
@@ -25,7 +26,7 @@ const MOST_QUOTED: usize = 64;
 /// Where the secrets in `text` are. All redaction goes through this.
 fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
-    for find in [shapes::find, urls::find, named::find, statements::find] {
+    for find in [shapes::find, urls::find, named::find, positional::find, statements::find] {
         find(text, &mut secrets);
     }
     secrets
@@ -50,7 +51,14 @@ pub fn words(words: &[impl AsRef<str>]) -> Vec<String> {
     secrets.sort_by_key(|secret| secret.start);
     let (mut secrets, mut start) = (secrets.into_iter().peekable(), 0);
     let clean = |word: &&str| {
+        // In quotes, a header's value runs to the end of the word.
+        let quoted = if word.contains(' ') && !word.contains('\'') { find(&format!("'{word}'")) } else { Vec::new() };
         let mut own = find(word);
+        own.extend(
+            quoted
+                .into_iter()
+                .map(|secret| secret.start.saturating_sub(1)..secret.end.saturating_sub(1).min(word.len())),
+        );
         while let Some(secret) = secrets.next_if(|secret| secret.start <= start + word.len()) {
             let at = secret.start.saturating_sub(start);
             // The whole word is the value in `--password 'a b'`.

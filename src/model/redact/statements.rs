@@ -85,13 +85,13 @@ fn sql_string(text: &str, after: usize) -> Option<Range<usize>> {
 }
 
 /// The next word on the line.
-fn argument(text: &str, after: usize) -> Option<Range<usize>> {
+pub fn argument(text: &str, after: usize) -> Option<Range<usize>> {
     let at = end_of(text, after, |letter| letter == ' ' || letter == '\t');
     // The `2` of `2>&1` is no argument.
     named::value(text, at, None).filter(|word| at > after && !from(text, word.end).starts_with('>'))
 }
 
 /// Where a word ends, with the quote that closes it.
-fn after_quote(text: &str, word: &Range<usize>) -> usize {
+pub fn after_quote(text: &str, word: &Range<usize>) -> usize {
     word.end + usize::from(text.get(..word.start).is_some_and(|before| before.ends_with(['"', '\''])))
 }

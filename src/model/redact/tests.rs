@@ -21,7 +21,7 @@ const CASES: &str = r#"
     psql -c "alter user a password '«x y»'"; mysql -e "create user a identified by '«x»'"
     psql -c "ALTER ROLE a WITH ENCRYPTED PASSWORD '«it''s»' VALID UNTIL 'infinity'"; psql -c "alter role a password E'«x»'"
     psql -c 'ALTER ROLE a PASSWORD '\''«x y»'\'''; psql -c 'ALTER ROLE a PASSWORD '"'"'«x»'"'"';'
-    ALTER ROLE a PASSWORD⏎'«x»'; ALTER ROLE a PASSWORD $$«x»$$; CREATE LOGIN a WITH PASSWORD = N'«x»'
+    ALTER ROLE a PASSWORD⏎'«x»'; ALTER ROLE a PASSWORD $$«x»$$; CREATE LOGIN a WITH PASSWORD = «N»'«x»'
     mysql -e 'CREATE USER a IDENTIFIED WITH caching_sha2_password BY "«x»"'; ALTER USER a IDENTIFIED BY «tiger»;
     SET PASSWORD FOR 'a'@'%' = '«x»'; UPDATE user SET p = PASSWORD('«x»'); GRANT ALL TO a IDENTIFIED BY PASSWORD '«x»'
     redis-cli AUTH «pw» 2>&1; redis-cli -h db auth «bob» '«p w»' && echo "AUTH «pw»" | redis-cli
@@ -32,6 +32,8 @@ const CASES: &str = r#"
     curl https://chat.example.com/hooks/«x7k2m9q4w1» https://example.com/v2/«aB3dE6gH9jK2mN5pQ8sT1vW4»/send
     curl https://example.com/a/commit/0123456789abcdef0123456789abcdef01234567?page=2#readme; gh auth status
     grep "password" src; grep -r "reset password" src; grep AUTH redis.conf
+    echo -n «pw» | docker login --password-stdin; sudo -S ls <<< '«p w»'; echo done | cat
+    mysqladmin password «pw»; htpasswd -b file bob «pw»; sqlplus -s scott/«pw»@db; redis-cli -u redis://«pw»@db
     password: «abc»⏎token = "«abc»"⏎env["API_KEY"] = '«abc»'
     echo '-----BEGIN RSA PRIV¦ATE KEY-----«⏎MIIB+/=⏎»-----END RSA PRIVATE KEY-----' > k
     echo '-----BEGIN PRIV¦ATE KEY-----«⏎MIIB»'; rm x

@@ -23,7 +23,8 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
         for (index, part) in word.split("://").enumerate() {
             let mut own = Vec::new();
             if index > 0 {
-                userinfo(part, &mut own);
+                let before = text.get(..at).unwrap_or_default();
+                userinfo(part, before.ends_with("redis://") || before.ends_with("rediss://"), &mut own);
                 path(part, &mut own);
             }
             if index > 0 || part.contains('?') {
@@ -44,8 +45,8 @@ fn is_random(text: &str, length: usize) -> bool {
     runs(text, |letter| letter.is_ascii_alphanumeric()).any(|(_, run)| run.len() >= length && is_mixed(run))
 }
 
-/// The password in what follows `://`, and a user name that is a token.
-fn userinfo(rest: &str, found: &mut Vec<Range<usize>>) {
+/// The password in what follows `://`, and a user name that is a token. redis takes a lone name for the password.
+fn userinfo(rest: &str, is_redis: bool, found: &mut Vec<Range<usize>>) {
     let authority = rest.split('/').next().unwrap_or_default();
     // People leave a slash in a password unescaped, but `host:8080/@scope` has none.
     let has_password = |(_, port): (&str, &str)| !port.starts_with('$') && port.parse::<u16>().is_err();
@@ -54,7 +55,7 @@ fn userinfo(rest: &str, found: &mut Vec<Range<usize>>) {
     let Some(info) = end.and_then(|end| rest.get(..end)) else { return };
     let (user, password) = info.split_once(':').map_or((info, None), |(user, password)| (user, Some(password)));
     let is_token = match password {
-        None => user.len() >= 16 || is_random(user, 8),
+        None => is_redis || user.len() >= 16 || is_random(user, 8),
         Some("" | "x" | "x-oauth-basic" | "api_token") => true,
         Some(_) => is_random(user, 16),
     };

@@ -1,0 +1,53 @@
+//! Passwords that a program takes as an operand, or on its standard input.
+
+use std::ops::Range;
+
+use super::statements::{after_quote, argument};
+use super::{end_of, from, runs};
+
+/// A program, a word of its command, and which operand after that word is the password, from 0.
+const OPERANDS: [(&str, &str, usize); 6] = [
+    ("mysqladmin", "password", 0),
+    ("rabbitmqctl", "add_user", 1),
+    ("rabbitmqctl", "change_password", 1),
+    ("htpasswd", "-b", 2),
+    ("htpasswd", "-bc", 2),
+    ("htpasswd", "-nb", 1),
+];
+/// Signs of a command that reads a password on its standard input.
+const READS_STDIN: [&str; 4] = ["--password-stdin", "--with-token", "sudo -S", "chpasswd"];
+/// How far along a line such a command is looked for.
+const LINE_BYTES: usize = 256;
+const MOST_ARGUMENTS: usize = 4;
+
+pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
+    let operands: Vec<_> = OPERANDS.iter().filter(|(program, ..)| text.contains(program)).collect();
+    let reads_stdin = |text: &str| READS_STDIN.iter().any(|sign| text.contains(sign));
+    let (is_fed, mut done) = (reads_stdin(text), 0);
+    for (start, word) in runs(text, |letter| letter.is_ascii_alphanumeric() || "_-<".contains(letter)) {
+        let end = start + word.len();
+        let arguments = || {
+            std::iter::successors(argument(text, end), |word| argument(text, after_quote(text, word)))
+                .take(MOST_ARGUMENTS)
+        };
+        let secret = match word {
+            _ if start < done => None,
+            "echo" | "printf" if is_fed => {
+                let rest = from(text, end);
+                let line =
+                    rest.get(..rest.floor_char_boundary(LINE_BYTES)).and_then(|rest| rest.split(['\n', ';']).next());
+                let is_piped = || line.and_then(|line| line.split('|').nth(1)).is_some_and(reads_stdin);
+                is_piped().then(|| arguments().last()).flatten()
+            }
+            "<<<" if is_fed => arguments().next(),
+            // `sqlplus user/password@database`
+            "sqlplus" => arguments().find_map(|word| {
+                let start = word.start + text.get(word.clone())?.find('/')? + 1;
+                Some(start..end_of(text, start, |letter| letter != '@' && !letter.is_whitespace()).min(word.end))
+            }),
+            _ => operands.iter().find(|(_, own, _)| *own == word).and_then(|(.., index)| arguments().nth(*index)),
+        };
+        done = secret.as_ref().map_or(done, |secret| secret.end);
+        found.extend(secret);
+    }
+}
