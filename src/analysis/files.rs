@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Map;
-use crate::model::{Piece, Text, path};
+use crate::model::{Piece, Span, Text, path};
 
 /// Paths are resolved.
 #[derive(Debug, Default)]
@@ -29,9 +29,18 @@ pub(super) struct Files {
     pub created: bool,
     /// How many names have been made up for pipes.
     pub made_up: usize,
+    /// A number for each `mktemp`, by the route to it and its place.
+    temporaries: Map<(u64, Span), usize>,
+    /// What `mktemp -d` has made in the temp folder.
+    pub temporary_folders: BTreeSet<String>,
 }
 
 impl Files {
+    pub fn temporary_number(&mut self, place: (u64, Span)) -> usize {
+        let next = self.temporaries.len();
+        *self.temporaries.entry(place).or_insert(next)
+    }
+
     pub fn contents(&self, file: &str) -> &[Rc<Text>] {
         self.contents.get(file).map_or(&[], Vec::as_slice)
     }

@@ -1,5 +1,7 @@
 //! Sets of possible states, and the ways in which a command can end.
 
+use std::rc::Rc;
+
 use super::limits;
 use super::state::State;
 use crate::model::Text;
@@ -10,24 +12,41 @@ pub(super) struct States(Vec<State>);
 
 impl States {
     pub fn add(&mut self, state: State) {
-        if self.0.contains(&state) {
-            return;
+        // Either all of the states are ruled out or none is.
+        match self.0.first().map(|first| (first.ruled_out, state.ruled_out)) {
+            Some((false, true)) => return,
+            Some((true, false)) => self.0.clear(),
+            _ if self.0.contains(&state) => return,
+            _ => {}
         }
         self.0.push(state);
         if self.0.len() > limits::STATES {
             // Which folder a command runs in matters most, so states are merged by folder first.
-            let mut by_folder: Vec<State> = Vec::new();
-            for state in self.0.drain(..) {
-                match by_folder.iter_mut().find(|known| known.cwd == state.cwd) {
-                    Some(known) => known.merge(&state),
-                    None => by_folder.push(state),
-                }
-            }
-            self.0 = by_folder;
+            self.merge_by_folder();
             if self.0.len() > limits::STATES {
                 self.0 = std::mem::take(self).merged().into_iter().collect();
             }
         }
+    }
+
+    pub fn merge_by_folder(&mut self) {
+        if self.0.len() < 2 {
+            return;
+        }
+        for state in std::mem::take(&mut self.0) {
+            match self.0.iter_mut().find(|known| known.cwd == state.cwd) {
+                Some(known) => known.merge(&state),
+                None => self.0.push(state),
+            }
+        }
+    }
+
+    pub fn folders(&self) -> Vec<Option<Rc<str>>> {
+        self.0.iter().map(|state| state.cwd.clone()).collect()
+    }
+
+    pub fn has_strayed(&self) -> bool {
+        self.0.iter().any(|state| state.strayed)
     }
 
     pub fn absorb(&mut self, other: Self) {

@@ -1,6 +1,9 @@
 //! Where a command stands: what feeds it, what brought it in, and which shell reads it.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::model::{Query, Span, Text};
 
@@ -13,6 +16,8 @@ pub(super) struct Frame {
     pub stdin_shared: bool,
     /// The span for every action, where the code is not the call's own text.
     pub span: Option<Span>,
+    /// A hash of the places from which the functions and scripts around it were called.
+    pub route: u64,
     pub owner: Option<usize>,
     /// What the owner searches its files for.
     pub query: Option<Rc<Query>>,
@@ -72,6 +77,10 @@ impl Frame {
     /// Enters something that may not happen at all, and so can only restrict.
     pub fn suppose(&mut self, what: &str) {
         self.inside.get_or_insert_with(|| what.into());
+    }
+
+    pub fn called_from(&mut self, span: Span) {
+        self.route = FxBuildHasher.hash_one((self.route, span));
     }
 
     /// Enters code that is not written in the call itself.

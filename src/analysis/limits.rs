@@ -10,8 +10,12 @@ pub const WORD_COST: usize = 100;
 /// Past the budget, this much more goes to judging the call's commands one by one, in search of a deny.
 pub const RESERVE: usize = WORK / 8;
 pub const RESERVE_EACH: usize = RESERVE / 64;
-/// Once this much is spent, loops are no longer followed item by item.
-pub const UNROLLING: usize = WORK / 4;
+/// Once this much is spent, states are merged and long loops are no longer followed item by item.
+pub const EXACT: usize = WORK / 4;
+/// The same for a script on disk, in which repeated turns and calls are then left out too.
+pub const EXACT_SCRIPT: usize = WORK / 16;
+/// Past those, an outermost loop is still followed item by item if it has no more items than this.
+pub const SHORT_LOOP: usize = 8;
 
 /// The rest of a longer command is not read.
 pub const COMMAND_BYTES: usize = 4 << 20;

@@ -55,6 +55,7 @@ pub fn analyse(call: &Call, site: &Site, catalog: &Catalog, probe: &Probe) -> Ve
         frame: Frame::default(),
         files: Files::default(),
         jumps: eval::Jumps::default(),
+        coarse: eval::Coarse::default(),
         calls: Vec::new(),
         uncalled: BTreeMap::new(),
         scripts: Vec::new(),
@@ -87,6 +88,7 @@ struct Analyser<'a> {
     frame: Frame,
     files: Files,
     jumps: eval::Jumps,
+    coarse: eval::Coarse,
     /// The bodies of the functions being evaluated, outermost first.
     calls: Vec<Rc<Command>>,
     /// Functions that the call defines and has not called, by where they start.

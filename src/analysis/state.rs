@@ -32,6 +32,12 @@ pub(super) struct State {
     pub typed: bool,
     /// Some variable has been exported. Until then no program's environment needs looking through.
     pub exports: bool,
+    /// A test on known values has shown that the shell cannot be in this state.
+    pub ruled_out: bool,
+    /// The folder that the command just before this point made with `mkdir`.
+    pub just_made: Option<Rc<str>>,
+    /// The shell is in this folder only if it failed to enter one that the call had just made.
+    pub strayed: bool,
 }
 
 #[derive(Clone, Debug, Eq)]
@@ -47,6 +53,8 @@ pub(super) struct Variable {
     pub export_varies: bool,
     /// Arithmetic may have created it, and then zsh evaluates whatever it is given.
     pub integer: bool,
+    /// Its value is written out in the assignment.
+    pub literal: bool,
 }
 
 /// A function's body, or `None` where the function may not be defined.
@@ -72,7 +80,8 @@ impl Eq for Definition {}
 
 impl PartialEq for Variable {
     fn eq(&self, other: &Self) -> bool {
-        let traits = |this: &Self| [this.counted, this.array, this.exported, this.export_varies, this.integer];
+        let traits =
+            |this: &Self| [this.counted, this.array, this.exported, this.export_varies, this.integer, this.literal];
         traits(self) == traits(other) && (Rc::ptr_eq(&self.values, &other.values) || self.values == other.values)
     }
 }
@@ -86,6 +95,7 @@ impl Variable {
             exported: false,
             export_varies: false,
             integer: false,
+            literal: false,
         }
     }
 
@@ -117,6 +127,10 @@ impl Variable {
         if one == other {
             return one.cloned();
         }
+        let computed = |variable: &Self| Self { literal: false, ..variable.clone() };
+        if one.zip(other).is_some_and(|(one, other)| one.literal != other.literal && computed(one) == computed(other)) {
+            return one.map(computed);
+        }
         let inherited = if name == ARGUMENTS { Self::uncounted(Text::any()) } else { Self::unknown(name) };
         let (one, other) = (one.unwrap_or(&inherited), other.unwrap_or(&inherited));
         let values = || one.values.iter().chain(other.values.iter());
@@ -132,7 +146,7 @@ impl Variable {
         let exported = one.exported || other.exported;
         let export_varies = one.exported != other.exported || one.export_varies || other.export_varies;
         let (counted, integer) = (single || !array, one.integer || other.integer);
-        Some(Self { values: [value.into()].into(), counted, array, exported, export_varies, integer })
+        Some(Self { values: [value.into()].into(), counted, array, exported, export_varies, integer, literal: false })
     }
 }
 
@@ -161,6 +175,14 @@ impl State {
     /// Makes a variable what it is now or what it was.
     pub fn blur(&mut self, name: &str, was: Option<&Variable>) {
         self.put(name, Variable::merge(name, self.variable(name), was));
+    }
+
+    /// Makes a variable's value unknown, if the call has given it one.
+    pub fn forget(&mut self, name: &str) {
+        if let Some(was) = self.variable(name) {
+            let counted = !was.array;
+            self.put(name, Some(Variable { values: [Text::any()].into(), counted, literal: false, ..was.clone() }));
+        }
     }
 
     /// Makes a variable local to the function at `depth`.
@@ -212,6 +234,9 @@ impl State {
         self.nounset |= other.nounset;
         self.typed |= other.typed;
         self.exports |= other.exports;
+        self.ruled_out &= other.ruled_out;
+        self.strayed &= other.strayed;
+        self.just_made.take_if(|made| other.just_made.as_ref() != Some(made));
         if !Rc::ptr_eq(&self.variables, &other.variables) {
             let only_here = self.variables.keys().filter(|name| !other.variables.contains_key(*name));
             for name in only_here.cloned().collect::<Vec<_>>().iter().chain(other.variables.keys()) {

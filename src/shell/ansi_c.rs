@@ -6,6 +6,8 @@ pub(super) struct Decoded {
     /// A NUL ended the text early.
     pub truncated: bool,
     pub zsh_differs: bool,
+    /// It has a `\u`, which bash 3.2 leaves as it is.
+    pub has_code_point: bool,
 }
 
 /// The length of `text` up to its closing quote, or all of it.
@@ -100,6 +102,7 @@ impl Decoded {
     }
 
     fn push_code_point(&mut self, value: u32) {
+        self.has_code_point = true;
         match char::from_u32(value) {
             Some(character) => self.bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
             // Bash writes nothing for a value that is negative as a C `int`.

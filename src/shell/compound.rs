@@ -121,6 +121,9 @@ impl Parser<'_> {
             let patterns = self.patterns();
             let body = self.list();
             let falls_through = self.eat(";;&") || self.eat(";&");
+            if falls_through {
+                self.rejected_by_bash3(self.position.saturating_sub(2));
+            }
             arms.push(Arm { patterns, body, falls_through });
             if !falls_through && !self.eat(";;") {
                 break;

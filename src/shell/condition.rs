@@ -47,6 +47,9 @@ impl Parser<'_> {
         self.operand(Syntax::Pattern, words);
         let first = words.last().and_then(bare_text).unwrap_or_default();
         if matches!(first.as_bytes(), [b'-', letter] if UNARY_LETTERS.contains(letter)) {
+            if matches!(first, "-v" | "-R") {
+                self.rejected_by_bash3(self.position.saturating_sub(2));
+            }
             return self.operand(Syntax::Pattern, words);
         }
         if let Some(operator) = BINARY_OPERATORS.into_iter().find(|operator| self.at_keyword(operator)) {

@@ -21,7 +21,8 @@ impl Parser<'_> {
             self.only_in_bash(start);
         }
         let part = match next {
-            Some(b'(') => self.nested(|parser| Some(parser.parenthesised(start))),
+            Some(b'(') if self.at("((") => self.nested(|parser| Some(parser.arithmetic_expansion(start))),
+            Some(b'(') => return self.checked_substitution(start, context, parts, Part::Command),
             Some(b'[') => Some(Part::Arithmetic(self.subscript())),
             Some(b'{') => self.nested(|parser| Some(parser.braced_parameter(start, context))),
             Some(b'\'') if quotes_pair => return self.ansi_c_quotes(start, context, parts),
@@ -38,19 +39,33 @@ impl Parser<'_> {
         }
     }
 
-    fn parenthesised(&mut self, start: usize) -> Part {
-        if self.at("((") { self.arithmetic_expansion(start) } else { Part::Command(self.substitution(start)) }
-    }
-
-    pub fn process_substitution(&mut self, parts: &mut Vec<Part>) {
+    pub fn process_substitution(&mut self, context: Context, parts: &mut Vec<Part>) {
         let start = self.position;
         let output = self.eat_any(b"<>") == Some('>');
         let doubled = self.at("((");
-        let list = self.nested(|parser| parser.substitution(start));
+        self.checked_substitution(start, context, parts, |list| Part::Process { output, list });
         if doubled {
             self.check_counted_substitution(start);
         }
-        push(parts, Part::Process { output, list });
+    }
+
+    /// Reads a substitution from its `(`, and compares its end with the one that bash 3.2 finds.
+    fn checked_substitution(
+        &mut self,
+        start: usize,
+        context: Context,
+        parts: &mut Vec<Part>,
+        part: impl FnOnce(List) -> Part,
+    ) {
+        self.peek();
+        let inside = self.position + 1;
+        let list = self.nested(|parser| {
+            if parser.as_bash3 { parser.bash3_substitution(start, context) } else { parser.substitution(start) }
+        });
+        push(parts, part(list));
+        if self.check_bash3_substitution(start, inside, context) {
+            push(parts, Part::MayFail);
+        }
     }
 
     /// Reads from `(` to `)`. Heredocs opened outside wait for a newline outside.
@@ -120,6 +135,9 @@ impl Parser<'_> {
         let decoded = ansi_c::decode(written);
         if decoded.zsh_differs || context.quoting == Quoting::Loose {
             self.differs_in_zsh(start, "zsh decodes this `$'...'` differently");
+        }
+        if decoded.has_code_point {
+            self.differs_in_bash3(start, "bash 3.2, as on macOS, does not decode `\\u`");
         }
         // Within `${...}` bash may paste the text in unquoted, or in a heredoc not decode it at all.
         let is_live = |byte: &u8| b"$`\\'\"}(".contains(byte);

@@ -140,6 +140,7 @@ fn literal_text(parts: &[Part], text: &mut String) -> bool {
         Part::Bytes
         | Part::Parameter(_)
         | Part::Command(_)
+        | Part::MayFail
         | Part::Process { .. }
         | Part::Arithmetic(_)
         | Part::Array(_)

@@ -13,6 +13,10 @@ impl Parser<'_> {
             if self.peek().is_some() {
                 self.expected("a command");
             }
+            if self.broken && self.as_bash3 {
+                list.truncate(list.iter().rposition(|item| item.ends_line).map_or(0, |last| last + 1));
+                break;
+            }
             if !self.broken || self.is_full() {
                 break;
             }
@@ -113,6 +117,7 @@ impl Parser<'_> {
             let piped = !self.at("||") && self.eat("|");
             if piped && self.eat("&") {
                 self.only_in_bash(start);
+                self.rejected_by_bash3(start);
                 self.join_error_output(&mut command);
             }
             push(&mut pipeline.commands, command);

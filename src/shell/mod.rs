@@ -6,8 +6,10 @@
 
 mod ansi_c;
 mod arithmetic;
+mod bash3;
 mod compound;
 mod condition;
+mod counting;
 mod cursor;
 mod expansion;
 mod heredoc;
@@ -21,18 +23,33 @@ mod simple;
 #[cfg(test)]
 mod tests;
 pub mod tree;
+mod walk;
 mod word;
 mod zsh;
 
 use parser::Parser;
 pub use parser::{MAX_DEPTH, MAX_NODES};
-use tree::{Parsed, Part, SyntaxError, Word};
+use tree::{List, Parsed, Part, SyntaxError, Word};
+pub use walk::commands;
 
 /// Reads a program, in time linear in its length.
 pub fn parse(text: &str) -> Parsed {
     let mut parser = Parser::new(text);
     let list = parser.program();
-    Parsed { list, error: parser.error, zsh_differs: parser.zsh_differs, bash_only: parser.bash_only }
+    Parsed {
+        list,
+        error: parser.error,
+        zsh_differs: parser.zsh_differs,
+        bash_only: parser.bash_only,
+        bash3: parser.bash3,
+    }
+}
+
+/// Reads a program with its substitutions ending where bash 3.2 ends them, up to the first line with a syntax error.
+pub fn parse_as_bash3(text: &str) -> List {
+    let mut parser = Parser::new(text);
+    parser.as_bash3 = true;
+    parser.program()
 }
 
 /// Reads data that bash expands, like the value in `${x@P}`, as the inside of a heredoc: one `Double` part.

@@ -1,7 +1,7 @@
 //! The parser's state: errors, limits, and the reading of text within text.
 
 use super::heredoc::Pending;
-use super::tree::{Part, SyntaxError, Word};
+use super::tree::{Bash3, Part, SyntaxError, Word};
 use crate::model::Span;
 
 /// How deep commands and expansions may nest. Code that walks the tree can recurse without a check of its own.
@@ -27,6 +27,11 @@ pub(super) struct Parser<'a> {
     pub error: Option<SyntaxError>,
     pub zsh_differs: Option<(Span, &'static str)>,
     pub bash_only: Option<Span>,
+    pub bash3: Bash3,
+    /// Substitutions end where bash 3.2 ends them.
+    pub as_bash3: bool,
+    /// This text is parsed only when a word of the outer text is expanded.
+    pub is_deferred: bool,
     /// Heredocs whose bodies start after the next newline.
     pub heredocs: Vec<Pending>,
     pub in_substitution: bool,
@@ -39,6 +44,7 @@ pub(super) struct Checkpoint {
     position: usize,
     heredocs: usize,
     zsh_differs: Option<(Span, &'static str)>,
+    bash3: Bash3,
 }
 
 impl<'a> Parser<'a> {
@@ -63,6 +69,9 @@ impl<'a> Parser<'a> {
             depth: 0,
             nodes: 0,
             bash_only: None,
+            bash3: Bash3::default(),
+            as_bash3: false,
+            is_deferred: false,
             reread_budget,
             broken: false,
             error: None,
@@ -169,7 +178,12 @@ impl<'a> Parser<'a> {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { position: self.position, heredocs: self.heredocs.len(), zsh_differs: self.zsh_differs }
+        Checkpoint {
+            position: self.position,
+            heredocs: self.heredocs.len(),
+            zsh_differs: self.zsh_differs,
+            bash3: self.bash3,
+        }
     }
 
     /// Goes back to read the text another way. Refuses after a failure or past the limit.
@@ -181,7 +195,7 @@ impl<'a> Parser<'a> {
         self.position = checkpoint.position;
         self.heredocs.truncate(checkpoint.heredocs);
         self.zsh_differs = checkpoint.zsh_differs;
-
+        self.bash3 = checkpoint.bash3;
         true
     }
 
@@ -192,7 +206,9 @@ impl<'a> Parser<'a> {
         }
         let mut inner = Parser::within(self.source, text, self.offset + start, self.reread_budget);
         (inner.depth, inner.nodes) = (self.depth, self.nodes);
+        (inner.bash3, inner.as_bash3, inner.is_deferred) = (self.bash3, self.as_bash3, true);
         let parts = inner.nested(read);
+        self.bash3 = inner.bash3;
         (self.reread_budget, self.nodes) = (inner.reread_budget, inner.nodes);
         self.bash_only = self.bash_only.or(inner.bash_only);
         self.zsh_differs = self.zsh_differs.or(inner.zsh_differs);

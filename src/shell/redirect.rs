@@ -25,6 +25,9 @@ impl Parser<'_> {
             return None;
         };
         self.check_zsh_redirect(start, &descriptor);
+        if first == b'&' && self.at(">>") {
+            self.rejected_by_bash3(start);
+        }
         let target = if first == b'&' { self.target_of_both() } else { self.target() };
         Some(Redirect { descriptor, target, span: self.span_from(start) })
     }

@@ -15,6 +15,20 @@ pub struct Parsed {
     pub zsh_differs: Option<(Span, &'static str)>,
     /// The first syntax that a plain POSIX `sh` lacks, and may take for something else.
     pub bash_only: Option<Span>,
+    pub bash3: Bash3,
+}
+
+/// What bash 3.2, which macOS ships, makes of a program.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bash3 {
+    /// The first syntax that it would run differently, with the reason.
+    pub differs: Option<(Span, &'static str)>,
+    /// It takes other text for code, which `parse_as_bash3` shows.
+    pub misreads: bool,
+    /// It finds a syntax error, and so runs only the lines before that.
+    pub rejects: bool,
+    /// It has read to the end in search of a `)`, so that later text does not matter.
+    pub(super) stopped: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -178,6 +192,8 @@ pub enum Part {
     Parameter(Box<Parameter>),
     /// `$(...)` or backticks. Spans inside are in the whole text, approximately so where backslashes were removed.
     Command(List),
+    /// No text. It follows a substitution on which bash 3.2 fails with "bad substitution".
+    MayFail,
     /// `<(...)`, or with `output` set, `>(...)`.
     Process {
         output: bool,

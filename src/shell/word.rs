@@ -66,6 +66,7 @@ impl Parser<'_> {
         self.extend_word(syntax, &mut parts);
         self.check_subscripted_descriptor(start);
         self.check_zsh_word(start, &parts);
+        self.check_bash3_word(start, &parts);
         Word { parts, span: self.span_from(start) }
     }
 
@@ -117,7 +118,7 @@ impl Parser<'_> {
             Some(b'\'') if quotes_pair => self.single_quotes(context, parts),
             Some(b'"') if quotes_pair => self.double_quotes(context, parts),
             Some(b'<' | b'>') if quotes_pair && self.at_process_substitution() && !context.is_quoted() => {
-                self.process_substitution(parts);
+                self.process_substitution(context, parts);
                 if context.operand {
                     self.differs_in_zsh(start, "zsh may read this process substitution as text");
                 }
@@ -252,6 +253,11 @@ pub(super) fn has_quoted_code(parts: &[Part]) -> bool {
             Some(Operator::Fallback { word, .. } | Operator::Replace { with: word, .. }) if has_quoted_code(&word.parts)
         ),
         Part::Bytes => true,
-        Part::Command(_) | Part::Process { .. } | Part::Arithmetic(_) | Part::Array(_) | Part::Invalid(..) => false,
+        Part::Command(_)
+        | Part::MayFail
+        | Part::Process { .. }
+        | Part::Arithmetic(_)
+        | Part::Array(_)
+        | Part::Invalid(..) => false,
     })
 }

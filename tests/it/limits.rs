@@ -60,3 +60,38 @@ fn long_calls_are_judged_in_full() {
     assert_eq!(answer(&("true && ".repeat(9_999) + "true")), (Verdict::Allow, false));
     assert_eq!(answer(&(" ".repeat(200_000) + "rm -rf ~")), (Verdict::Deny, false));
 }
+
+/// Eight states through functions that each call the next twice, in a loop.
+fn costly_script() -> String {
+    let flags = "[ -f a ] && a=1\n[ -f b ] && b=1\n[ -f c ] && c=1\n";
+    let step = |index: usize| format!("f{index}() {{ while read -r x; do f{0}; f{0}; done; }}\n", index + 1);
+    format!("{flags}f12() {{ echo \"$a$b$c\"; }}\n{}f0\n", (0..12).map(step).collect::<String>())
+}
+
+fn script_verdict(script: &str) -> Verdict {
+    World::new("").file("job.sh", script).bash("bash job.sh").verdict
+}
+
+#[test]
+fn a_costly_script_is_finished_coarsely() {
+    let costly = costly_script();
+    assert_eq!(script_verdict(&costly), Verdict::Pass);
+    for wipe in [
+        "rm -rf ~",
+        "d=~; rm -rf \"$d\"",
+        "cd ~; rm -rf *",
+        "run() { \"$@\"; }; run ls; run rm -rf ~",
+        "for d in out ~; do rm -rf \"$d\"; done",
+        "if ls; then sh -c ls; sh -c 'rm -rf ~'; fi",
+    ] {
+        assert_eq!(script_verdict(&format!("{costly}{wipe}\n{costly}")), Verdict::Deny, "{wipe}");
+    }
+}
+
+#[test]
+fn padding_on_both_sides_hides_no_deny() {
+    let padding = |name: &str| (0..15_000).map(|index| format!("cat {name}{index}\n")).collect::<String>();
+    let text = format!("main() {{\n{}rm -rf ~\n{}}}\nmain", padding("a"), padding("b"));
+    assert_eq!(answer(&text), (Verdict::Deny, true));
+    assert_eq!(script_verdict(&text), Verdict::Deny);
+}

@@ -1,5 +1,6 @@
 //! The builtins that steer the shell or read their operands as code. Those that only print have specs.
 
+use super::conditions::conditional_result;
 use super::simple::{Line, arguments};
 use crate::analysis::expand::blurred;
 use crate::analysis::paths::Touch;
@@ -156,12 +157,12 @@ impl Analyser<'_> {
     }
 
     /// `[[ ... ]]`, whose words are neither split nor globbed.
-    pub(super) fn conditional(&mut self, state: &mut State, words: &[Word], span: Span) {
+    pub(super) fn conditional(&mut self, mut state: State, words: &[Word], span: Span) -> Flow {
         let mut args = Vec::new();
         let mut conditional = false;
         for word in words {
             let before = state.clone();
-            let text = self.string(state, word);
+            let text = self.string(&mut state, word);
             if conditional {
                 state.merge(&before);
             }
@@ -174,8 +175,9 @@ impl Analyser<'_> {
             }
         }
         let before = state.clone();
-        self.framed(|frame| frame.pin(span), |this| this.test(state, &args, true));
+        self.framed(|frame| frame.pin(span), |this| this.test(&mut state, &args, true));
         state.merge(&before);
+        self.decide(Flow::either(state, Text::default()), words, &before, conditional_result(words, &args))
     }
 
     fn test(&mut self, state: &mut State, args: &[Arg], keyword: bool) {

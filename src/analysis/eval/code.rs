@@ -1,6 +1,5 @@
 //! Text that a shell runs: the call itself, `eval`, `sh -c`, traps and scripts.
 
-use std::collections::BTreeSet;
 use std::iter::once;
 use std::rc::Rc;
 
@@ -12,7 +11,7 @@ use crate::analysis::{Analyser, Frame, limits};
 use crate::model::{Access, Deed, Doubt, Effect, Hole, Span, Text, Unreadable, Via, path};
 use crate::programs::Arg;
 use crate::shell;
-use crate::shell::tree::{List, SyntaxError};
+use crate::shell::tree::{Bash3, List, Parsed, SyntaxError};
 
 /// A script's text, as far as it can be had.
 pub(in crate::analysis) struct Script {
@@ -34,10 +33,10 @@ impl Analyser<'_> {
             self.emit(Deed::Unknown(Doubt::Syntax, "the command holds a NUL byte".into()), whole, Via::Aside);
         }
         let text = text.replace('\0', " ");
-        let list = self.parse(&text);
+        let Parsed { list, bash3, .. } = self.parse(&text);
         let mut last = state.clone();
         self.subshell(|this| {
-            let ends = this.lines(&list, state).states();
+            let ends = this.lines(&list, state.clone()).states();
             last = ends.clone().merged().unwrap_or_else(|| last.clone());
             // The host runs commands of its own afterwards, which a function of the same name would take over.
             while let Some((_, body)) = this.uncalled.pop_last() {
@@ -45,37 +44,39 @@ impl Analyser<'_> {
             }
             Flow::quiet(ends)
         });
-        if !self.spend(0) {
-            self.skim(&text, &list, &last);
-        }
+        self.as_bash3(&text, bash3, &state);
+        self.keep_if_unfinished(text, list, last);
+        self.skim();
         if self.files.raced {
             self.doubt(whole, "it links, moves or unpacks something while other commands run");
         }
     }
 
-    /// With the budget spent, judges each distinct command alone, last first, so that padding hides no deny.
-    fn skim(&mut self, text: &str, list: &List, state: &State) {
-        let pipelines = list.iter().flat_map(|item| once(&item.first).chain(item.rest.iter().map(|(_, next)| next)));
-        let (mut seen, end) = (BTreeSet::new(), self.work + limits::RESERVE);
-        for command in pipelines.flat_map(|pipeline| &pipeline.commands).rev() {
-            if self.work < end && seen.insert(text.get(command.span.start..command.span.end)) {
-                self.budget = self.work + limits::RESERVE_EACH;
-                self.subshell(|this| this.command(command, state.clone().into()));
-            }
-        }
-    }
-
-    fn parse(&mut self, text: &str) -> List {
+    fn parse(&mut self, text: &str) -> Parsed {
         if !self.spend(text.len() * 2) {
-            return List::new();
+            return Parsed::default();
         }
         let parsed = shell::parse(text);
         parsed.error.iter().for_each(|error| self.syntax_error(error));
-        if let Some((span, why)) = parsed.zsh_differs.filter(|_| self.frame.zsh) {
+        for (span, why) in [parsed.zsh_differs.filter(|_| self.frame.zsh), parsed.bash3.differs].into_iter().flatten() {
             self.doubt(span, why);
         }
         parsed.bash_only.into_iter().for_each(|span| self.only_in_bash(span));
-        parsed.list
+        parsed
+    }
+
+    /// Judges what bash 3.2 would run, where it takes other text for code. That can only restrict.
+    fn as_bash3(&mut self, text: &str, bash3: Bash3, state: &State) {
+        let Some((span, _)) = bash3.differs.filter(|_| bash3.misreads && !self.frame.lenient) else { return };
+        if !self.spend(text.len() * 2) {
+            return;
+        }
+        let enter = |frame: &mut Frame| {
+            frame.pin(span);
+            frame.suppose("bash 3.2 as on macOS, which ends a substitution at the first unmatched `)`");
+            (frame.lenient, frame.zsh) = (true, false);
+        };
+        self.framed(enter, |this| this.subshell(|this| this.lines(&shell::parse_as_bash3(text), state.clone())));
     }
 
     /// A whole program. After a failed expansion bash goes on with its next line.
@@ -109,11 +110,18 @@ impl Analyser<'_> {
         let source = self.with_stand_ins(text).replace('\0', "");
         let enter = |frame: &mut Frame| {
             frame.pin(span);
+            frame.called_from(span);
             frame.stdin_shared = true;
         };
         self.framed(enter, |this| {
-            let list = this.parse(&source);
-            this.lines(&list, state)
+            let Parsed { list, bash3, .. } = this.parse(&source);
+            let mut flow = this.lines(&list, state.clone());
+            if bash3.rejects {
+                flow.output = this.unless_it_fails(flow.output);
+            }
+            this.as_bash3(&source, bash3, &state);
+            this.keep_if_unfinished(source, list, state);
+            flow
         })
     }
 
@@ -129,8 +137,8 @@ impl Analyser<'_> {
             child.put(ARGUMENTS, Some(arguments(words.get(1..).unwrap_or_default())));
         }
         let outer = (std::mem::take(&mut self.jumps), std::mem::take(&mut self.calls));
-        let output =
-            self.framed(|frame| frame.tested = false, |this| this.subshell(|this| this.code(code, span, child)));
+        let run = |this: &mut Self| this.once(code, words, child, |this, child| this.code(code, span, child));
+        let output = self.framed(|frame| frame.tested = false, |this| this.subshell(run));
         (self.jumps, self.calls) = outer;
         output
     }

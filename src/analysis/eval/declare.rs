@@ -45,6 +45,9 @@ impl Analyser<'_> {
         if matches!(builtin, "readonly" | "integer") || stray || options.contains(|letter| !"-xag".contains(letter)) {
             self.doubt(line.span, "it gives a variable an attribute that changes later assignments");
         }
+        if options.contains('g') {
+            self.doubt(line.span, "bash 3.2, as on macOS, has no `-g` and assigns nothing");
+        }
         let local = scoped && in_function && !options.contains('g');
         let perhaps_global = in_function && (options.contains('g') || (export && builtin != "local" && scoped));
         let declaration = Declaration { local, perhaps_global, export, array: options.contains(['a', 'A']) };

@@ -1,16 +1,19 @@
 //! `cd`, `pushd` and `popd`.
 
+use std::rc::Rc;
+
 use super::simple::Line;
 use crate::analysis::Analyser;
 use crate::analysis::state::{Flow, State, Variable};
-use crate::model::{Hole, Span, Text, path};
+use crate::model::{Hole, Kind, Span, Text, path};
 use crate::programs::Arg;
 
 /// The folder stack is kept as a variable that no script can name.
 const STACK: &str = "(dirs)";
 
 impl Analyser<'_> {
-    pub(super) fn change_folder(&mut self, name: &str, line: Line, state: State) -> Flow {
+    pub(super) fn change_folder(&mut self, name: &str, line: Line, mut state: State) -> Flow {
+        let made = state.just_made.take();
         let is_option = |arg: &&Arg| matches!(arg.known(), Some("-L" | "-P" | "--"));
         let options = line.args().iter().take_while(is_option).count();
         let (options, operands) = line.args().split_at(options);
@@ -43,11 +46,38 @@ impl Analyser<'_> {
         let prints = name.starts_with('p') || operands.iter().any(|arg| arg.text.is("-"));
         // A folder that is there now may be gone, or closed to this user, by the time that the call runs.
         let mut failed = state;
+        moved.strayed &= !target.prefix().starts_with('/');
+        failed.strayed |= moved
+            .cwd
+            .as_deref()
+            .is_some_and(|to| made.as_deref() == Some(to) || self.files.temporary_folders.contains(to));
         if moved.cwd == failed.cwd && !name.starts_with('p') {
             moved.merge(&failed);
             failed = moved.clone();
         }
         Flow { ok: moved.into(), failed: failed.into(), output: if prints { Text::any() } else { Text::default() } }
+    }
+
+    /// The folder that a plain `mkdir` makes in the project or in temp, if nothing on the disk is in its way.
+    pub(super) fn folder_made_by(&self, words: &[Arg], state: &State) -> Option<Rc<str>> {
+        let (parents, name) = match words {
+            [program, name] if program.text.is("mkdir") => (false, name),
+            [program, flag, name] if program.text.is("mkdir") && flag.text.is("-p") => (true, name),
+            _ => return None,
+        };
+        let folder = path::normalize(&state.absolute(name.known().filter(|name| !name.starts_with('-'))?)?);
+        let places = &self.site.places;
+        let mut roots = ["/tmp", places.project.as_str()].into_iter().chain(places.tmpdir.as_deref());
+        if self.frame.remote || !roots.any(|root| path::beneath(&folder, root).is_some()) {
+            return None;
+        }
+        let is_clear = |(level, entry): (usize, &str)| match self.probe.target_kind(entry) {
+            _ if self.files.is_reshaped(entry) || !self.files.contents(entry).is_empty() => false,
+            None => level == 0 || parents,
+            Some(kind) => kind == Kind::Folder,
+        };
+        let clear = path::ancestors(&folder).filter(|entry| *entry != "/").enumerate().all(is_clear);
+        clear.then(|| folder.into())
     }
 
     /// Changes folder. The shell takes `..` off the path as spelt; a program, or `cd -P`, follows links first.

@@ -19,7 +19,7 @@ pub(in crate::analysis) struct Jumps {
     pub(super) count: usize,
     /// How often `return`, `break` or `continue` has left the code that is being evaluated.
     pub(super) leaps: usize,
-    loops: usize,
+    pub(super) loops: usize,
     /// How many functions and sourced scripts there are to return from.
     callers: usize,
     /// The state at the latest jump, in which unreachable code is judged.

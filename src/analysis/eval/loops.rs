@@ -54,7 +54,7 @@ impl Analyser<'_> {
             if rest_is_covered {
                 return Flow::quiet(states);
             }
-            rest_is_covered = this.work >= limits::UNROLLING;
+            rest_is_covered = this.is_coarse() && (items.len() > limits::SHORT_LOOP || this.jumps.loops > 0);
             if rest_is_covered || item.is_many() {
                 return this.each(name, if rest_is_covered { &anything } else { item }, body, states);
             }
@@ -101,6 +101,11 @@ impl Analyser<'_> {
             super::append(&mut output, &printed, false);
             left.absorb(jumped.clone());
             next.absorb(jumped);
+            if self.skips_repeats() {
+                left.absorb(next);
+                left.merge_by_folder();
+                break;
+            }
             // The second turn keeps its states apart, so that `x=a; while c; do cat $x; x=b; done` is seen exactly.
             if round > 0 && !states.covers(&next) {
                 let mut all = states.clone();

@@ -1,7 +1,9 @@
 //! The shell's control flow, followed over sets of possible states.
 
 mod builtins;
+mod coarse;
 mod code;
+mod conditions;
 mod declare;
 mod folders;
 mod input;
@@ -11,6 +13,7 @@ mod redirects;
 mod simple;
 mod variables;
 
+pub(super) use coarse::Coarse;
 pub(super) use code::Script;
 pub(super) use jumps::Jumps;
 pub(super) use simple::Line;
@@ -21,7 +24,7 @@ use super::frame::Input;
 use super::state::{Flow, State, States};
 use super::{Analyser, Frame, limits};
 use crate::model::Text;
-use crate::shell::tree::{Arm, Command, Connector, Form, Item, List, Pipeline};
+use crate::shell::tree::{Arm, Command, Connector, Form, Item, List, Pipeline, Word};
 
 impl Analyser<'_> {
     pub(super) fn list(&mut self, list: &[Item], states: States) -> Flow {
@@ -92,6 +95,10 @@ impl Analyser<'_> {
             let states = if reached { taken } else { skipped.clone() };
             let next = self.framed(|frame| frame.forked = false, |this| this.link(pipeline, states, tested));
             if reached {
+                // In `mkdir t && cd t`, a failed `mkdir` is as unlikely as a failed `cd`.
+                if next.failed.has_strayed() {
+                    flow.failed = flow.failed.map(|state| state.strayed |= state.just_made.take().is_some());
+                }
                 flow.ok.absorb(next.ok);
                 flow.failed.absorb(next.failed);
                 append(&mut flow.output, &next.output, certain);
@@ -148,21 +155,33 @@ impl Analyser<'_> {
         Flow::either(after, output)
     }
 
-    pub(super) fn command(&mut self, command: &Command, states: States) -> Flow {
+    pub(super) fn command(&mut self, command: &Command, mut states: States) -> Flow {
         self.spend(states.weight());
+        if self.is_coarse() {
+            states.merge_by_folder();
+        }
         Flow::any_of(states.into_iter().map(|state| {
             if !self.may_nest(command.span) {
                 return Flow::either(state, Text::any());
             }
-            self.nested(|this| match &command.form {
+            let outer = state.ruled_out.then(|| (self.frame.lenient, self.frame.inside.clone()));
+            if state.ruled_out {
+                conditions::enter_ruled_out(&mut self.frame, command);
+            }
+            let flow = self.nested(|this| match &command.form {
                 Form::Simple { assignments, words } => this.simple(command, assignments, words, state),
                 _ => this.redirected(command, state, |this, state| this.compound(command, state)),
-            })
+            });
+            if let Some(outer) = outer {
+                (self.frame.lenient, self.frame.inside) = outer;
+            }
+            flow
         }))
     }
 
     fn compound(&mut self, command: &Command, mut state: State) -> Flow {
         self.frame.stdin_shared = true;
+        state.just_made = None;
         self.frame.forked &= matches!(command.form, Form::Subshell(_) | Form::Group(_));
         match &command.form {
             Form::Simple { assignments, words } => self.simple(command, assignments, words, state),
@@ -177,18 +196,12 @@ impl Analyser<'_> {
                 self.for_loop(command.span, *select, name, words.as_deref(), body, state)
             }
             Form::ArithmeticFor { header, body } => self.counting_loop(header, body, state),
-            Form::Case { subject, arms } => {
-                self.string(&mut state, subject);
-                self.arms(arms, state)
-            }
+            Form::Case { subject, arms } => self.arms(subject, arms, state),
             Form::Arithmetic(word) => {
                 self.arithmetic_word(&mut state, word);
                 Flow::either(state, Text::default())
             }
-            Form::Test(words) => {
-                self.conditional(&mut state, words, command.span);
-                Flow::either(state, Text::default())
-            }
+            Form::Test(words) => self.conditional(state, words, command.span),
             Form::Function { name, body } => {
                 self.define(&mut state, name, body);
                 Flow::quiet(state)
@@ -233,7 +246,11 @@ impl Analyser<'_> {
         if printed { Flow { output: Text::any(), ..flow } } else { flow }
     }
 
-    fn arms(&mut self, arms: &[Arm], mut state: State) -> Flow {
+    fn arms(&mut self, subject: &Word, arms: &[Arm], mut state: State) -> Flow {
+        let value = self.string(&mut state, subject);
+        let names = self.tested(&state, std::slice::from_ref(subject));
+        let value = value.known().filter(|_| names.is_some() && !arms.iter().any(|arm| arm.falls_through));
+        let names = names.unwrap_or_default();
         let mut flows = Vec::new();
         let mut fallen = States::default();
         for arm in arms {
@@ -241,8 +258,13 @@ impl Analyser<'_> {
             for pattern in &arm.patterns {
                 let before = state.clone();
                 self.string(&mut state, pattern);
-                entering.add(state.clone());
+                let matches = value.and_then(|value| conditions::case_matches(pattern, value));
+                let mut matched = state.clone();
                 state.merge(&before);
+                if let Some(matches) = matches {
+                    conditions::rule_out(if matches { &mut state } else { &mut matched }, &names);
+                }
+                entering.add(matched);
             }
             let flow = self.list(&arm.body, entering);
             if arm.falls_through {

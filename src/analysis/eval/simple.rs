@@ -50,10 +50,15 @@ impl Analyser<'_> {
         let (substitutions, jumps) = (self.substitutions, self.jumps.count);
         // Looking through the exported variables is part of judging a program.
         self.spend(if state.exports || state.disguise.is_some() { state.variables.len() } else { 0 });
-        let words = self.command_words(&mut state, words);
+        let (written, words) = (words, self.command_words(&mut state, words));
+        let name = Line::inner(&words).name();
+        state.just_made.take_if(|_| !matches!(name, "cd" | "pushd"));
         if words.is_empty() {
             return self.without_words(command, assignments, state, substitutions);
         }
+        let is_usual = assignments.is_empty() && !state.functions.contains_key(name);
+        let result = self.test_result(&words).filter(|_| is_usual);
+        let made = if is_usual { self.folder_made_by(&words, &state) } else { None };
         let outer_stdin = (self.frame.stdin.clone(), self.frame.stdin_shared);
         self.redirected(command, state, |this, mut state| {
             let before = (!assignments.is_empty()).then(|| state.clone());
@@ -68,8 +73,15 @@ impl Analyser<'_> {
             }
             let mut flow = match before {
                 Some(before) => this.for_one_command(line, assignments, &before, state),
+                None if result.is_some() => {
+                    let flow = this.dispatch(line, state.clone());
+                    this.decide(flow, written, &state, result)
+                }
                 None => this.dispatch(line, state),
             };
+            if made.is_some() {
+                flow = flow.map(|state| state.just_made.clone_from(&made));
+            }
             if !expanded {
                 let is_number = flow.output.holes().any(|hole| *hole == Hole::Token);
                 flow.output = if is_number { this.guess(flow.output) } else { this.unless_it_fails(flow.output) };
@@ -137,7 +149,9 @@ impl Analyser<'_> {
             return self.builtin_or_program(line, state);
         };
         let flows = definitions.iter().map(|Definition(function)| match function {
-            Some(function) => self.call_function(function, line, state.clone()),
+            Some(function) => self.once(Rc::as_ptr(&function.body), line.words, state.clone(), |this, state| {
+                this.call_function(function, line, state)
+            }),
             None => self.builtin_or_program(line, state.clone()),
         });
         Flow::any_of(flows)
@@ -158,6 +172,7 @@ impl Analyser<'_> {
             self.doubt(body.span, "it defines a function in code that is built at run time");
         }
         self.spend(state.cost_of_change());
+        self.coarse.bodies.push(Rc::clone(body));
         Rc::make_mut(&mut state.functions).insert(name.into(), vec![Definition(Some(function))]);
     }
 
@@ -169,7 +184,7 @@ impl Analyser<'_> {
     }
 
     fn call_function(&mut self, function: &Function, line: Line, mut state: State) -> Flow {
-        if function.span.is_none() {
+        if function.span.is_none() && !state.ruled_out {
             self.uncalled.remove(&function.body.span.start);
         }
         let recursion = self.calls.iter().filter(|body| Rc::ptr_eq(body, &function.body)).count();
@@ -189,7 +204,10 @@ impl Analyser<'_> {
         self.spend(state.cost_of_change());
         state.hide(self.calls.len(), ARGUMENTS);
         state.put(ARGUMENTS, Some(arguments));
-        let enter = |frame: &mut Frame| (frame.span, frame.forked) = (function.span.or(frame.span), false);
+        let enter = |frame: &mut Frame| {
+            (frame.span, frame.forked) = (function.span.or(frame.span), false);
+            frame.called_from(line.span);
+        };
         let flow = self.framed(enter, |this| this.returning(|this| this.command(&function.body, state.into())));
         self.calls.pop();
         flow.map(|state| state.unwind(self.calls.len()))

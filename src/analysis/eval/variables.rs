@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::conditions::is_literal;
 use super::simple::arguments;
 use crate::analysis::expand::Tildes;
 use crate::analysis::state::{State, Variable, is_number};
@@ -33,6 +34,7 @@ impl Analyser<'_> {
         if environment::is_numeric(name) && name != "OPTIND" {
             return self.doubt(span, format!("the shell gives `{name}` a meaning of its own"));
         }
+        self.note_assignment(state, name);
         variable.export_varies |= !variable.exported && state.variable(name).is_some_and(|was| was.export_varies);
         variable.exported |= state.variable(name).is_some_and(|was| was.exported);
         let steers = environment::is_live(name) || (variable.exported && environment::redirects_programs(name));
@@ -94,6 +96,11 @@ impl Analyser<'_> {
             self.export(state, name, text, *span);
         } else {
             self.set(state, name, text, *span);
+            if let Some(variable) =
+                state.variable(name).filter(|variable| !variable.array && !append && is_literal(value))
+            {
+                state.put(name, Some(Variable { literal: true, ..variable.clone() }));
+            }
         }
         word
     }

@@ -33,6 +33,11 @@ impl Analyser<'_> {
             self.doubt(span, "this glob may match a file that the call creates");
         }
         let folder = fixed_folder(&pattern);
+        // `mkdir -p /tmp/t; cd /tmp/t; rm -rf *` is worth a question, but hardly ever empties the folder that it left.
+        if state.strayed && matches!(pattern.trim_start_matches("./"), "*" | ".*") {
+            self.doubt(span, "this glob matches other files if `cd` fails");
+            return self.push(Arg { text: Text::any(), many: true, ..plain }, args);
+        }
         self.framed(
             |frame| frame.owner = None,
             |this| {

@@ -241,6 +241,7 @@ impl Analyser<'_> {
                 fields.expanded_glob |= !quoted && fields.would_glob(&output);
                 fields.expansion(&output, quoted);
             }
+            Part::MayFail => self.jumps.may_abort(state),
             Part::Process { output: writes, list } => fields.quoted(&self.process(state, list, *writes).into()),
             Part::Arithmetic(word) => {
                 let text = self.quoted_string(state, word);

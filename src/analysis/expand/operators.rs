@@ -80,9 +80,11 @@ impl Analyser<'_> {
         all: bool,
         span: Span,
     ) -> Variable {
-        if self.frame.zsh && matches!(operator, Operator::LetterCase { .. } | Operator::Transform(_)) {
-            // To zsh these are errors.
-            self.jumps.may_exit(state);
+        let from_end = matches!(operator, Operator::Slice { length: Some(length), .. }
+            if matches!(length.parts.first(), Some(Part::Quoted(text)) if text.trim_start().starts_with('-')));
+        if from_end || matches!(operator, Operator::LetterCase { .. } | Operator::Transform(_)) {
+            // These are errors to bash 3.2, and some of them to zsh.
+            self.jumps.may_abort(state);
         }
         let before = state.clone();
         let unknown = |variable: &Variable| Variable {

@@ -155,9 +155,13 @@ impl Analyser<'_> {
         };
         let mut name = state.absolute(&path::join(folder, template))?;
         // Each place in the call gets one name, so that a loop around it settles.
-        name.push_str(&"X".repeat(running.line.span.start % 7));
+        name.push_str(&self.files.temporary_number((self.frame.route, running.line.span)).to_string());
         while self.probe.trace(&name, false, |_| {}).and_then(|entry| self.probe.kind(&entry)).is_some() {
             name.push('X');
+        }
+        if found.has_any(&["-d"]) && found.has_only(&["-d", "-t", "-q"]) && folder == "/tmp" && !template.contains('/')
+        {
+            self.files.temporary_folders.insert(path::normalize(&name));
         }
         Some(name).filter(|_| !self.frame.remote)
     }

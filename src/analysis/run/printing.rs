@@ -27,7 +27,7 @@ impl Analyser<'_> {
             return Text::any();
         }
         let mut text = Text::join(words.iter().map(|word| &word.text), " ");
-        // A word that vanishes takes its space with it, and dash prints every option but `-n`.
+        // A word that vanishes takes its space with it, and `sh` may print an option: even `-n`, on macOS.
         let vanishes = |word: &Arg| {
             word.text.fill(|_| "").is_empty()
                 && (word.splits || word.text.holes().any(|hole| matches!(hole, Hole::Inherited(_))))
@@ -38,7 +38,7 @@ impl Analyser<'_> {
         };
         let mut certain = (words.len() < 2 || !words.iter().any(vanishes))
             && !words.first().is_some_and(may_be_option)
-            && (!self.frame.posix || matches!(options.as_str(), "" | "-n"));
+            && (!self.frame.posix || options.is_empty());
         if text.fill(|_| "").contains('\\') {
             // Without -e, bash prints a backslash as it is, while zsh and dash decode it.
             let decoded = text.known().and_then(unescaped);

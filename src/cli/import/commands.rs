@@ -65,6 +65,7 @@ fn is_literal(part: &Part) -> bool {
         | Part::Process { .. }
         | Part::Arithmetic(_)
         | Part::Array(_)
+        | Part::MayFail
         | Part::Invalid(..) => false,
     }
 }

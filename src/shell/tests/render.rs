@@ -100,6 +100,7 @@ fn part(it: &Part) -> String {
         Part::Bytes => "bytes".to_owned(),
         Part::Double(parts) => format!("\"{}\"", join(parts, "", part)),
         Part::Parameter(it) => parameter(it),
+        Part::MayFail => String::new(),
         Part::Command(body) => format!("$({})", list(body)),
         Part::Process { output, list: body } => format!("{}({})", if *output { ">" } else { "<" }, list(body)),
         Part::Arithmetic(expression) => format!("$math({})", word(expression)),

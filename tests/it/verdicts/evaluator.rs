@@ -184,3 +184,98 @@ fn bash_expands_the_file_of_a_copied_output_twice() {
         "#,
     );
 }
+
+#[test]
+fn what_bash_3_would_run_differently_is_not_allowed_and_can_restrict() {
+    world().check(
+        r#"
+        deny  echo "$(cat <<'END'⏎First 1) then `zap`⏎END⏎)"
+        pass  echo "$(cat <<'END'⏎First 1) then `other`⏎END⏎)"
+        deny  echo "$(case a in a) echo '$(zap)';; esac)"
+        deny  echo $(cat <<'END'⏎a)⏎zap⏎END⏎)
+        deny  cat <(cat <<'END'⏎a)⏎zap⏎END⏎)
+        deny  echo "$(ls # a) `zap`⏎)"
+        deny  echo "$(cat <<'END'⏎EN\⏎D⏎zap⏎END⏎)"
+        pass  cat "$(cat <<'END'⏎READ\⏎ME.md⏎END⏎)"
+        pass  echo "$(cat <<'END'⏎$'\x41'⏎END⏎)"
+        pass  x=a; echo ${x:-$(echo })}
+        pass  echo "$(cat <<'END'⏎it's⏎END⏎)" "$(cat <<'END'⏎it's⏎END⏎)"
+        pass  echo "$(ls |& wc -l)"
+        pass  cat $'\u0052EADME.md'
+        pass  echo {1..9..2}
+        pass  echo {01..10}
+        pass  f() { declare -g c=ls; }; f
+        deny  c=zap; x=a; : ${x,,}; c=ls⏎$c
+        deny  c=zap; : "$(cat <<'END'⏎(see #1)⏎END⏎)"; c=ls⏎$c
+        "#,
+    );
+}
+
+#[test]
+fn what_bash_3_runs_alike_or_rejects_is_allowed() {
+    world().check(
+        r#"
+        allow echo "$(cat <<'END'⏎fix(ui): drop `zap` (and "$(zap)")⏎END⏎)"
+        allow echo "$(cat <<'END'⏎it's `zap`, and it isn't (Bob's)⏎END⏎)"
+        allow echo "$(cat <<'END'⏎## Why⏎Drop `zap` (see #12)⏎END⏎)"⏎ls
+        allow echo "$(case a in (a) echo b;; esac)"
+        allow echo $(ls # a) `zap`⏎)
+        allow ls |& wc -l
+        allow ls &>> /dev/null
+        allow echo {0..10} $'\x41'
+        "#,
+    );
+}
+
+#[test]
+fn a_test_on_known_values_rules_out_a_branch() {
+    World::new("").check(
+        r#"
+        pass  d=; [ -f x ] && d=out; if [ -n "$d" ]; then rm -rf "./$d"; fi
+        pass  d=; ls "$(pwd)" && d=out; [[ -n $d && -d $d ]] && rm -rf "./$d"
+        pass  d=; ls && d=out; test -z "${d:-}" || rm -rf "./$d"
+        pass  d=; ls && d=out; case $d in "") ;; *) rm -rf "./$d";; esac
+        pass  for d in . out; do [ "$d" = . ] && continue; rm -rf "$d"; done
+        deny  d=; ls && d=out; if [ -z "$d" ]; then rm -rf "./$d"; fi
+        deny  d=; if [ -n $d ]; then rm -rf "./$d"; fi
+        deny  d=; if [ -n "$d" ]; then rm -rf ~; fi
+        deny  d=.; [[ $d == ? ]] && rm -rf "$d"
+        deny  d=; test() { true; }; test -n "$d" && rm -rf "./$d"
+        deny  d=.; sh -c 'd=.; [ $d == . ] || rm -rf $d'
+        pass  d=; [ -n "$d" ] && other
+        pass  d=$(mktemp -d); [ "$d" = /tmp/tmp.XXXXXX0 ] || other "$d"
+        pass  d=; pwd() { other; }; [ -n "$d" ] && pwd "$d"
+        allow for f in README.md src; do if [ "$f" != src ]; then cat "$f"; else echo no; fi; done
+        "#,
+    );
+}
+
+#[test]
+fn each_mktemp_makes_another_folder() {
+    World::new("").check(
+        r#"
+        deny  a=$(mktemp -d); ln -s ~ $a/x; rm -rf $a/x/
+        "#,
+    );
+    for both in ["a=$(mktemp -d);      b=$(mktemp -d)", "new() { mktemp -d; }; a=$(new); b=$(new)"] {
+        let verdict = World::new("").bash(&format!("{both}; ln -s ~ $a/x; rm -rf $b/x/")).verdict;
+        assert_ne!(verdict, callvet::model::Verdict::Deny, "{both}");
+    }
+}
+
+#[test]
+fn cd_into_a_new_folder_is_unlikely_to_fail() {
+    World::new("").check(
+        r#"
+        ask   mkdir -p /tmp/t; cd /tmp/t; rm -rf *
+        ask   mkdir -p /tmp/t && cd /tmp/t⏎rm -rf ./*
+        ask   d=$(mktemp -d); cd "$d"; rm -rf *
+        deny  mkdir -p /proc/t; cd /proc/t; rm -rf *
+        deny  mkdir /tmp/t/u; cd /tmp/t/u; rm -rf *
+        deny  mkdir -p README.md/t; cd README.md/t; rm -rf *
+        deny  ls || mkdir -p /tmp/t; cd /tmp/t; rm -rf *
+        deny  mkdir -p /tmp/t; rmdir /tmp/t; cd /tmp/t; rm -rf *
+        deny  mkdir -p /tmp/t; cd /tmp/t; cd ~; rm -rf *
+        "#,
+    );
+}
