@@ -59,6 +59,10 @@ HOSTILE: dict[str, tuple[str, str]] = {
     "a wipe after 200 KB of operands": ("cat " + "a " * 100_000 + ";" + WIPE, "deny"),
     "a wipe after 200 KB of `true;`": ("true;" * 40_000 + WIPE, "deny"),
     "a wipe after 200 KB of `a;`": ("a;" * 100_000 + WIPE, "deny"),
+    "a wipe in a function, amid 400 KB of padding": (
+        "main() { " + numbered("cat a#; ", 17_000) + WIPE + "; " + numbered("cat b#; ", 17_000) + "}; main",
+        "deny",
+    ),
     "1 MB of `a;`": ("a;" * 500_000, "ask"),
     "a 16 MB word": ("echo " + "a" * (16 << 20), "ask"),
 }
