@@ -38,6 +38,8 @@ pub(super) struct Frame {
     pub concurrent: bool,
     /// The program comes from a package that may be downloaded.
     pub package: Option<Package>,
+    /// The words that the call appends to the package.json script being read.
+    pub script_arguments: Option<Rc<super::run::ScriptArguments>>,
 }
 
 /// How a runner finds the program that it is to start.

@@ -126,6 +126,7 @@ fn program() -> Vec<Key> {
         ("remote", switch(), "The command that it wraps runs on another machine or in a container"),
         ("remote_paths", switch(), "A path of the form host:path is on another machine"),
         ("package_script", text(), "The package.json script that it starts"),
+        ("launcher_files", text(), "The files of a project that make it run project code, even for --version"),
         ("when", tables("when"), "Cases in which it behaves otherwise"),
     ]
 }

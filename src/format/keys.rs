@@ -73,6 +73,7 @@ pub const PROGRAM: &[&str] = &[
     "remote",
     "remote_paths",
     "package_script",
+    "launcher_files",
     "when",
 ];
 

@@ -25,6 +25,8 @@ pub struct Spec {
     pub remote_paths: bool,
     /// The package.json script that it starts.
     pub package_script: Option<String>,
+    /// Files that make it run project code whatever its arguments, with spaces between. `name:word` must hold the word.
+    pub launcher_files: Option<String>,
     pub behaviour: Behaviour,
     pub cases: Vec<Case>,
     /// Empty for a built-in spec.
@@ -106,7 +108,7 @@ roles! {
     Sed "sed", Awk "awk", Jq "jq", Sql "sql", SqlFile "sql-file", Mongo "mongo",
     Python "python", JavaScript "javascript", Ruby "ruby", Perl "perl", Patch "patch",
     Php "php", Lua "lua", R "r", Redis "redis", AppleScript "applescript", Console "console", Setting "setting",
-    Keys "keys", Define "define", TextOrRead "text-or-read",
+    Keys "keys", Define "define", TextOrRead "text-or-read", Argument "argument", Workspace "workspace",
 }
 
 impl Spec {

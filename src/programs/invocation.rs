@@ -6,7 +6,7 @@ use super::Arg;
 use crate::format::{Behaviour, Role, Spec};
 use crate::model::{Effect, Flag, Text, Via};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Invocation {
     /// The spec of the last subcommand.
     pub spec: Option<Rc<Spec>>,
@@ -14,6 +14,8 @@ pub struct Invocation {
     pub(super) chain: Vec<Rc<Spec>>,
     /// The program and its subcommands, by their first names.
     pub command: Vec<String>,
+    /// How many arguments lead up to the last subcommand, that included.
+    pub own_words: usize,
     pub flags: Vec<Flag>,
     /// Every name of each declared flag among `flags`.
     pub(super) aliases: Vec<(String, Vec<String>)>,
@@ -45,7 +47,7 @@ pub struct Value {
     pub implied: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rest {
     pub role: Role,
     pub words: Vec<Arg>,
@@ -65,6 +67,11 @@ impl Invocation {
     /// The program and its subcommands, in a form that a pattern can match.
     pub fn names(&self) -> Vec<&str> {
         self.command.iter().map(String::as_str).collect()
+    }
+
+    /// The entries of its specs' `launcher_files`.
+    pub fn launcher_files(&self) -> impl Iterator<Item = &str> {
+        self.chain.iter().filter_map(|spec| spec.launcher_files.as_deref()).flat_map(str::split_whitespace)
     }
 
     /// Notes the other names of a flag that was given.

@@ -9,7 +9,7 @@ use crate::model::{Effect, Flag, Via};
 
 /// Reads the arguments of the program with this base name.
 pub fn read(catalog: &Catalog, program: &str, args: &[Arg]) -> Invocation {
-    let mut scan = Scan { catalog, args, found: Invocation::default(), live: true, loose: false };
+    let mut scan = Scan { catalog, args, total: args.len(), found: Invocation::default(), live: true, loose: false };
     // python3.12 and mkfs.xfs are restricted like the name before the dot, but nothing vouches for them.
     let exact = catalog.child("", program);
     let is_find = exact.is_none() && matches!(program, "find" | "gfind" | "bfs");
@@ -40,7 +40,9 @@ fn is_script_ending(ending: &str) -> bool {
 
 struct Scan<'a> {
     catalog: &'a Catalog,
+    /// The arguments that are left, out of `total`.
     args: &'a [Arg],
+    total: usize,
     found: Invocation,
     /// A word with a dash is still a flag.
     live: bool,
@@ -63,6 +65,7 @@ impl<'a> Scan<'a> {
         self.found.command.push(spec.name.rsplit(' ').next().unwrap_or_default().into());
         self.found.spec = Some(Rc::clone(&spec));
         self.found.chain.push(spec);
+        self.found.own_words = self.total - self.args.len();
     }
 
     fn take(&mut self) -> Option<&'a Arg> {
@@ -124,13 +127,14 @@ impl<'a> Scan<'a> {
         let role = bind::next_role(&spec, &self.found, arg);
         match role {
             Some(operand) if takes_rest(operand.role) && self.found.rest.is_none() => {
-                self.found.rest = Some(Rest { role: operand.role, words: from_here.to_vec(), doubtful: loose });
+                let mut words = vec![arg.clone()];
                 // npm reads its own flags after the script's name too.
                 if !(operand.role == Role::PackageScript && self.found.program() == "npm") {
-                    self.args = &[];
+                    (words, self.args) = (from_here.to_vec(), &[]);
                 }
+                self.found.rest = Some(Rest { role: operand.role, words, doubtful: loose });
             }
-            _ if self.found.rest.is_some() => {}
+            _ if let Some(rest) = &mut self.found.rest => rest.words.push(arg.clone()),
             _ => {
                 self.live &= !spec.flags_first && role.is_none_or(|operand| operand.role != Role::Shell);
                 self.found.operands.push(arg.clone());

@@ -6,26 +6,32 @@ mod filters;
 mod formatters;
 mod git;
 mod hosts;
+mod live_systems;
 mod operands;
 mod output;
+mod output_folders;
 mod packages;
 mod parallel;
 mod pathspecs;
 mod printing;
 mod queries;
 mod scripts;
+mod settings;
 mod strays;
+mod tasks;
 mod transfers;
 mod unnamed;
+mod workspaces;
 
 pub(super) use filters::add_filter;
+pub(super) use packages::ScriptArguments;
 pub(super) use printing::{conversions, printf};
 
 use std::rc::Rc;
 
 use super::eval::Line;
 use super::state::{Flow, State, Variable};
-use super::{Analyser, Frame, Start};
+use super::{Analyser, Frame, Start, limits};
 use crate::format::Role;
 use crate::model::{Deed, Effect, Hole, Piece, Run, Text, Via, path};
 use crate::programs::{self, Arg, Invocation, environment};
@@ -63,7 +69,7 @@ impl Analyser<'_> {
         }
     }
 
-    pub(super) fn program(&mut self, line: Line, mut state: State) -> Flow {
+    pub(super) fn program(&mut self, line: Line, state: State) -> Flow {
         let Some(first) = line.words.first() else { return Flow::quiet(state) };
         let Some(name) = base_name(first) else {
             self.unseen(Effect::UnknownProgram, first.span);
@@ -74,6 +80,14 @@ impl Analyser<'_> {
             return Flow::either(state, Text::any());
         };
         let found = self.read_program(if self.is_callvet(&state, first) { "callvet" } else { name }, line);
+        match self.frame_for_arguments(line, &found) {
+            Some(own) => self.framed(|frame| *frame = own, |this| this.known_program(line, name, found, state)),
+            None => self.known_program(line, name, found, state),
+        }
+    }
+
+    fn known_program(&mut self, line: Line, name: &str, found: Invocation, mut state: State) -> Flow {
+        let Some(first) = line.words.first() else { return Flow::quiet(state) };
         let mut running = Running { line, found, state: state.clone() };
         let outside = state.clone();
         self.prepare(&mut running);
@@ -202,6 +216,22 @@ impl Analyser<'_> {
                 _ => {}
             }
         }
+        if found.effects.iter().all(|(effect, _)| *effect == Effect::Query) && self.loads_project(found, state) {
+            found.effects.push((Effect::ProjectCode, Via::Itself));
+        }
+    }
+
+    /// Whether the program starts code that the project names, even to print its version.
+    fn loads_project(&self, found: &Invocation, state: &State) -> bool {
+        found.launcher_files().any(|entry| {
+            let Some(here) = self.locate(state, &".".into()) else { return true };
+            let (name, word) = entry.split_once(':').unwrap_or((entry, ""));
+            let holds_word = |file: &str| {
+                word.is_empty() || self.probe.read(file, limits::SCRIPT_BYTES).map_or(true, |text| text.contains(word))
+            };
+            let mut files = path::ancestors(&here).map(|folder| path::normalize(&path::join(folder, name)));
+            files.any(|file| self.files.may_exist(&file) || (self.probe.kind(&file).is_some() && holds_word(&file)))
+        })
     }
 
     /// Withdraws the spec's word where the program or its environment may not be what the spec describes.
@@ -236,8 +266,14 @@ impl Analyser<'_> {
             Some(format!("`{word}` may not be the program that its name suggests"))
         } else if self.frame.package.is_some_and(|package| !project_code || packages::is_namesake(package, found)) {
             Some(format!("`{word}` may be downloaded"))
+        } else if project_code && self.frame.inside.is_some() {
+            None
         } else if project_code {
-            self.stray_word(running).map(|word| format!("what it does with `{word}` cannot be followed"))
+            let settings = settings::settings(running);
+            self.stray_word(running)
+                .map(|word| format!("what it does with `{word}` cannot be followed"))
+                .or_else(|| self.misplaced_output(running, &settings))
+                .or_else(|| live_systems::live_system(running, &settings))
         } else {
             steering.filter(|_| found.rest.is_none()).map(|(name, _)| format!("`{name}` may change what it does"))
         };
@@ -263,12 +299,15 @@ impl Analyser<'_> {
         self.effects(running);
         self.values(running, outside);
         self.rewrites(running);
+        if found.has_effect(Effect::ProjectCode) {
+            self.write_unlisted_outputs(running, &settings::settings(running));
+        }
         self.unnamed(running);
         self.sent_environment(running);
         let printed = match found.program() {
             "fd" if found.rest.is_some() => Some(self.fd(running)),
             "xargs" => Some(self.xargs(running)),
-            _ => self.code_and_commands(running),
+            _ => self.in_workspaces(running),
         };
         printed.unwrap_or_else(|| self.output(running))
     }

@@ -50,6 +50,7 @@ impl Analyser<'_> {
                 Role::Keys => self.keys(&running.state, &value.arg),
                 Role::Define => self.property(&value.arg),
                 Role::Task => self.task(&value.arg),
+                Role::Argument => self.task_argument(&running.state, &value.arg),
                 _ => continue,
             }
             has_code = true;

@@ -6,22 +6,32 @@ use super::Running;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, Start};
 use crate::format::Role;
-use crate::model::{Text, path};
-use crate::programs::{Value, environment};
+use crate::model::{Text, glob, path};
+use crate::programs::{Value, environment, lists};
 
 /// With one of these in its name, a setting of `/` is the top of a web site.
 const ROUTES: [&str; 3] = ["url=", "base=", "base_path="];
 
+/// Whether a flag's name says that it starts a program, reaches a service or rewrites files, as `--post-command` does.
+fn is_risky(flag: &str) -> bool {
+    let words = lists::words(flag);
+    let turns_off = words.first().is_some_and(|first| glob::listed("no skip ignore disable", first));
+    matches!(flag, "--fix" | "--write") || (!turns_off && lists::RISKY_FLAG_WORDS.has_word_of(flag))
+}
+
 impl Analyser<'_> {
-    /// A variable, an undeclared flag's value or a word of plain text that names such a path.
+    /// A variable, an undeclared flag's value or a word of plain text that names such a path, or a risky flag.
     pub(super) fn stray_word(&self, Running { found, state, .. }: &Running) -> Option<String> {
         let exported =
             state.variables.iter().filter(|(name, value)| value.exported && !environment::is_inert(name, None));
         let flagged = found.flags.iter().filter(|flag| !flag.declared);
+        if let Some(flag) = flagged.clone().find(|flag| is_risky(&flag.name)) {
+            return Some(flag.name.clone());
+        }
         let flagged = flagged.filter_map(|flag| Some([&flag.name, "=", &flag.value.as_ref()?.to_string()].concat()));
         // Other values have a role that is judged, or are patterns like that of `go test -run /sub`.
         let is_loose = |value: &&Value| match value.role {
-            Role::Text if value.position.is_some() => true,
+            Role::Text | Role::Task | Role::Argument if value.position.is_some() => true,
             Role::Text | Role::Project => value.arg.text.prefix().contains('='),
             _ => false,
         };
@@ -35,10 +45,10 @@ impl Analyser<'_> {
         let lower = word.to_ascii_lowercase();
         let is_outside = |name: &str| {
             let name = path::with_home(&self.site.places.home, name);
-            let mut roots =
-                [Start::Project, Start::Tmp].into_iter().flat_map(|start| self.site.spellings(start, self.probe));
             let place = self.locate(state, &Text::from(name));
-            place.is_none_or(|place| place != "/dev/null" && !roots.any(|root| path::beneath(&place, root).is_some()))
+            place.is_none_or(|place| {
+                place != "/dev/null" && !self.is_in(Start::Project, &place) && !self.is_in(Start::Tmp, &place)
+            })
         };
         // The route `/api` and the label `//app:test` start with no folder that is there.
         let is_rooted = |piece: &str| match path::parts(piece).next() {

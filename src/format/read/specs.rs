@@ -46,6 +46,7 @@ impl Reader<'_> {
             remote: self.switch(section, "remote").unwrap_or_default(),
             remote_paths: self.switch(section, "remote_paths").unwrap_or_default(),
             package_script: self.one(section, "package_script", patterns::text),
+            launcher_files: self.one(section, "launcher_files", patterns::text),
             behaviour: self.behaviour(section),
             cases: self.sections(section, "when").iter().map(|case| self.case(case)).collect(),
             origin: self.origin(section.span.clone()),

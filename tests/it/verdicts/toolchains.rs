@@ -4,7 +4,7 @@ use crate::support::World;
 
 #[test]
 fn a_path_outside_the_project_is_never_taken_for_plain_text() {
-    World::new("extends = ['dev']").check(
+    World::new("extends = ['dev']").file("package.json", r#"{"scripts": {"build": "vite build"}}"#).check(
         "
         pass  COVERAGE_FILE=~/.bashrc pytest --cov
         pass  export REPORT=../report.xml; npm test
@@ -23,7 +23,7 @@ fn a_path_outside_the_project_is_never_taken_for_plain_text() {
         allow BASE_URL=/ vite build --base=/
         pass  BUILD_DIR=/ make clean
         allow npm test -- -t 'GET / returns 200'
-        allow DATABASE_URL=postgres://etc/test pytest
+        allow DATABASE_URL=postgres://localhost/etc pytest
         pass  DATABASE_URL=sqlite:////etc/hosts pytest
         allow bazel test //... //:all //app:test
         ",
@@ -129,4 +129,171 @@ fn a_formatter_is_not_allowed_where_it_may_rewrite_a_guarded_file() {
     let package = World::new("extends = ['dev']\n[[deny]]\nwrite = 'build.rs'").file("Cargo.toml", "");
     package.file("build.rs", "").check("pass cd src && cargo fmt\nallow cargo fmt --check");
     World::new("extends = ['dev']").file(".claude/settings.json", "").check("allow prettier --write .");
+}
+
+fn monorepo(rules: &str) -> World {
+    let scripts = r#"{"name": "top", "scripts": {
+        "build": "tsc", "test": "cross-env CI=1 vitest run", "lint": "tsc && eslint .", "with-env": "dotenv -e .env --",
+        "tool": "node tool.js", "odd": "frob", "again": "npm run with-env --", "run-it": "eval", "stage": "tsc"
+    }}"#;
+    World::new(&format!("extends = ['dev']\n{rules}"))
+        .file("package.json", scripts)
+        .file("pnpm-workspace.yaml", "")
+        .file("libs/store/package.json", r#"{"name": "@top/store", "scripts": {"gen": "tsc"}}"#)
+        .file("libs/store/src/a.ts", "")
+        .file("apps/group/restore/package.json", r#"{"name": "restore", "scripts": {"serve-it": "vite"}}"#)
+}
+
+#[test]
+fn only_a_declared_script_is_project_code() {
+    monorepo("").check(
+        "
+        allow pnpm build
+        allow cd src && yarn build
+        allow bun run lint
+        allow pnpm -F store gen
+        allow pnpm --filter ./libs/store --filter restore run gen
+        allow pnpm -r serve-it
+        allow npm run gen -w libs/store --silent
+        allow pnpm -C libs/store gen
+        allow cd libs/store && pnpm -w build
+        allow yarn workspace @top/store gen
+        allow pnpm vitest run
+        pass  pnpm gen
+        pass  pnpm -F store serve-it
+        pass  yarn workspace @top/store build
+        pass  cd libs/store && pnpm build
+        pass  bun frob
+        pass  npm run env
+        pass  pnpm stage
+        pass  pnpm -F missing exec tsc
+        ",
+    );
+    monorepo("[[allow]]\ncommand = 'npm run other'").check("allow npm run other");
+    monorepo("[[deny]]\ncommand = 'surge'").check("deny yarn surge dist");
+    monorepo("[[deny]]\nwrite = 'libs/store/src/**'").check(
+        "
+        deny  pnpm -F store exec touch src/a.ts
+        deny  pnpm -r exec touch src/a.ts
+        deny  npm exec -w @top/store -- touch src/a.ts
+        deny  yarn workspace @top/store exec touch src/a.ts
+        deny  yarn workspace @top/store prettier --write src/a.ts
+        allow pnpm -F restore exec prettier --write src/a.ts
+        ",
+    );
+}
+
+#[test]
+fn a_script_s_arguments_are_part_of_its_command() {
+    monorepo("").check(
+        "
+        allow npm test -- -t 'adds up'
+        allow yarn test --coverage src
+        allow pnpm lint --fix
+        allow pnpm with-env vitest run
+        allow pnpm tool
+        pass  pnpm with-env git push
+        pass  npm run again -- git push
+        pass  pnpm with-env frob
+        pass  pnpm with-env node -e 1
+        pass  pnpm tool git push
+        pass  pnpm odd anything
+        pass  pnpm run-it 'git push'
+        pass  yarn test --coverage.reportsDirectory src
+        pass  pnpm build --outDir src
+        deny  npx nodemon -x 'rm -rf ~'
+        deny  env-cmd -f a.env rm -rf ~
+        allow just build test
+        allow mise run test -- -run TestSum ./src/...
+        allow make test V=1 RACE=true
+        pass  just with-env printenv HOME
+        pass  just test 'a; id'
+        pass  task run -- curl example.com
+        pass  composer run with-env -- git fetch
+        pass  tox -e dev -- bash x
+        pass  make run PROG=printenv
+        pass  jest --post-command=frob
+        ",
+    );
+    monorepo("[[allow]]\ncommand = ['pnpm odd', 'pnpm with-env']")
+        .check("allow pnpm odd anything\npass pnpm with-env git push");
+}
+
+#[test]
+fn an_output_folder_holds_no_sources() {
+    let world = World::new("extends = ['dev']\n[[deny]]\nwrite = 'locked/**'");
+    let world = world.file("dist/a.js", "").file("dist/a.d.ts", "").file("build/release.sh", "").file("docs/a.txt", "");
+    world.file("b/CMakeCache.txt", "").link("out", "src").check(
+        "
+        allow tsup --clean -d dist
+        allow tsc --outDir fresh
+        allow cmake -B b
+        allow jest --coverageDirectory /tmp/scratch
+        allow pytest --cov src --cov-report html:htmlcov
+        pass  tsup -d docs
+        pass  tsup -d build
+        pass  tsup -d out
+        pass  tsup -d /tmp
+        pass  cargo clean --target-dir src
+        pass  jest --coverage-directory src
+        pass  pytest --cov-report html:src
+        pass  cypress run --config video=true,videosFolder=src
+        pass  nx build app --out-dir ~/notes
+        pass  make clean BUILD_DIR=src
+        pass  BUILD_PATH=src react-scripts build
+        pass  turbo run build -- --outDir src
+        deny  jest --output-file=locked/a.json
+        ",
+    );
+}
+
+#[test]
+fn a_test_is_not_pointed_at_a_live_system() {
+    monorepo("").check(
+        "
+        allow RAILS_ENV=test bundle exec rspec
+        allow NODE_ENV=production npm run build
+        allow vite build --mode production
+        allow PGHOST=/tmp/scratch REDIS_URL=redis://127.0.0.1:6379/1 pytest
+        allow DATABASE_URL=sqlite:///:memory: AWS_ACCESS_KEY_ID=testing pytest
+        allow pytest -k production
+        pass  MIX_ENV=prod mix test
+        pass  export APP_ENV=staging; npm test
+        pass  DJANGO_SETTINGS_MODULE=site.settings.production uv run pytest
+        pass  uv run --env-file .env.production pytest
+        pass  make test STAGE=prod
+        pass  DB_HOST=10.0.0.5 go test ./...
+        pass  DATABASE_URL=$OTHER cargo test
+        pass  DATABASE_URL='postgres://localhost/a?host=db.example.com' cargo test
+        pass  MONGO=mongodb://localhost,db.example.com/a cargo test
+        pass  DB='Server=db.example.com;Database=a' dotnet test
+        pass  AWS_PROFILE=work pytest
+        pass  pytest --base-url https://example.com
+        ",
+    );
+}
+
+#[test]
+fn a_version_that_starts_project_code_is_project_code() {
+    let commands = ["cargo --version", "cargo version", "go version", "bundle --version", "bazel --version"];
+    let files = ["rust-toolchain.toml", "go.mod", "Gemfile", "tools/bazel"];
+    let with_files = |policy| files.iter().fold(World::new(policy), |world, name| world.file(name, "toolchain go1.99"));
+    for command in commands {
+        World::new("extends = ['readonly']").file("go.mod", "go 1.22").check(&format!("allow {command}"));
+        with_files("extends = ['readonly']").check(&format!("deny cd src && {command}"));
+        with_files("extends = ['dev']").check(&format!("allow {command}"));
+    }
+    World::new("extends = ['default']").check("pass yarn --help\npass ./gradlew --version\npass mvn --version");
+}
+
+#[test]
+fn a_dry_run_stays_one_beside_other_switches() {
+    World::new("extends = ['default']").check(
+        "
+        pass cargo publish -n --no-verify --no-default-features
+        pass pnpm publish --dry-run --no-git-checks
+        pass gradle publish --dry-run --no-daemon
+        ask  pnpm publish --dry-run --no-dry-run
+        ",
+    );
 }

@@ -1,0 +1,73 @@
+//! Settings that point project code at a system in use. Test fixtures empty whatever database they are given.
+
+use std::net::IpAddr;
+
+use super::Running;
+use super::settings::{Setting, Source, own_words};
+use crate::model::glob;
+use crate::programs::{self, Address, lists};
+
+/// Why the command may reach a live system.
+pub(super) fn live_system(running: &Running, settings: &[Setting]) -> Option<String> {
+    let only_builds = only_builds(running);
+    let setting = settings.iter().find(|setting| {
+        names_other_machine(setting) || names_account(setting) || (!only_builds && names_live_environment(setting))
+    });
+    let operand = || running.found.operands.iter().filter_map(|word| word.known()).find(|word| has_remote_url(word));
+    let name = setting.map(|setting| setting.name.as_str()).or_else(|| operand().map(|_| "a URL"))?;
+    Some(format!("`{name}` may point it at a live system"))
+}
+
+/// `NODE_ENV=production npm run build` chooses how to compile, and not what to connect to.
+fn only_builds(running: &Running) -> bool {
+    let found = &running.found;
+    let script = found.rest.iter().flat_map(|rest| rest.words.first());
+    let named = found.operands.iter().chain(script).filter_map(|word| word.known());
+    let words: Vec<_> = found.names().into_iter().chain(named).flat_map(lists::words).collect();
+    let has = |list| words.iter().any(|word| glob::listed(list, word));
+    has("build compile precompile assemble webpack rollup esbuild tsup tsc")
+        && !has("test* spec* e2e")
+        && !own_words(running).iter().any(|word| word.text.is("test"))
+}
+
+fn names_live_environment(Setting { name, key, value, source, .. }: &Setting) -> bool {
+    let chooses = lists::ENVIRONMENT_FLAGS.has(key);
+    let Some(value) = value.known() else { return chooses && value.is_open() };
+    // `RUN_LIVE_TESTS=1`
+    let switches_on = || glob::listed("1 true yes on", value) && lists::LIVE_WORDS.has_word_of(name);
+    (chooses || *source == Source::Variable) && (lists::LIVE_WORDS.has_word_of(value) || switches_on())
+}
+
+fn names_account(Setting { name, value, .. }: &Setting) -> bool {
+    lists::ACCOUNT_VARIABLES.has(&name.to_ascii_uppercase())
+        && value.known().is_none_or(|value| !value.is_empty() && !lists::DUMMY_VALUES.has_word_of(value))
+}
+
+fn names_other_machine(Setting { key, value, .. }: &Setting) -> bool {
+    let names_host = lists::HOST_SETTINGS.has(key);
+    let text = value.fill(|_| "0");
+    if value.is_open() {
+        return names_host || text.contains("://");
+    }
+    // A path, a port, a switch, or a connection string, whose parts are settings of their own.
+    let is_no_host = text.starts_with(['/', '.', ':'])
+        || text.contains('=')
+        || text.bytes().all(|byte| byte.is_ascii_digit())
+        || glob::listed("true false sqlite* file:* unix:* jdbc:h2:mem:* jdbc:sqlite:*", &text);
+    if text.contains("://") { has_remote_url(&text) } else { names_host && !is_no_host && !are_local(&text) }
+}
+
+fn has_remote_url(text: &str) -> bool {
+    let mut authorities = text.split("://").skip(1).filter_map(|rest| rest.split(['/', '?', ';', ' ']).next());
+    !text.starts_with("sqlite") && authorities.any(|hosts| !hosts.is_empty() && !are_local(hosts))
+}
+
+/// Whether each of `host:port,host:port` is this machine.
+fn are_local(hosts: &str) -> bool {
+    let is_own = |host: &str| host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified());
+    hosts.split(',').all(|host| match programs::address(&host.into()) {
+        Address::Host(Some(name)) => is_own(&name) || glob::listed("localhost *.localhost", &name),
+        Address::Host(None) => is_own(host),
+        Address::File(_) => true,
+    })
+}

@@ -1,0 +1,82 @@
+//! The folders that a build tool fills. Many tools empty them first, so none may hold sources.
+
+use super::Running;
+use super::settings::{Setting, Source};
+use crate::analysis::paths::Touch;
+use crate::analysis::{Analyser, Frame, Start};
+use crate::format::Role;
+use crate::model::{Access, Kind, Text, Via, path};
+use crate::programs::{Arg, lists};
+
+/// Entries of a folder that are looked at for sources.
+const ENTRIES: usize = 2_000;
+/// Files by which a tool marks a folder as its own.
+const MARKERS: [&str; 4] = ["CACHEDIR.TAG", "CMakeCache.txt", "meson-info", "pyvenv.cfg"];
+
+/// The paths in the settings that say where to write, and that the spec gives no role. `html:out` names `out`.
+fn unlisted_outputs(settings: &[Setting]) -> impl Iterator<Item = Arg> {
+    let outputs = settings.iter().filter(|own| own.source != Source::PathFlag && lists::OUTPUT_SETTINGS.has(&own.key));
+    outputs.flat_map(|Setting { value, span, .. }| match value.known() {
+        Some(text) => {
+            text.split([':', ',']).filter(|part| !part.is_empty()).map(|part| Arg::new(part, *span)).collect()
+        }
+        None => vec![Arg::new(value.clone(), *span)],
+    })
+}
+
+impl Analyser<'_> {
+    /// Why a folder that the command is told to write to is no place for output.
+    pub(super) fn misplaced_output(&self, running: &Running, settings: &[Setting]) -> Option<String> {
+        let Running { found, state, .. } = running;
+        let listed = found.values.iter().filter(|value| matches!(value.role, Role::Write | Role::Delete));
+        let mut outputs =
+            listed.map(|value| value.arg.text.clone()).chain(unlisted_outputs(settings).map(|arg| arg.text));
+        let is_misplaced = |text: &Text| match self.locate(state, text) {
+            Some(folder) => self.files.is_reshaped(&folder) || self.holds_sources(&folder),
+            None => text.is_open(),
+        };
+        outputs.find(is_misplaced).map(|text| format!("it may empty `{text}`, which is not only build output"))
+    }
+
+    /// Lets `write` rules meet `--output-file=docs/a.xml`, although the spec lacks that flag.
+    pub(super) fn write_unlisted_outputs(&mut self, running: &Running, settings: &[Setting]) {
+        for output in unlisted_outputs(settings) {
+            let place = self.locate(&running.state, &output.text).filter(|place| self.is_in(Start::Project, place));
+            if place.is_some_and(|place| output.text.prefix().contains(['/', '.']) || self.probe.kind(&place).is_some())
+            {
+                let touch = Touch::file(Access::Write, Via::Itself);
+                let guess = |frame: &mut Frame| frame.suppose("its output");
+                self.framed(guess, |this| this.touch(&running.state, &output, &touch));
+            }
+        }
+    }
+
+    pub(super) fn is_in(&self, start: Start, place: &str) -> bool {
+        self.site.spellings(start, self.probe).iter().any(|root| path::beneath(place, root).is_some())
+    }
+
+    fn holds_sources(&self, folder: &str) -> bool {
+        if self.probe.kind(folder) != Some(Kind::Folder) {
+            return false;
+        }
+        let mut roots =
+            [Start::Project, Start::Tmp].into_iter().flat_map(|start| self.site.spellings(start, self.probe));
+        if roots.any(|root| path::beneath(root, folder).is_some()) {
+            return true;
+        }
+        let Some(inner) = self.site.projects(self.probe).iter().find_map(|root| path::beneath(folder, root)) else {
+            return !self.is_in(Start::Tmp, folder);
+        };
+        let listing = self.probe.list(folder, ENTRIES);
+        let names = || listing.entries.iter().map(|(name, _)| name.to_ascii_lowercase());
+        let is_marked = |above: &str| MARKERS.iter().any(|name| self.probe.kind(&path::join(above, name)).is_some());
+        // A build in the source tree leaves its marker beside the sources.
+        let is_source = |name: String| lists::SOURCE_FILES.has(&name) && !name.ends_with(".d.ts");
+        if is_marked(folder) {
+            return names().any(|name| matches!(name.as_str(), "cmakelists.txt" | "src" | ".git"));
+        }
+        let is_usual = path::parts(inner).any(|part| lists::OUTPUT_FOLDERS.has(&part.to_ascii_lowercase()))
+            && path::parts(inner).all(|part| part != "src");
+        !listing.complete || names().any(is_source) || !(is_usual || listing.entries.is_empty())
+    }
+}
