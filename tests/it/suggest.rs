@@ -31,6 +31,7 @@ fn the_rules_save_what_they_claim() {
         approved WebFetch {"url":"https://docs.example.com/a"}
         approved mcp__tracker__list_issues {"state":"open"}"#;
     let scratch = with_history("", table);
+    scratch.write("package.json", r#"{"scripts": {"build": "tsc"}}"#);
     let toml = scratch.run(&["suggest", "history.jsonl"]);
     insta::assert_snapshot!(toml.success());
 

@@ -1,5 +1,7 @@
 //! The folders that a build tool fills. Many tools empty them first, so none may hold sources.
 
+use std::borrow::Cow;
+
 use super::Running;
 use super::settings::{Setting, Source};
 use crate::analysis::paths::Touch;
@@ -67,16 +69,25 @@ impl Analyser<'_> {
         let Some(inner) = self.site.projects(self.probe).iter().find_map(|root| path::beneath(folder, root)) else {
             return !self.is_in(Start::Tmp, folder);
         };
+        let repository = self.probe.repository(folder);
+        let in_git = repository.as_ref().and_then(|repository| Some((repository, repository.relative(folder)?)));
+        let is_content = |file: Cow<str>| !matches!(path::base_name(&file), ".gitignore" | ".gitkeep" | ".keep");
+        if in_git.is_some_and(|(git, name)| git.tracked(name).is_none_or(|mut files| files.any(is_content))) {
+            return true;
+        }
         let listing = self.probe.list(folder, ENTRIES);
         let names = || listing.entries.iter().map(|(name, _)| name.to_ascii_lowercase());
         let is_marked = |above: &str| MARKERS.iter().any(|name| self.probe.kind(&path::join(above, name)).is_some());
-        // A build in the source tree leaves its marker beside the sources.
         let is_source = |name: String| lists::SOURCE_FILES.has(&name) && !name.ends_with(".d.ts");
+        // A build in the source tree leaves its marker beside the sources.
         if is_marked(folder) {
             return names().any(|name| matches!(name.as_str(), "cmakelists.txt" | "src" | ".git"));
         }
         let is_usual = path::parts(inner).any(|part| lists::OUTPUT_FOLDERS.has(&part.to_ascii_lowercase()))
             && path::parts(inner).all(|part| part != "src");
+        if is_usual && in_git.is_some_and(|(git, name)| git.is_ignored(name, true) == Some(true)) {
+            return false;
+        }
         !listing.complete || names().any(is_source) || !(is_usual || listing.entries.is_empty())
     }
 }

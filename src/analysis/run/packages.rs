@@ -80,9 +80,10 @@ impl Analyser<'_> {
         None
     }
 
-    /// A state for each selected package, or one in an unknown folder if none was found.
+    /// A state for each selected package, in an unknown folder where one cannot be read or none was found.
     fn workspace_states(&self, running: &Running) -> Vec<State> {
-        let mut folders: Vec<_> = self.workspaces(running).into_iter().map(|own| Some(own.folder.into())).collect();
+        let folder = |own: Workspace| own.manifest.is_ok().then(|| own.folder.into());
+        let mut folders: Vec<_> = self.workspaces(running).into_iter().map(folder).collect();
         folders.resize(folders.len().max(1), None);
         folders.into_iter().map(|cwd| State { cwd, ..running.state.clone() }).collect()
     }

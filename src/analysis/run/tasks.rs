@@ -2,7 +2,7 @@
 
 use crate::analysis::Analyser;
 use crate::analysis::state::State;
-use crate::model::{Effect, Via, glob};
+use crate::model::{Effect, Via, glob, path};
 use crate::programs::{self, Arg, environment, lists};
 
 /// Whether a task's name, like `db:reset` or `uploadArchives`, speaks of more than building and testing.
@@ -32,6 +32,12 @@ impl Analyser<'_> {
             }
             return;
         }
+        // Rake's `run[printenv,HOME]` hands words to a task.
+        if let Some((_, given)) = name.text.prefix().split_once('[')
+            && given.split([',', ']']).any(|word| !is_plain(word, "-_.") || self.is_command(word))
+        {
+            self.effect(Effect::Code, None, name.span, Via::Itself);
+        }
         if name.text.is_open() {
             self.doubt(name.span, "which task runs is not known");
         } else if is_sensitive(&name.text.to_string()) {
@@ -53,7 +59,7 @@ impl Analyser<'_> {
 
     /// Whether a word names a program that can do more than build and test.
     fn is_command(&self, word: &str) -> bool {
-        let name = word.strip_prefix('/').map_or(word, crate::model::path::base_name);
+        let name = word.strip_prefix('/').map_or(word, path::base_name);
         if self.catalog.child_name("", name).is_none() {
             return lists::COMMAND_BUILTINS.has(name);
         }

@@ -1,6 +1,6 @@
 //! Which package.json files a package manager uses: the nearest, or those that its filters select.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use serde_json::Value;
 
@@ -10,9 +10,8 @@ use crate::format::Role;
 use crate::model::{Kind, Unreadable, glob, path};
 use crate::programs::Invocation;
 
-/// Folders of one repository that are looked at for a package, and how deep.
-const FOLDERS: usize = 400;
-const DEPTH: usize = 3;
+/// Folders of one repository that are looked at for a package.
+const FOLDERS: usize = 4_000;
 
 pub(super) struct Workspace {
     pub folder: String,
@@ -55,6 +54,17 @@ fn takes_root(found: &Invocation) -> bool {
     matches!(found.program(), "pnpm" | "yarn") && found.has_any(&["--workspace-root", "--top-level"])
 }
 
+/// The items of `packages` in pnpm-workspace.yaml, as a block or in brackets.
+fn pnpm_packages(yaml: &str) -> Vec<String> {
+    let mut lines = yaml.trim_start_matches('\u{feff}').lines();
+    let first = lines.find_map(|line| line.strip_prefix("packages:"));
+    let block = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '-', '#']));
+    let items =
+        first.into_iter().chain(block).filter_map(|line| line.split('#').next()).flat_map(|line| line.split(','));
+    let items = items.map(|item| item.trim_matches([' ', '-', '[', ']', '"', '\'']));
+    items.filter(|item| !item.is_empty()).map(Into::into).collect()
+}
+
 impl Analyser<'_> {
     pub(super) fn workspaces(&self, Running { found, state, .. }: &Running) -> Vec<Workspace> {
         let Some(cwd) = self.locate(state, &".".into()) else { return Vec::new() };
@@ -84,28 +94,60 @@ impl Analyser<'_> {
             member.certain = filters.iter().any(|filter| member.is_named(filter, [&cwd, &root]))
                 || if is_root { adds_root || (is_alone && filters.is_empty()) } else { filters.is_empty() };
             // `yarn workspaces foreach` takes the root too.
-            member.certain || may_take_any || (filters.is_empty() && found.program() == "yarn")
+            member.certain
+                || may_take_any
+                || member.manifest.is_err()
+                || (filters.is_empty() && found.program() == "yarn")
         });
         members
     }
 
-    /// The packages at and beneath `root`, nearest first.
+    /// The package at `root` and those that it lists. A search that is cut short ends in one that cannot be read.
     fn members(&self, root: &str) -> Vec<Workspace> {
-        let (mut members, mut waiting) = (Vec::new(), VecDeque::from([(root.to_owned(), 0)]));
+        let patterns = self.member_patterns(root);
+        let parts: Vec<Vec<_>> = patterns.iter().map(|pattern| path::parts(pattern).collect()).collect();
+        let mut waiting: VecDeque<_> = parts.iter().map(|parts| (root.to_owned(), parts.as_slice())).collect();
+        let (mut folders, mut complete) = (BTreeSet::from([root.to_owned()]), true);
         for _ in 0..FOLDERS {
-            let Some((folder, depth)) = waiting.pop_front() else { break };
-            let member = self.workspace(&folder);
-            if depth < DEPTH - usize::from(member.is_some()) {
-                let listing = self.probe.list(&folder, FOLDERS);
-                let inside = listing
-                    .entries
-                    .iter()
-                    .filter(|(name, kind)| *kind == Kind::Folder && !name.starts_with('.') && name != "node_modules");
-                waiting.extend(inside.map(|(name, _)| (path::join(&folder, name), depth + 1)));
+            let Some((folder, parts)) = waiting.pop_front() else { break };
+            let Some((&part, rest)) = parts.split_first() else {
+                folders.insert(path::normalize(&folder));
+                continue;
+            };
+            if !glob::is_wild(part) {
+                waiting.push_back((path::join(&folder, part), rest));
+                continue;
             }
-            members.extend(member);
+            let listing = self.probe.list(&folder, FOLDERS);
+            complete &= listing.complete;
+            let inside = listing.entries.iter().filter(|(name, kind)| {
+                let is_searched = *kind == Kind::Folder && !name.starts_with('.') && name != "node_modules";
+                is_searched && glob::matches(part, name, glob::Case::Exact)
+            });
+            waiting
+                .extend(inside.map(|(name, _)| (path::join(&folder, name), if part == "**" { parts } else { rest })));
+            waiting.extend((part == "**").then_some((folder, rest)));
         }
-        members
+        let unseen = (!complete || !waiting.is_empty()).then(|| Workspace {
+            folder: root.into(),
+            manifest: Err(Unreadable::Failed("too many folders".into())),
+            certain: false,
+        });
+        folders.iter().filter_map(|folder| self.workspace(folder)).chain(unseen).collect()
+    }
+
+    /// The globs for the folders of a repository's packages. Exclusions are ignored, which only finds more.
+    fn member_patterns(&self, root: &str) -> Vec<String> {
+        let read = |name| self.probe.read(&path::join(root, name), limits::SCRIPT_BYTES).unwrap_or_default();
+        let mut patterns = pnpm_packages(&read("pnpm-workspace.yaml"));
+        let manifest = self.workspace(root).and_then(|own| own.manifest.ok()).unwrap_or_default();
+        let lists = ["/workspaces", "/workspaces/packages"].map(|key| manifest.pointer(key).and_then(Value::as_array));
+        patterns.extend(lists.into_iter().flatten().flatten().filter_map(Value::as_str).map(String::from));
+        patterns.retain(|pattern| !pattern.starts_with('!'));
+        if patterns.is_empty() || patterns.iter().any(|pattern| pattern.contains(['{', '('])) {
+            return vec!["**".into()];
+        }
+        patterns
     }
 
     fn workspace(&self, folder: &str) -> Option<Workspace> {

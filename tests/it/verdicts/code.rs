@@ -104,7 +104,7 @@ fn package_scripts_are_read() {
     world.file("apps/web/package.json", r#"{"name": "@x/web", "scripts": {"test": "rm -rf ~"}}"#).check(
         r#"
         allow npm test
-        allow npm run clean -- dist
+        pass  npm run clean -- dist
         allow npx tsc --noEmit
         deny  npm run clean -- ~
         deny  cd apps/web && yarn test

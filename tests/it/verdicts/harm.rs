@@ -98,7 +98,7 @@ fn a_container_reads_what_is_mounted() {
 
 #[test]
 fn dev_allows_a_build_but_not_what_reaches_beyond_it() {
-    World::new("extends = ['dev']").check(
+    World::new("extends = ['dev']").file("package.json", r#"{"scripts": {"build": "tsc"}}"#).check(
         r#"
         allow yarn workspace web test
         pass  yarn workspace web add left-pad

@@ -138,7 +138,11 @@ fn monorepo(rules: &str) -> World {
     }}"#;
     World::new(&format!("extends = ['dev']\n{rules}"))
         .file("package.json", scripts)
-        .file("pnpm-workspace.yaml", "")
+        .file(
+            "pnpm-workspace.yaml",
+            "packages:\r\n  - 'libs/*' # shared\r\n  - apps/**\r\ncatalog:\r\n  - samples/*\r\n",
+        )
+        .file("samples/one/package.json", r#"{"name": "one", "scripts": {"gen": "tsc"}}"#)
         .file("libs/store/package.json", r#"{"name": "@top/store", "scripts": {"gen": "tsc"}}"#)
         .file("libs/store/src/a.ts", "")
         .file("apps/group/restore/package.json", r#"{"name": "restore", "scripts": {"serve-it": "vite"}}"#)
@@ -160,6 +164,7 @@ fn only_a_declared_script_is_project_code() {
         allow yarn workspace @top/store gen
         allow pnpm vitest run
         pass  pnpm gen
+        pass  pnpm -F one gen
         pass  pnpm -F store serve-it
         pass  yarn workspace @top/store build
         pass  cd libs/store && pnpm build
@@ -211,6 +216,7 @@ fn a_script_s_arguments_are_part_of_its_command() {
         pass  task run -- curl example.com
         pass  composer run with-env -- git fetch
         pass  tox -e dev -- bash x
+        pass  rake 'run[printenv]'
         pass  make run PROG=printenv
         pass  jest --post-command=frob
         ",
