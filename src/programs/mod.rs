@@ -9,7 +9,6 @@ pub mod environment;
 pub mod find;
 mod invocation;
 pub mod languages;
-pub mod lists;
 mod scan;
 
 pub use address::{Address, UrlParts, address, canonical_host, is_remote};

@@ -2,10 +2,10 @@
 
 use std::net::IpAddr;
 
-use super::Running;
 use super::settings::{Setting, Source, own_words};
+use super::{Running, lists};
 use crate::model::glob;
-use crate::programs::{self, Address, lists};
+use crate::programs::{self, Address};
 
 /// Why the command may reach a live system.
 pub(super) fn live_system(running: &Running, settings: &[Setting]) -> Option<String> {

@@ -6,6 +6,7 @@ mod filters;
 mod formatters;
 mod git;
 mod hosts;
+mod lists;
 mod live_systems;
 mod operands;
 mod output;
@@ -80,10 +81,10 @@ impl Analyser<'_> {
             return Flow::either(state, Text::any());
         };
         let found = self.read_program(if self.is_callvet(&state, first) { "callvet" } else { name }, line);
-        match self.frame_for_arguments(line, &found) {
-            Some(own) => self.framed(|frame| *frame = own, |this| this.known_program(line, name, found, state)),
-            None => self.known_program(line, name, found, state),
+        if let Some(flow) = self.with_script_arguments(line, name, &found, &state) {
+            return flow;
         }
+        self.known_program(line, name, found, state)
     }
 
     fn known_program(&mut self, line: Line, name: &str, found: Invocation, mut state: State) -> Flow {

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::Running;
 use super::settings::{Setting, Source};
+use super::{Running, lists};
 use crate::analysis::paths::Touch;
 use crate::analysis::{Analyser, Frame, Start};
 use crate::format::Role;
 use crate::model::{Access, Kind, Text, Via, path};
-use crate::programs::{Arg, lists};
+use crate::programs::Arg;
 
 /// Entries of a folder that are looked at for sources.
 const ENTRIES: usize = 2_000;

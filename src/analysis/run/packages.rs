@@ -3,15 +3,15 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::Running;
 use super::workspaces::{Workspace, selects_workspaces};
+use super::{Running, lists};
 use crate::analysis::Analyser;
 use crate::analysis::eval::{Line, Script};
 use crate::analysis::frame::{Frame, Package};
-use crate::analysis::state::State;
+use crate::analysis::state::{Flow, State};
 use crate::format::{Origin, Role};
 use crate::model::{Effect, Text, Unreadable, Via, path};
-use crate::programs::{self, Arg, Invocation, lists};
+use crate::programs::{self, Arg, Invocation, Rest};
 
 /// The words that the call appends to a script. The command that gets them is judged as if the call had spelt it out.
 #[derive(Debug)]
@@ -19,7 +19,8 @@ pub(in crate::analysis) struct ScriptArguments {
     words: Vec<Text>,
     /// How many scripts and functions are open in the script's own text.
     nesting: (usize, usize),
-    /// The frame's `lenient` outside the script.
+    /// The frame's `owner` and `lenient` outside the script.
+    owner: Option<usize>,
     lenient: bool,
     /// The command that got them was judged in full.
     judged: Cell<bool>,
@@ -135,6 +136,7 @@ impl Analyser<'_> {
             Rc::new(ScriptArguments {
                 words: args.iter().map(|arg| arg.text.clone()).collect(),
                 nesting: (self.scripts.len() + 1, self.calls.len()),
+                owner: self.frame.owner,
                 lenient: self.frame.lenient,
                 judged: Cell::new(false),
             })
@@ -148,21 +150,49 @@ impl Analyser<'_> {
         }
     }
 
-    /// The frame for a script's command that gets the call's words, if its spec can say what it does with them.
-    pub(super) fn frame_for_arguments(&self, line: Line, found: &Invocation) -> Option<Frame> {
-        let arguments = self.frame.script_arguments.as_ref()?;
+    /// Judges the command of a script that gets the call's words. `None` leaves it to be read as any other line.
+    pub(super) fn with_script_arguments(
+        &mut self,
+        line: Line,
+        name: &str,
+        found: &Invocation,
+        state: &State,
+    ) -> Option<Flow> {
+        let arguments = self.frame.script_arguments.clone()?;
         let own = line.words.len().checked_sub(arguments.words.len())?;
         let gets_them = line.words.iter().skip(own).map(|word| &word.text).eq(&arguments.words);
         if !gets_them || arguments.nesting != (self.scripts.len(), self.calls.len()) || self.frame.remote {
             return None;
         }
         // A wrapper like `dotenv -e .env --` is all the project's own words, and hands the call's on.
-        let hands_on = |rest: &programs::Rest| rest.role == Role::Command && rest.words.len() >= arguments.words.len();
-        let runs_file = found.rest.as_ref().is_some_and(|rest| matches!(rest.role, Role::Script | Role::ShellScript));
-        let is_opaque = found.spec.is_none() || found.has_effect(Effect::Code) || runs_file;
-        let judged = own == 0 || !(is_opaque || found.rest.as_ref().is_some_and(hands_on));
-        arguments.judged.set(judged);
-        judged.then(|| Frame { inside: None, lenient: arguments.lenient, script_arguments: None, ..self.frame.clone() })
+        let hands_on = |rest: &Rest| programs::wraps(rest.role) && rest.words.len() >= arguments.words.len();
+        arguments.judged.set(own == 0 || !found.rest.as_ref().is_some_and(hands_on));
+        if !arguments.judged.get() {
+            return None;
+        }
+        let as_called = |frame: &mut Frame| {
+            (frame.inside, frame.script_arguments) = (None, None);
+            (frame.owner, frame.lenient) = (arguments.owner, arguments.lenient);
+        };
+        let run = |this: &mut Self| this.known_program(line, name, found.clone(), state.clone());
+        if own == 0 {
+            return Some(self.framed(as_called, run));
+        }
+        // The project chose the program, so what it does is the runner's own work, which a rule for `npm test` covers.
+        let flow = self.framed(|frame| frame.script_arguments = None, run);
+        self.framed(as_called, |this| {
+            let mut running = Running { line, found: found.clone(), state: state.clone() };
+            this.prepare(&mut running);
+            let mut run = this.describe(line, &running.found, state);
+            this.vouch(&mut run, &running, state);
+            // Git's specs are not the whole story without its repository.
+            if run.unexplained.is_some() || run.disguise.is_some() || run.open || found.program() == "git" {
+                return this.effect(Effect::Code, None, line.span, Via::Itself);
+            }
+            this.frame.package = None;
+            this.perform(&running, state);
+        });
+        Some(flow)
     }
 
     /// A word that no package.json declares is a file, a command of the package manager's own, or any program.

@@ -1,9 +1,9 @@
 //! The named values that a build tool is given, in any spelling: `OUT=x`, `--out x`, `--config out=x,port=1`.
 
-use super::Running;
+use super::{Running, lists};
 use crate::format::Role;
 use crate::model::{Hole, Piece, Span, Text};
-use crate::programs::{self, Arg, lists};
+use crate::programs::{self, Arg};
 
 pub(super) struct Setting {
     /// As written.

@@ -2,12 +2,12 @@
 //!
 //! Such tools have too many flags and variables to list, and some say where to write or what to empty.
 
-use super::Running;
+use super::{Running, lists};
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, Start};
 use crate::format::Role;
 use crate::model::{Text, glob, path};
-use crate::programs::{Value, environment, lists};
+use crate::programs::{Value, environment};
 
 /// With one of these in its name, a setting of `/` is the top of a web site.
 const ROUTES: [&str; 3] = ["url=", "base=", "base_path="];

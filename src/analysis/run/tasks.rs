@@ -1,9 +1,10 @@
 //! The names, variables and arguments given to a task runner whose recipes are not read.
 
+use super::lists;
 use crate::analysis::Analyser;
 use crate::analysis::state::State;
 use crate::model::{Effect, Via, glob, path};
-use crate::programs::{self, Arg, environment, lists};
+use crate::programs::{self, Arg, environment};
 
 /// Whether a task's name, like `db:reset` or `uploadArchives`, speaks of more than building and testing.
 fn is_sensitive(name: &str) -> bool {

@@ -223,6 +223,9 @@ fn a_script_s_arguments_are_part_of_its_command() {
     );
     monorepo("[[allow]]\ncommand = ['pnpm odd', 'pnpm with-env']")
         .check("allow pnpm odd anything\npass pnpm with-env git push");
+    World::new("[[allow]]\ncommand = 'npm test'")
+        .file("package.json", r#"{"scripts": {"test": "npx jest"}}"#)
+        .check("allow npm test -- -t cart src\npass npm test -- --outputFile=README.md");
 }
 
 #[test]

@@ -17,7 +17,7 @@ impl List {
 
 macro_rules! lists {
     ($($name:ident $file:literal,)*) => {
-        $(pub static $name: List = List(include_str!(concat!("../../policies/lists/", $file, ".txt")));)*
+        $(pub static $name: List = List(include_str!(concat!("../../../policies/lists/", $file, ".txt")));)*
     };
 }
 
