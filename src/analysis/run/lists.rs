@@ -27,6 +27,7 @@ lists! {
     DUMMY_VALUES "dummy-values",
     ENVIRONMENT_FLAGS "environment-flags",
     HOST_SETTINGS "host-settings",
+    INPUT_FOLDERS "input-folders",
     LIVE_WORDS "live-words",
     NPM_TOOLS "npm-tools",
     OUTPUT_FOLDERS "output-folders",

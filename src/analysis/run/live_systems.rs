@@ -25,8 +25,8 @@ fn only_builds(running: &Running) -> bool {
     let named = found.operands.iter().chain(script).filter_map(|word| word.known());
     let words: Vec<_> = found.names().into_iter().chain(named).flat_map(lists::words).collect();
     let has = |list| words.iter().any(|word| glob::listed(list, word));
-    has("build compile precompile assemble webpack rollup esbuild tsup tsc")
-        && !has("test* spec* e2e")
+    has("build compile precompile assemble package webpack rollup esbuild tsup tsc")
+        && !has("test* spec* e2e verify")
         && !own_words(running).iter().any(|word| word.text.is("test"))
 }
 

@@ -7,7 +7,7 @@ use super::{Running, lists};
 use crate::analysis::paths::Touch;
 use crate::analysis::{Analyser, Frame, Start};
 use crate::format::Role;
-use crate::model::{Access, Kind, Text, Via, path};
+use crate::model::{Access, Kind, Text, Via, glob, path};
 use crate::programs::Arg;
 
 /// Entries of a folder that are looked at for sources.
@@ -15,9 +15,17 @@ const ENTRIES: usize = 2_000;
 /// Files by which a tool marks a folder as its own.
 const MARKERS: [&str; 4] = ["CACHEDIR.TAG", "CMakeCache.txt", "meson-info", "pyvenv.cfg"];
 
-/// The paths in the settings that say where to write, and that the spec gives no role. `html:out` names `out`.
-fn unlisted_outputs(settings: &[Setting]) -> impl Iterator<Item = Arg> {
-    let outputs = settings.iter().filter(|own| own.source != Source::PathFlag && lists::OUTPUT_SETTINGS.has(&own.key));
+fn names_output(key: &str) -> bool {
+    lists::OUTPUT_SETTINGS.has(key)
+}
+
+fn may_name_output(key: &str) -> bool {
+    names_output(key) || (glob::listed("*dir *directory *folder", key) && !lists::INPUT_FOLDERS.has(key))
+}
+
+/// The paths in the settings with such a key, where the spec gives them no role. `html:out` names `out`.
+fn unlisted_paths(settings: &[Setting], is_wanted: fn(&str) -> bool) -> impl Iterator<Item = Arg> {
+    let outputs = settings.iter().filter(move |own| own.source != Source::Declared && is_wanted(&own.key));
     outputs.flat_map(|Setting { value, span, .. }| match value.known() {
         Some(text) => {
             text.split([':', ',']).filter(|part| !part.is_empty()).map(|part| Arg::new(part, *span)).collect()
@@ -31,8 +39,9 @@ impl Analyser<'_> {
     pub(super) fn misplaced_output(&self, running: &Running, settings: &[Setting]) -> Option<String> {
         let Running { found, state, .. } = running;
         let listed = found.values.iter().filter(|value| matches!(value.role, Role::Write | Role::Delete));
-        let mut outputs =
-            listed.map(|value| value.arg.text.clone()).chain(unlisted_outputs(settings).map(|arg| arg.text));
+        let mut outputs = listed
+            .map(|value| value.arg.text.clone())
+            .chain(unlisted_paths(settings, may_name_output).map(|arg| arg.text));
         let is_misplaced = |text: &Text| match self.locate(state, text) {
             Some(folder) => self.files.is_reshaped(&folder) || self.holds_sources(&folder),
             None => text.is_open(),
@@ -42,7 +51,7 @@ impl Analyser<'_> {
 
     /// Lets `write` rules meet `--output-file=docs/a.xml`, although the spec lacks that flag.
     pub(super) fn write_unlisted_outputs(&mut self, running: &Running, settings: &[Setting]) {
-        for output in unlisted_outputs(settings) {
+        for output in unlisted_paths(settings, names_output) {
             let place = self.locate(&running.state, &output.text).filter(|place| self.is_in(Start::Project, place));
             if place.is_some_and(|place| output.text.prefix().contains(['/', '.']) || self.probe.kind(&place).is_some())
             {

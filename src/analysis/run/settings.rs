@@ -20,8 +20,8 @@ pub(super) enum Source {
     /// An exported variable, or an operand like make's `NAME=value`.
     Variable,
     Flag,
-    /// A flag whose spec gives its value a role as a path.
-    PathFlag,
+    /// A flag whose spec says whether it writes to its value.
+    Declared,
 }
 
 impl Setting {
@@ -47,11 +47,13 @@ pub(super) fn settings(running: &Running) -> Vec<Setting> {
         }
     }
     let source = |value: &Arg| {
-        let is_path = |role| role == Role::Cwd || (programs::is_path(role) && role != Role::Project);
+        let is_path = |role| role == Role::Cwd || programs::is_path(role);
         let mut flagged = found.values.iter().filter(|own| own.position.is_none() && is_path(own.role));
-        if flagged.any(|own| own.arg.span == value.span) { Source::PathFlag } else { Source::Flag }
+        if flagged.any(|own| own.arg.span == value.span) { Source::Declared } else { Source::Flag }
     };
-    let takes_no_value = |name| found.flag(name).is_some_and(|flag| flag.declared && flag.value.is_none());
+    let takes_no_value = |name: &str| {
+        name.starts_with("--no-") || found.flag(name).is_some_and(|flag| flag.declared && flag.value.is_none())
+    };
     let words = own_words(running);
     for (index, word) in words.iter().enumerate() {
         let is_flag = word.text.prefix().starts_with('-');
@@ -65,6 +67,10 @@ pub(super) fn settings(running: &Running) -> Vec<Setting> {
             }
             (None, _) => {}
         }
+    }
+    // A value may be attached to a short flag: `-Pprod`.
+    for flag in found.flags.iter().filter(|flag| flag.declared) {
+        all.extend(flag.value.clone().map(|value| Setting::new(&flag.name, value, Source::Declared, line.span)));
     }
     let nested = all.iter().filter_map(|outer| Some((outer.value.known()?, outer.span))).flat_map(|(value, span)| {
         let pairs = value.split([',', ';', '&', '?', ' ']).filter_map(|pair| pair.split_once('='));

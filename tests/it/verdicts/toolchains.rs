@@ -239,6 +239,9 @@ fn an_output_folder_holds_no_sources() {
         allow cmake -B b
         allow jest --coverageDirectory /tmp/scratch
         allow pytest --cov src --cov-report html:htmlcov
+        allow jest --no-cache src
+        allow pytest --fixtures-dir docs
+        pass  pytest --alluredir docs
         pass  tsup -d docs
         pass  tsup -d build
         pass  tsup -d out
@@ -270,6 +273,7 @@ fn a_test_is_not_pointed_at_a_live_system() {
         pass  export APP_ENV=staging; npm test
         pass  DJANGO_SETTINGS_MODULE=site.settings.production uv run pytest
         pass  uv run --env-file .env.production pytest
+        pass  mvn test -Pprod
         pass  make test STAGE=prod
         pass  DB_HOST=10.0.0.5 go test ./...
         pass  DATABASE_URL=$OTHER cargo test
