@@ -64,10 +64,12 @@ fn has_remote_url(text: &str) -> bool {
 
 /// Whether each of `host:port,host:port` is this machine.
 fn are_local(hosts: &str) -> bool {
-    let is_own = |host: &str| host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified());
+    let is_own = |host: &str| {
+        glob::listed("localhost *.localhost", host)
+            || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
+    };
     hosts.split(',').all(|host| match programs::address(&host.into()) {
-        Address::Host(Some(name)) => is_own(&name) || glob::listed("localhost *.localhost", &name),
-        Address::Host(None) => is_own(host),
+        Address::Hosts(names) => names.iter().all(|name| is_own(name.as_deref().unwrap_or(host))),
         Address::File(_) => true,
     })
 }
