@@ -245,8 +245,10 @@ impl<'a> Subject<'a> {
             }
             Relation::Above(_) if !search.selects() => Fit::Yes,
             Relation::Is | Relation::Apart if !search.follows_links => Fit::No,
-            // A preset's floating pattern guards a file by its name, and not each folder that holds one.
-            _ if rule.preset && self.path.access != Access::Read && !search.selects() => Fit::No,
+            // A preset's floating restriction guards a file by its name, and not each folder that holds one.
+            _ if rule.preset && rule.verdict.stops() && self.path.access != Access::Read && !search.selects() => {
+                Fit::No
+            }
             _ => self.in_tree(pattern, root, search, relation, scope),
         }
     }

@@ -88,7 +88,7 @@ fn readonly_denies_all_else() {
 
 #[test]
 fn dev_leaves_to_the_host_what_runs_outside_the_session() {
-    World::new("extends = ['dev']").link("notes.txt", ".envrc").check(
+    World::new("extends = ['dev']").link("notes.txt", ".envrc").file("web/AGENTS.md", "").check(
         r#"
         pass  Write {"file_path": "/home/user/project/.claude/skills/ship/run.sh", "content": ""}
         pass  echo x >> packages/web/AGENTS.md
@@ -101,6 +101,8 @@ fn dev_leaves_to_the_host_what_runs_outside_the_session() {
         pass  mv src api/.claude
         pass  sed -i.md s/a/b/ AGENTS
         allow sed -i.bak s/a/b/ README.md
+        pass  find web -type f -exec sed -i s/a/b/ {} +
+        allow find src -type f -exec sed -i s/a/b/ {} +
         pass  touch lefthook.yml
         pass  touch .devcontainer/Dockerfile
         pass  touch mise.toml
