@@ -101,6 +101,8 @@ fn translate(dialect: Dialect, pattern: &str, is_ascii: bool) -> Option<String> 
                 depth = depth.checked_sub(1)?;
                 (")".into(), true)
             }
+            // GNU grep drops a brace that has nothing to repeat.
+            ('{', true, _) if !repeatable && dialect != Dialect::Perl => return None,
             ('|', true, _) => ("|".into(), false),
             ('.', true, _) => (one("."), true),
             ('[', true, _) => (one(&class(dialect, &mut letters)?), true),

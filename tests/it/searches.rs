@@ -101,6 +101,7 @@ fn a_search_is_allowed_where_it_matches_no_line_of_a_secret() {
         egrep -r 'TODO|PORT' .
         grep -rE 'PORTX+?=' .
         grep -rE '=[[:digit:]]+' .
+        grep -rE '{PORT' .
         grep -rP '\x50ORT' .
         grep -rz 'hunter2.*PORT' .
         rg --hidden --passthru TODO
