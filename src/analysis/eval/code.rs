@@ -13,6 +13,9 @@ use crate::programs::Arg;
 use crate::shell;
 use crate::shell::tree::{Bash3, List, Parsed, SyntaxError};
 
+/// A file that every macOS has.
+const MACOS: &str = "/System/Library/CoreServices/SystemVersion.plist";
+
 /// A script's text, as far as it can be had.
 pub(in crate::analysis) struct Script {
     pub text: Rc<Text>,
@@ -68,7 +71,8 @@ impl Analyser<'_> {
     /// Judges what bash 3.2 would run, where it takes other text for code. That can only restrict.
     fn as_bash3(&mut self, text: &str, bash3: Bash3, state: &State) {
         let Some((span, _)) = bash3.differs.filter(|_| bash3.misreads && !self.frame.lenient) else { return };
-        if !self.spend(text.len() * 2) {
+        // On other systems this text is only text, and no cause for a stop.
+        if self.probe.kind(MACOS).is_none() || !self.spend(text.len() * 2) {
             return;
         }
         let enter = |frame: &mut Frame| {

@@ -187,7 +187,8 @@ fn bash_expands_the_file_of_a_copied_output_twice() {
 
 #[test]
 fn what_bash_3_would_run_differently_is_not_allowed_and_can_restrict() {
-    world().check(
+    world().check("pass  echo \"$(cat <<'END'⏎First 1) then `zap`⏎END⏎)\"");
+    world().file("/System/Library/CoreServices/SystemVersion.plist", "").check(
         r#"
         deny  echo "$(cat <<'END'⏎First 1) then `zap`⏎END⏎)"
         pass  echo "$(cat <<'END'⏎First 1) then `other`⏎END⏎)"
