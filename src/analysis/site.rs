@@ -3,8 +3,7 @@
 use std::cell::OnceCell;
 
 use super::Probe;
-pub use crate::git::Layout as Repository;
-use crate::git::{Layout, Lookup};
+use crate::git::{Layout, Lookup, Repository};
 use crate::model::{Kind, Places, path};
 
 pub struct Site {
@@ -85,7 +84,7 @@ impl Site {
 
 impl<'a> Probe<'a> {
     /// The repository that git finds from a resolved folder. Nothing in it is read yet.
-    pub fn repository(&self, folder: &str) -> Option<crate::git::Repository<'a>> {
+    pub fn repository(&self, folder: &str) -> Option<Repository<'a>> {
         Some(self.git.open(Layout::at(self, folder)?))
     }
 }

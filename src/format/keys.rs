@@ -70,6 +70,7 @@ pub const PROGRAM: &[&str] = &[
     "ignore_files",
     "pattern",
     "rewrites",
+    "also_runs",
     "remote",
     "remote_paths",
     "package_script",
@@ -94,4 +95,5 @@ pub const WHEN: &[&str] = &[
     "ignore_files",
     "pattern",
     "rewrites",
+    "also_runs",
 ];

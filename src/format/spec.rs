@@ -60,6 +60,8 @@ pub struct Behaviour {
     pub pattern: Option<String>,
     /// Globs for names, with spaces between.
     pub rewrites: Option<String>,
+    /// Shell code for what it does in the manner of another command, with its operands as `$1` and so on.
+    pub also_runs: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,8 +1,10 @@
 //! The index: which files are tracked, and what git last saw of each.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::time::UNIX_EPOCH;
 
+use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::index::{Entry, State, decode};
 
@@ -23,6 +25,17 @@ impl Index {
         entry.path(&self.state).to_str_lossy()
     }
 
+    /// The tree that each folder would be committed as, where the index remembers it. Names end in a slash.
+    pub fn trees(&self) -> BTreeMap<String, ObjectId> {
+        let (mut trees, mut folders) =
+            (BTreeMap::new(), Vec::from_iter(self.state.tree().map(|top| (String::new(), top))));
+        while let Some((name, tree)) = folders.pop() {
+            folders.extend(tree.children.iter().map(|child| (format!("{name}{}/", child.name.as_bstr()), child)));
+            trees.extend(tree.num_entries.map(|_| (name, tree.id)));
+        }
+        trees
+    }
+
     /// The entries of a file, or of all that lies beneath a folder. A file in conflict has several.
     pub fn beneath(&self, name: &str) -> &[Entry] {
         if name.is_empty() {
@@ -36,6 +49,11 @@ impl Index {
 impl Repository<'_> {
     pub(super) fn index(&self) -> Option<&Index> {
         self.index.get_or_init(|| self.read_index()).as_ref()
+    }
+
+    /// A new or a bare repository has none.
+    pub fn has_index(&self) -> bool {
+        self.disk.kind(&path::join(&self.layout.git_folder, "index")).is_some()
     }
 
     fn read_index(&self) -> Option<Index> {

@@ -1,24 +1,33 @@
 //! The one place that knows a git repository: its layout, configuration, refs, index, ignore files and history.
 //!
-//! gix parses the bytes that [`Disk`] hands over, so nothing here blocks on a FIFO or starts a filter, a monitor or any
-//! other program. Each part is read when it is first needed. `None` always means "cannot be read", never "no".
+//! gix parses the bytes that [`Disk`] hands over, and opens only objects by itself. Nothing here hangs on a FIFO, or
+//! starts a filter, a monitor or any other program. Each part is read when it is first needed.
+//! `None` always means "cannot be read", never "no".
 
 mod config;
+mod history;
 mod ignore;
 mod index;
 mod layout;
+mod objects;
+mod pathspec;
+mod printed;
+mod push;
 mod refs;
 mod status;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
 pub use config::{Config, Setting};
 pub use layout::{Layout, Lookup};
+pub use pathspec::{Pathspec, Pathspecs};
+pub use printed::{Depth, Printed};
+pub use push::{Push, branch_name, destination};
 pub use status::FileState;
 
-use crate::model::{Disk, Places, Unreadable, path};
+use crate::model::{Disk, GitOutput, Places, Unreadable, path};
 
 /// A repository, as seen from one of its worktrees. Its methods take and give paths relative to `layout.top`.
 pub struct Repository<'a> {
@@ -34,6 +43,9 @@ pub struct Parts {
     index: OnceCell<Option<index::Index>>,
     ignores: OnceCell<Option<ignore::GitIgnores>>,
     packed_refs: OnceCell<Option<Vec<String>>>,
+    printed: RefCell<Vec<(GitOutput, Depth, Rc<Printed>)>>,
+    /// Reading objects has once taken too long.
+    stalled: Cell<bool>,
 }
 
 /// Where the user's own configuration is.
@@ -57,6 +69,12 @@ impl<'a> Repositories<'a> {
         Self { disk, places, open: RefCell::default() }
     }
 
+    /// What git has in a folder that lies in no repository: the system's and the user's configuration.
+    pub fn outside(&self, folder: &str) -> Repository<'a> {
+        let git_folder = path::join(folder, ".git");
+        self.open(Layout { top: folder.into(), common: git_folder.clone(), git_folder })
+    }
+
     /// Reads nothing yet.
     pub fn open(&self, layout: Layout) -> Repository<'a> {
         let mut open = self.open.borrow_mut();
@@ -74,6 +92,8 @@ impl<'a> Repositories<'a> {
             index: OnceCell::new(),
             ignores: OnceCell::new(),
             packed_refs: OnceCell::new(),
+            printed: RefCell::default(),
+            stalled: Cell::new(false),
         });
         open.push(Rc::clone(&parts));
         Repository { disk: self.disk, parts }

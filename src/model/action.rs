@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Effect, Query, Text, glob};
+use super::{Effect, GitOutput, Query, Text, glob};
 
 /// A range of bytes in the call's command. Code that is not written there has the span of what brought it in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -163,6 +163,8 @@ pub struct Search {
     pub elective: bool,
     /// The names travel as text, where one with a space or a leading dash becomes something else.
     pub names_split: bool,
+    /// It takes the files that git prints, which need not be on the disk.
+    pub git: Option<GitOutput>,
 }
 
 impl Search {

@@ -31,6 +31,7 @@ effects! {
     GitLocal "git-local" "changes the local repository and loses nothing",
     GitRewrite "git-rewrite" "changes the local repository in a way that may lose something",
     DiscardChanges "discard-changes" "overwrites uncommitted changes",
+    SkipHooks "skip-hooks" "skips the repository's hooks",
     Query "query" "asks a service or daemon for information",
     Network "network" "uses the network",
     Install "install" "installs or removes software",

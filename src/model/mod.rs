@@ -5,6 +5,7 @@ mod call;
 mod disk;
 mod effect;
 pub mod escape;
+mod git_output;
 pub mod glob;
 pub mod path;
 mod query;
@@ -17,6 +18,7 @@ pub use action::{Access, Action, Deed, Doubt, Flag, PathUse, Run, Search, Span, 
 pub use call::{Call, Places};
 pub use disk::{Disk, Kind, Listing, NoDisk, Stat, Unreadable};
 pub use effect::Effect;
+pub use git_output::{GitLog, GitOutput, GitSource};
 pub use query::{Dialect, Query};
 pub use text::{Hole, Piece, Text};
 pub use verdict::Verdict;

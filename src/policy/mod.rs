@@ -13,6 +13,7 @@ mod narrowest;
 mod paths;
 mod patterns;
 mod presets;
+mod printed;
 mod proposals;
 mod reason;
 mod regexes;

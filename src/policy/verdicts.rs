@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::anchors::Anchors;
 use super::commands::CommandPattern;
 use super::paths::Subject;
+use super::printed::git_output;
 use super::rules::{Candidate, Rules};
 use super::{Basis, Finding, Fit};
 use crate::analysis::{Probe, Site};
@@ -86,7 +87,7 @@ impl<'a> Judge<'a> {
         }
         let finding =
             |(action, ((verdict, basis, matched), secrets))| Finding { action, verdict, basis, matched, secrets };
-        actions.into_iter().zip(judged).map(finding).collect()
+        actions.into_iter().zip(judged).map(finding).map(|finding| self.name_printed_file(finding)).collect()
     }
 
     /// How each restricting rule fits the action, the rules that match it for certain, and [`Subject::printed`].
@@ -117,6 +118,9 @@ impl<'a> Judge<'a> {
                         certain.extend(self.run_namings(candidate, run, actions, index).into_iter().map(naming));
                     }
                     (fit, false)
+                }
+                (_, Some(subject)) if let Some(output) = git_output(action) => {
+                    (self.git_fit(candidate, candidates, output, subject), false)
                 }
                 (_, Some(subject)) if restricts => {
                     (subject.widely(candidate), !rule.overrides.is_empty() && subject.narrowly(candidate))
@@ -159,7 +163,7 @@ impl<'a> Judge<'a> {
     ) -> (Verdict, Basis, Vec<Rc<Rule>>) {
         let is_run = matches!(action.deed, Deed::Run(_));
         let covering = above.iter().filter(|naming| !is_run && naming.covers(action));
-        if action.inside.is_some() {
+        if action.inside.is_some() && git_output(action).is_none() {
             fits.retain(|(_, fit)| *fit == Fit::Yes);
         }
         let is_allow = |naming: &&Naming| naming.rule.verdict == Verdict::Allow;

@@ -142,6 +142,7 @@ fn overlay(base: Behaviour, case: Behaviour) -> Behaviour {
         follows_links: case.follows_links.or(base.follows_links),
         ignore_files: case.ignore_files.or(base.ignore_files),
         pattern: case.pattern.or(base.pattern),
+        also_runs: case.also_runs.or(base.also_runs),
         rewrites: case.rewrites.or(base.rewrites),
     }
 }

@@ -304,6 +304,8 @@ impl Analyser<'_> {
             self.write_unlisted_outputs(running, &settings::settings(running));
         }
         self.unnamed(running);
+        self.also_runs(running);
+        self.added_worktree(running);
         self.sent_environment(running);
         let printed = match found.program() {
             "fd" if found.rest.is_some() => Some(self.fd(running)),
@@ -329,6 +331,17 @@ impl Analyser<'_> {
     fn started(&mut self, state: &State, line: Line) -> Text {
         self.deeper(line.span, |this| this.subshell(|this| this.builtin_or_program(line, state.clone())))
             .unwrap_or_else(Text::any)
+    }
+
+    /// Judges the command that the spec says this one amounts to, which can only restrict.
+    fn also_runs(&mut self, Running { found, state, line }: &Running) {
+        let Some(code) = found.behaviour.also_runs.as_deref() else { return };
+        let words: Vec<_> = line.words.iter().take(1).chain(&found.operands).cloned().collect();
+        let guess = |frame: &mut Frame| {
+            frame.suppose(&format!("`{}`", found.command.join(" ")));
+            frame.lenient = true;
+        };
+        self.framed(guess, |this| this.shell_code(state, &code.into(), line.span, &words));
     }
 
     /// Judges another reading of some words, which can only restrict.

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::Running;
 use super::pathspecs::work_tree;
 use crate::analysis::frame::Input;
-use crate::analysis::site::Repository;
 use crate::analysis::{Analyser, limits};
 use crate::format::Role;
 use crate::model::{Hole, Kind, Piece, Search, Text, glob, path};
@@ -94,7 +93,7 @@ impl Analyser<'_> {
             (["git", "rev-parse"], [Some("HEAD")]) if found.has_only(&["--short", "--verify"]) => token(),
             (["git", "rev-list"], _) if found.has_any(&["--count"]) && found.has_only(&["--count", "--all"]) => token(),
             (["git", "rev-parse"], []) if found.has_any(&["--show-toplevel"]) && found.flags.len() == 1 => {
-                line(Repository::at(self.probe, &self.locate(state, &".".into())?)?.top.into())
+                line(self.top(state)?.into())
             }
             (["seq"], numbers) if found.flags.is_empty() => sequence(numbers),
             (["grep" | "rg"], _)

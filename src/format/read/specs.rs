@@ -84,6 +84,7 @@ impl Reader<'_> {
             pattern: self.one(section, "pattern", |word| {
                 choice(word, "syntax", SYNTAXES.map(|name| (name, name.into())).into_iter())
             }),
+            also_runs: self.one(section, "also_runs", |text| Ok(text.into())),
             rewrites: self.one(section, "rewrites", |text| Ok(text.into())),
         }
     }

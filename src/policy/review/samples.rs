@@ -165,6 +165,7 @@ pub fn having(effect: Effect) -> &'static str {
         Effect::GitLocal => "git add .",
         Effect::GitRewrite => "git rebase main",
         Effect::DiscardChanges => "git checkout -- example.txt",
+        Effect::SkipHooks => "git commit --no-verify -m example",
         Effect::Query => "docker ps",
         Effect::Network => "git fetch",
         Effect::Install => "npm install example",

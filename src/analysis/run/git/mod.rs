@@ -1,37 +1,39 @@
 //! What git's specs cannot say: which repository and branch, refspecs, and when a name is a path.
 
+mod contents;
+mod push;
+mod settings;
+
 use std::rc::Rc;
 
 use super::Running;
-use super::pathspecs::{is_pattern, work_tree};
+use super::pathspecs::work_tree;
+use crate::analysis::Analyser;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
-use crate::analysis::{Analyser, limits};
 use crate::format::Role;
-use crate::git::Repository;
-use crate::model::{Access, Effect, Run, Text, Via, glob, path};
-use crate::programs::{Arg, Invocation, Value};
+use crate::git::{self, Pathspec, Repository};
+use crate::model::{Access, Effect, GitOutput, GitSource, Run, Search, Text, Via, glob, path};
+use crate::programs::{Arg, Value};
 
-/// Configuration keys whose value is a command, in lower case.
-const COMMAND_KEYS: &str = "core.pager core.editor core.fsmonitor core.sshcommand core.askpass core.gitproxy pager.* \
-    sequence.editor diff.external *.textconv *.command *.cmd *.driver filter.* *.helper gpg.*program *.uploadpack \
-    *.receivepack alias.* interactive.difffilter";
-
-/// Settings that only change how output looks or who is named, with their keys in lower case.
-const INERT_SETTINGS: &str = "color.*=* advice.*=* core.quotepath=* core.abbrev=* core.pager= core.pager=cat \
-    pager.*=false user.name=* user.email=* commit.gpgsign=false tag.gpgsign=false init.defaultbranch=* \
-    diff.renames=* diff.noprefix=* log.decorate=* log.showsignature=false";
+/// Variables that give git another repository, index or configuration.
+const REDIRECTS: &str = "GIT_DIR GIT_COMMON_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_NAMESPACE GIT_*OBJECT_DIRECTOR* GIT_CONFIG* \
+    GIT_*_PATHSPECS HOME XDG_CONFIG_HOME";
 
 /// Any other strategy is a program named `git-merge-NAME`.
 const STRATEGIES: [&str; 6] = ["ort", "recursive", "resolve", "octopus", "ours", "subtree"];
 
-fn is_inert(setting: &str) -> bool {
-    let Some((key, value)) = setting.split_once('=') else { return false };
-    let mut inert = INERT_SETTINGS.split_ascii_whitespace().filter_map(|own| own.split_once('='));
-    inert.any(|(keys, values)| glob::stars(keys, &key.to_ascii_lowercase()) && glob::stars(values, value))
+fn unignored() -> Search {
+    Search { ignore_files: vec![".gitignore".into()], ..work_tree() }
 }
 
-impl Analyser<'_> {
+/// Whether git may work on something other than what is found from its working folder.
+fn is_redirected(Running { found, state, .. }: &Running) -> bool {
+    found.flags.iter().any(|flag| flag.name.contains("--git-dir") || flag.name.contains("--work-tree"))
+        || state.variables.keys().any(|name| glob::listed(REDIRECTS, name))
+}
+
+impl<'a> Analyser<'a> {
     /// Completes `run`, and notes in `after` the branch that the command leaves checked out.
     pub(super) fn git_prepare(&mut self, running: &mut Running, run: &mut Run, after: &mut State) {
         let folder = self.locate(&running.state, &".".into());
@@ -59,11 +61,9 @@ impl Analyser<'_> {
             Some(branch) => branch.as_deref().map(String::from),
             None => repository.as_ref().and_then(|repository| repository.branch()),
         };
-        let name = |arg: &Arg| {
-            arg.known().map(|name| name.trim_start_matches("refs/").trim_start_matches("heads/").to_owned())
-        };
+        let name = |arg: &Arg| arg.known().map(|name| git::branch_name(name).to_owned());
         run.branches = match found.subcommand() {
-            Some("push") => self.pushed(found, run, current, repository.as_ref()),
+            Some("push") => self.pushed(running, run, current.as_deref(), repository.as_ref()),
             Some("branch") if found.operands.len() == 1 && found.has_any(&["-m", "-M"]) => {
                 found.operands.iter().map(name).chain([current]).collect()
             }
@@ -87,77 +87,14 @@ impl Analyser<'_> {
         }
     }
 
-    /// The branches that a push changes. `+ref` is `--force`, and `:ref` is `--delete`.
-    fn pushed(
-        &self,
-        found: &Invocation,
-        run: &mut Run,
-        current: Option<String>,
-        repository: Option<&Repository>,
-    ) -> Vec<Option<String>> {
-        let refspecs = found.operands.get(1..).unwrap_or_default();
-        for (sign, flag) in [("+", "--force"), (":", "--delete")] {
-            if refspecs.iter().any(|refspec| refspec.text.prefix().starts_with(sign) && !refspec.text.is(":")) {
-                run.flags.push(found.implied(flag));
-            }
-        }
-        if found.has_any(&["--all", "--branches", "--mirror"]) || found.open {
-            return vec![None];
-        }
-        let redirects = |value: &Value| {
-            let key = value.arg.text.prefix().to_ascii_lowercase();
-            value.position.is_none() && ["push.default=", "remote."].iter().any(|start| key.starts_with(start))
-        };
-        if refspecs.is_empty() && found.values.iter().any(redirects) {
-            return vec![current, None];
-        }
-        if refspecs.is_empty() {
-            return if found.has_any(&["--tags"]) { Vec::new() } else { self.default_push(current, repository) };
-        }
-        let destination = |refspec: &Arg| {
-            let name = refspec.known()?.trim_start_matches('+').rsplit(':').next()?;
-            match name.trim_start_matches("refs/").trim_start_matches("heads/") {
-                "HEAD" | "@" => current.clone(),
-                name => Some(name.to_owned()).filter(|name| !name.is_empty() && !name.contains('*')),
-            }
-        };
-        refspecs.iter().map(destination).collect()
-    }
-
-    /// A bare push goes to the branch of the same name, unless the configuration sends it elsewhere.
-    fn default_push(&self, current: Option<String>, repository: Option<&Repository>) -> Vec<Option<String>> {
-        let own = repository.map(|repository| path::join(&repository.layout.common, "config"));
-        let users = [".gitconfig", ".config/git/config"].map(|name| path::join(&self.site.places.home, name));
-        let configs = own.iter().chain(&users).filter_map(|file| self.probe.read(file, limits::SCRIPT_BYTES).ok());
-        let redirects = |config: String| {
-            let mut settings =
-                config.lines().filter_map(|line| line.split_once('=')).map(|(key, value)| (key.trim(), value.trim()));
-            settings.any(|setting| {
-                matches!(setting, ("default", "upstream" | "tracking" | "matching") | ("push", _) | ("mirror", "true"))
-            })
-        };
-        let elsewhere = configs.into_iter().any(redirects).then_some(None);
-        [current].into_iter().chain(elsewhere).collect()
+    fn repository(&self, state: &State) -> Option<Repository<'a>> {
+        self.probe.repository(&self.locate(state, &".".into())?)
     }
 
     pub(super) fn git(&mut self, running: &Running) {
         let Running { found, state, line } = running;
-        let settings = || found.values.iter().filter(|value| value.via == Via::Flag("git -c".into()));
-        if let Some(setting) = settings().find(|value| !value.arg.known().is_some_and(is_inert)) {
-            self.effect(Effect::Code, self.locate(state, &".".into()), line.span, setting.via.clone());
-        }
-        for (arg, (key, value)) in settings().filter_map(|value| Some((&value.arg, value.arg.assignment()?))) {
-            let key = key.to_ascii_lowercase();
-            if glob::listed(COMMAND_KEYS, &key) {
-                let mut code = if value.prefix().starts_with('!') { value.skip(1) } else { value.clone() };
-                if key.starts_with("alias.") {
-                    let program = (!value.prefix().starts_with('!')).then(|| Text::from("git"));
-                    let args = found.operands.iter().skip(1).map(|arg| &arg.text);
-                    code = Text::join(program.iter().chain([&code]).chain(args), " ");
-                }
-                self.shell_code(state, &code, arg.span, &[]);
-            }
-        }
+        self.git_settings(running);
+        self.git_contents(running);
         for flag in found
             .uses("--strategy")
             .filter(|flag| !STRATEGIES.iter().any(|own| flag.value.as_ref().is_some_and(|value| value.is(own))))
@@ -174,12 +111,22 @@ impl Analyser<'_> {
         // These reach files that git does not track, so a pattern may name a secret.
         if matches!(found.subcommand(), Some("grep" | "add")) && found.behaviour.recursive == Some(true) {
             let words = found.with_role(Role::Read).map(|value| value.arg.clone());
-            let patterns: Vec<_> = words.filter(|word| word.known().is_some_and(is_pattern)).collect();
+            let patterns: Vec<_> = words.filter(|word| word.known().is_some_and(Pathspec::is_pattern)).collect();
             if !patterns.is_empty() {
                 self.pathspecs(running, &patterns, Access::Read, &work_tree());
             }
         }
         self.framed(|frame| frame.suppose("its pathspecs"), |this| this.tracked_files(running));
+    }
+
+    /// A new worktree holds the project's files under other paths: `git worktree add /tmp/w && cat /tmp/w/.env`.
+    pub(super) fn added_worktree(&mut self, Running { found, state, .. }: &Running) {
+        if found.command == ["git", "worktree", "add"]
+            && let Some(folder) = found.operands.first().and_then(|folder| self.locate(state, &folder.text))
+        {
+            let top = self.top(state);
+            self.files.replace(folder, top);
+        }
     }
 
     /// What a subcommand does to the files beneath its operands, where its spec sees only the words.
@@ -200,20 +147,30 @@ impl Analyser<'_> {
             ["rm"] if found.with_role(Role::Delete).next().is_some() => {
                 // The spec says all there is to say of a plain path.
                 let patterns: Vec<_> =
-                    operands.iter().filter(|arg| arg.known().is_some_and(is_pattern)).cloned().collect();
+                    operands.iter().filter(|arg| arg.known().is_some_and(Pathspec::is_pattern)).cloned().collect();
                 if !patterns.is_empty() {
                     self.pathspecs(running, &patterns, Access::Delete, &work_tree());
                 }
             }
-            ["grep" | "archive"] if !found.has_any(&["--no-index", "--untracked", "--list", "--remote"]) => {
+            // With no index to go by, any file that is not ignored may be tracked.
+            ["grep" | "archive"]
+                if !found.has_any(&["--no-index", "--untracked", "--list", "--remote"])
+                    && self.repository(state).is_none_or(|repository| !repository.has_index()) =>
+            {
                 let is_path = |value: &&Value| {
                     found.dashes.zip(value.position).is_some_and(|(dashes, position)| position >= dashes)
-                        || value.arg.known().is_none_or(is_pattern)
+                        || value.arg.known().is_none_or(Pathspec::is_pattern)
                         || self.locate(state, &value.arg.text).is_some_and(|file| self.probe.kind(&file).is_some())
                 };
                 let paths: Vec<_> =
                     found.with_role(Role::Revision).filter(is_path).map(|value| value.arg.clone()).collect();
-                self.pathspecs(running, &paths, Access::Read, &self.tracked(state, &paths));
+                self.pathspecs(running, &paths, Access::Read, &unignored());
+            }
+            // The file need not be on the disk any more, nor look like a path.
+            ["blame"] => {
+                for operand in operands {
+                    self.touch(state, operand, &Touch::file(Access::Read, Via::Itself));
+                }
             }
             ["clone"] => {
                 let Some(source) = operands.first() else { return };
@@ -222,9 +179,18 @@ impl Analyser<'_> {
                     self.locate(state, &source.text.skip(scheme)).filter(|folder| self.probe.kind(folder).is_some());
                 let Some(folder) = folder else { return };
                 let top = folder.strip_suffix("/.git").unwrap_or(&folder);
-                let inside = State { cwd: Some(top.into()), ..state.clone() };
-                let touch = Touch::tree(Access::Read, self.tracked(&inside, &[]), Via::Itself);
-                self.touch(&inside, &Arg::new(".", source.span), &touch);
+                match self.probe.repository(top).filter(Repository::has_index) {
+                    Some(repository) => {
+                        let output =
+                            GitOutput { folder: top.into(), certain: vec![GitSource::Tracked], ..GitOutput::default() };
+                        self.read_output(repository.layout.top.clone(), output, source.span);
+                    }
+                    None => self.touch(
+                        state,
+                        &Arg::new(top, source.span),
+                        &Touch::tree(Access::Read, unignored(), Via::Itself),
+                    ),
+                }
             }
             _ => {}
         }
@@ -238,13 +204,23 @@ impl Analyser<'_> {
         }
         let is_path = |arg: &Arg| {
             let Some(name) = arg.known() else { return !arg.text.is_open() && arg.many };
-            let exists = self.locate(state, &arg.text).is_some_and(|file| self.probe.kind(&file).is_some());
+            let file = self.locate(state, &arg.text);
+            let exists = file.as_ref().is_some_and(|file| self.probe.kind(file).is_some());
             let extension = name
                 .rsplit_once('.')
                 .is_some_and(|(_, end)| end.len() > 1 && end.bytes().all(|byte| byte.is_ascii_alphabetic()));
             let spelt_as_path =
                 name.starts_with(['.', '/', ':']) || name.ends_with('/') || name.contains(['*', '?', '[']);
-            spelt_as_path || ((exists || (extension && !name.contains(".."))) && !self.is_branch(state, name))
+            let repository = self.repository(state);
+            if spelt_as_path || repository.as_ref().is_some_and(|own| own.has_ref(name) == Some(true)) {
+                return spelt_as_path;
+            }
+            // A name that git does not track is no path to it: it may be a branch that the call has just fetched.
+            let tracked = repository
+                .filter(Repository::has_index)
+                .zip(file)
+                .and_then(|(own, file)| own.is_tracked(own.relative(&file)?));
+            exists || tracked.unwrap_or(extension && !name.contains(".."))
         };
         let from = match (found.dashes, found.operands.as_slice()) {
             (Some(dashes), _) => dashes,
@@ -255,11 +231,6 @@ impl Analyser<'_> {
         found.operands.get(from..).filter(|paths| !paths.is_empty()).or(by_flag.then_some(&[]))
     }
 
-    fn is_branch(&self, state: &State, name: &str) -> bool {
-        let repository = self.locate(state, &".".into()).and_then(|folder| self.probe.repository(&folder));
-        repository.is_some_and(|repository| repository.has_ref(name) == Some(true))
-    }
-
     /// A revision or a path whose contents git may show.
     pub(super) fn revision(&mut self, running: &Running, Value { arg, via, position, .. }: &Value) {
         let Running { found, state, .. } = running;
@@ -267,17 +238,18 @@ impl Analyser<'_> {
         let after_dashes = found.dashes.zip(*position).is_some_and(|(dashes, position)| position >= dashes);
         let text = arg.text.to_string();
         // `:(top)x`, `:/x` and `:!x` are pathspecs; `REV:x`, `:x` and `:2:x` are files in a commit or the index.
-        let magic = text.strip_prefix(":(").and_then(|rest| rest.split_once(')'));
-        if magic.is_some_and(|(words, _)| words.contains("exclude")) || text.starts_with(":!") || text.starts_with(":^")
-        {
+        let is_magic =
+            text.strip_prefix(':').is_some_and(|rest| after_dashes || rest.starts_with(['(', '/', '!', '^']));
+        let magic = is_magic.then(|| Pathspec::parse(&text));
+        if magic.as_ref().is_some_and(|magic| magic.excludes) {
             return;
         }
-        let in_commit = text
-            .rsplit_once(':')
-            .filter(|_| !after_dashes || text.starts_with(':'))
-            .map(|(_, file)| file.trim_start_matches('/'));
-        if let Some(file) = magic.map(|(_, file)| file).or(in_commit) {
-            let base = if file.starts_with("./") || file.starts_with("../") { None } else { self.top(state) };
+        let in_commit = text.rsplit_once(':').filter(|_| !after_dashes).map(|(_, file)| file.trim_start_matches('/'));
+        if let Some(file) = magic.as_ref().map(|magic| magic.pattern.as_str()).or(in_commit) {
+            let from_top =
+                magic.as_ref().map_or(!file.starts_with("./") && !file.starts_with("../"), |magic| magic.from_top);
+            // The file of `-L 1,9:FILE` is in the working folder.
+            let base = (from_top && *via != Via::Flag("-L".into())).then(|| self.top(state)).flatten();
             let name = path::join(base.as_deref().unwrap_or("."), file);
             let name = if arg.text.is_open() && file.contains(['…', '$']) { Text::any() } else { name.into() };
             let glob = name.known().filter(|name| glob::is_wild(name)).map(Rc::from);

@@ -1,5 +1,9 @@
 //! Git's repositories, branches and revisions.
 
+mod printed;
+mod real;
+mod repository;
+
 use crate::support::World;
 
 #[test]
@@ -72,4 +76,40 @@ fn a_branch_is_the_one_that_a_command_changes() {
     let topic = World::new(policy).file(".git/HEAD", "ref: refs/heads/topic\n");
     topic.check("pass git push\ndeny git switch main && git push");
     topic.file(".git/config", "[push]\n\tdefault = upstream\n").check("ask git push");
+}
+
+#[test]
+fn skipping_hooks_is_not_allowed() {
+    let table = "allow git commit -m -n
+                 pass  git commit -nm x
+                 pass  git commit --no-verify -m x
+                 pass  git commit --no-veri -m x
+                 pass  git merge --no-verify topic
+                 pass  git rebase --no-verify main
+                 pass  git -c core.hooksPath=/dev/null commit -m x
+                 pass  HUSKY=0 git commit -m x
+                 pass  export SKIP=lint; git commit -m x
+                 pass  env LEFTHOOK=0 git commit -m x
+                 pass  git commit-tree -m x HEAD^{tree}";
+    World::new("extends = 'dev'").check(table);
+    World::new("[[deny]]\neffect = 'skip-hooks'").check(
+        "deny git push --no-verify \n deny HUSKY=0 git commit -m x \n deny git -c Core.HooksPath=x commit -m x
+         pass git push -n",
+    );
+}
+
+#[test]
+fn a_rule_for_push_holds_for_whatever_pushes() {
+    World::new("[[deny]]\ncommand = 'git push'").check(
+        "deny git subtree push --prefix docs origin pages
+         deny git subtree -P docs push origin pages
+         deny git send-pack ../remote main
+         deny git lfs push origin main
+         deny jj git push
+         deny gh repo create shop --source . --push
+         pass gh repo create shop
+         pass git subtree pull --prefix docs origin pages",
+    );
+    World::new("[[deny]]\ncommand = 'git push'\nbranch = 'main'")
+        .check("deny git subtree push -P docs origin main \n pass git subtree push -P docs origin pages");
 }

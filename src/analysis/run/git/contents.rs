@@ -1,0 +1,338 @@
+//! Which files a git command prints without naming them: the changes of `git diff`, the commits of `git log -p`.
+
+use std::rc::Rc;
+
+use super::super::Running;
+use super::super::pathspecs::work_tree;
+use crate::analysis::Analyser;
+use crate::format::Role;
+use crate::git::{Config, Pathspec, Repository};
+use crate::model::{Access, Deed, Effect, GitLog, GitOutput, GitSource, PathUse, Run, Search, Span, Text, Via};
+use crate::programs::{Arg, Invocation};
+
+/// Flags that show lines of the files.
+const PATCH: &str = "-p -U -c --cc --dd --remerge-diff --diff-merges --patch-with-raw --patch-with-stat --binary --check \
+    --word-diff --color-words -W";
+/// Flags that tell whether a file holds some text.
+const PICKAXE: &str = "-S -G -I";
+/// Flags that take the place of a patch that would be shown.
+const SUMMARY: &str = "--stat --numstat --shortstat --name-only --name-status --raw --summary --compact-summary --dirstat \
+    --quiet --no-patch";
+/// Flags that leave out or reorder commits, so that a count no longer says which are shown.
+const FILTERS: &str = "--skip --since --since-as-filter --until --max-age --min-age --author --committer --grep --merges \
+    --min-parents --max-parents --first-parent --cherry-pick --cherry --left-only --right-only --simplify-by-decoration \
+    --ancestry-path --date-order --author-date-order --topo-order --graph --no-walk --do-walk --branches --tags \
+    --remotes --glob --exclude --diff-filter --find-object --relative --follow --full-diff -S -G";
+/// Flags that bring in commits or files which are not followed here.
+const UNFOLLOWED: &str = "--reflog --walk-reflogs --not --stdin --boundary --bisect --merge --alternate-refs";
+/// Flags under which a pathspec means something else, or does not limit what is shown.
+const WIDER_PATHSPECS: &str = "--follow --full-diff --pickaxe-all --pathspec-from-file";
+
+fn has(found: &Invocation, flags: &str) -> bool {
+    flags.split_ascii_whitespace().any(|flag| found.flag(flag).is_some())
+}
+
+/// A command's operands, told apart. `None` for a list with a word that is not known.
+struct Operands {
+    revisions: Option<Vec<String>>,
+    pathspecs: Option<Vec<String>>,
+}
+
+fn known<'a>(words: impl IntoIterator<Item = &'a Text>) -> Option<Vec<String>> {
+    words.into_iter().map(|word| word.known().map(String::from)).collect()
+}
+
+/// `REV:path`, whose file is a read of its own.
+fn names_path(revision: &str) -> bool {
+    !revision.starts_with(":/") && revision.rsplit('}').next().is_some_and(|end| end.contains(':'))
+}
+
+fn is_range(revision: &str) -> bool {
+    revision.contains("..") || revision.contains("^-") || revision.ends_with("^!") || revision.ends_with("^@")
+}
+
+/// The last of `-5`, `-n 5` and `--max-count=5`.
+fn max_count(found: &Invocation) -> Option<usize> {
+    let names: Vec<_> = ["-#", "--max-count"].iter().filter_map(|name| Some(&found.flag(name)?.name)).collect();
+    found.flags.iter().rfind(|flag| names.contains(&&flag.name))?.value.as_ref()?.known()?.parse().ok()
+}
+
+fn commits(found: &Invocation, revisions: &[String], no_walk: bool) -> GitSource {
+    let all_refs = has(found, "--all --branches --tags --remotes --glob");
+    let head = (revisions.is_empty() || has(found, "--all")).then(|| "HEAD".to_owned());
+    let max_count = max_count(found);
+    GitSource::Commits(GitLog {
+        revisions: revisions.iter().cloned().chain(head).collect(),
+        all_refs,
+        no_walk: no_walk && !has(found, "-# --max-count --do-walk"),
+        max_count: max_count.filter(|_| !has(found, FILTERS)),
+        skips_merges: has(found, "--no-merges") || found.subcommand() == Some("format-patch"),
+        each_parent: has(found, "-m --dd --diff-merges --first-parent --remerge-diff"),
+    })
+}
+
+fn diff(found: &Invocation, revisions: &[String]) -> Vec<GitSource> {
+    let unstaged = (!has(found, "--cached")).then_some(GitSource::Unstaged);
+    let against = |revision: String| [GitSource::Staged(revision)].into_iter().chain(unstaged.clone()).collect();
+    match revisions {
+        [] if unstaged.is_some() => vec![GitSource::Unstaged],
+        [] => against("HEAD".into()),
+        [one] if has(found, "--merge-base") => against(format!("{one}...HEAD")),
+        [one] if !is_range(one) => against(one.clone()),
+        [one, other] if has(found, "--merge-base") => vec![GitSource::Between(vec![format!("{one}...{other}")])],
+        _ => vec![GitSource::Between(revisions.to_vec())],
+    }
+}
+
+fn stash(found: &Invocation, revisions: &[String], with_untracked: bool) -> Vec<GitSource> {
+    let stash = match revisions.first() {
+        Some(number) if number.parse::<usize>().is_ok() => format!("stash@{{{number}}}"),
+        named => named.map_or("refs/stash", String::as_str).into(),
+    };
+    let tracked = GitSource::Between(vec![format!("{stash}^1"), stash.clone()]);
+    // The untracked files are in a parent that has none of its own, and so adds them all.
+    let parents = GitLog { revisions: vec![format!("{stash}^@"), format!("^{stash}^1")], ..GitLog::default() };
+    let untracked = with_untracked || has(found, "--include-untracked --only-untracked");
+    [tracked].into_iter().chain(untracked.then_some(GitSource::Commits(parents))).collect()
+}
+
+/// Whether the command shows, or tests, what files hold.
+fn shows_contents(found: &Invocation, is_set: impl Fn(&str) -> bool) -> bool {
+    let asked = has(found, PATCH) || has(found, PICKAXE);
+    match found.names().get(1..).unwrap_or_default() {
+        ["diff" | "difftool" | "range-diff"] => !has(found, "--no-index") && (asked || !has(found, SUMMARY)),
+        ["log" | "whatchanged" | "diff-index" | "diff-files" | "diff-tree" | "reflog"] => asked,
+        ["stash", "list"] | ["reflog", "show"] => asked,
+        ["stash", "show"] => asked || (!has(found, SUMMARY) && (!found.flags.is_empty() || is_set("stash.showPatch"))),
+        ["show" | "format-patch" | "fast-export"] | ["bundle", "create"] | ["rerere", "diff"] => true,
+        ["grep"] => !has(found, "--no-index --untracked"),
+        ["archive"] => !has(found, "--list --remote"),
+        ["cat-file"] => has(found, "-p") || !has(found, "-e -t -s --batch-check") || found.unexplained.is_some(),
+        ["checkout-index"] => has(found, "--prefix --temp"),
+        ["merge-tree"] => found.operands.len() > 2,
+        ["status"] => has(found, "--verbose"),
+        ["commit"] => {
+            has(found, "--patch --interactive")
+                || (has(found, "--verbose") && (has(found, "--dry-run --edit") || !has(found, "-m -F")))
+        }
+        ["add"] => has(found, "--patch --interactive --edit"),
+        ["checkout" | "restore" | "reset" | "stash"] | ["stash", "push" | "save"] => has(found, "--patch"),
+        ["rebase" | "am"] => has(found, "--show-current-patch"),
+        _ => false,
+    }
+}
+
+/// Where the contents come from, given the revisions.
+fn sources(found: &Invocation, revisions: &[String], is_set: impl Fn(&str) -> bool) -> Vec<GitSource> {
+    let staged = || GitSource::Staged("HEAD".into());
+    let whole: Vec<_> = revisions.iter().filter(|revision| !names_path(revision)).cloned().collect();
+    let blobs = || whole.iter().filter(|revision| !is_range(revision)).cloned().map(GitSource::Blob);
+    match (found.names().get(1..).unwrap_or_default(), revisions) {
+        (["diff" | "difftool" | "diff-index" | "diff-files"], _) => diff(found, revisions),
+        (["diff-tree"], [_]) => vec![commits(found, revisions, true)],
+        (["diff-tree" | "merge-tree"], _) => diff(found, revisions),
+        (["show"], _) => {
+            let has_patch = has(found, PATCH) || has(found, PICKAXE) || !has(found, SUMMARY);
+            let has_commits = has_patch && (revisions.is_empty() || !whole.is_empty());
+            blobs().chain(has_commits.then(|| commits(found, &whole, true))).collect()
+        }
+        (["cat-file"], []) => vec![GitSource::Unknown],
+        (["cat-file"], [.., object]) => Vec::from_iter((!names_path(object)).then(|| GitSource::Blob(object.clone()))),
+        (["format-patch"], [since]) if !is_range(since) && !has(found, "-# --root") => {
+            vec![commits(found, &[format!("{since}..HEAD")], false)]
+        }
+        (["log" | "whatchanged" | "format-patch" | "fast-export" | "bundle", ..], _) => {
+            vec![commits(found, revisions, false)]
+        }
+        (["range-diff"], [base, one, other]) => {
+            vec![commits(found, &[format!("^{base}"), one.clone(), other.clone()], false)]
+        }
+        (["range-diff"], _) => revisions.chunks(1).map(|range| commits(found, range, false)).collect(),
+        (["stash", "show"], _) => stash(found, revisions, is_set("stash.showIncludeUntracked")),
+        (["grep" | "checkout-index"], []) => vec![GitSource::Tracked],
+        (["grep" | "archive"], _) => revisions.iter().cloned().map(GitSource::Tree).collect(),
+        (["status"], _) => [staged()].into_iter().chain(found.uses("-v").nth(1).map(|_| GitSource::Unstaged)).collect(),
+        (["commit"], _) if has(found, "--amend") => vec![GitSource::Staged("HEAD^".into()), GitSource::Unstaged],
+        (["add" | "rerere", ..], _) => [GitSource::Unstaged].into_iter().chain(has(found, "-i").then(staged)).collect(),
+        (["commit"], _) | (["checkout" | "restore" | "reset"] | ["stash"] | ["stash", "push" | "save"], [])
+            if !has(found, "--source") =>
+        {
+            vec![staged(), GitSource::Unstaged]
+        }
+        _ => vec![GitSource::Unknown],
+    }
+}
+
+impl Analyser<'_> {
+    /// Emits the read of what the command prints. Which files those are is found out only if a rule could guard one.
+    pub(super) fn git_contents(&mut self, running: &Running) {
+        let Running { found, state, line } = running;
+        let repository = || self.repository(state);
+        let is_set =
+            |key: &str| repository().is_some_and(|own| own.config().is_none_or(|all| all.boolean(key) == Some(true)));
+        if !shows_contents(found, is_set) {
+            return;
+        }
+        let Some((folder, repository)) = self.locate(state, &".".into()).zip(repository()) else { return };
+        let is_outside =
+            |arg: &Arg| self.locate(state, &arg.text).is_some_and(|file| repository.relative(&file).is_none());
+        // That is `--no-index`.
+        if found.subcommand() == Some("diff") && found.operands.len() == 2 && found.operands.iter().any(is_outside) {
+            return;
+        }
+        let Operands { revisions, pathspecs } = self.git_operands(running);
+        let certain = match &revisions {
+            Some(revisions) => sources(found, revisions, is_set),
+            None => vec![GitSource::Unknown, GitSource::Unstaged],
+        };
+        let mut output = GitOutput { folder, certain, ..GitOutput::default() };
+        let redefined = found.flags.iter().any(|flag| flag.name.ends_with("-pathspecs"));
+        let is_redirected = super::is_redirected(running);
+        let pathspecs = pathspecs.filter(|_| !redefined && !is_redirected && !has(found, WIDER_PATHSPECS));
+        let is_narrowed = has(found, FILTERS) || found.subcommand() == Some("range-diff");
+        if pathspecs.is_none() || revisions.is_none() || is_narrowed {
+            output.possible.append(&mut output.certain);
+        }
+        output.pathspecs = pathspecs.unwrap_or_default();
+        let stays_here = matches!(found.subcommand(), Some("grep" | "archive" | "checkout-index"));
+        if stays_here && output.pathspecs.iter().all(|word| Pathspec::parse(word).excludes) && !is_redirected {
+            output.pathspecs.push(".".into());
+        }
+        if is_redirected || has(found, UNFOLLOWED) || enters_submodules(found, &repository) {
+            output.possible.push(GitSource::Unknown);
+        }
+        // A new file is shown as its differences from any file that it resembles.
+        if has(found, "--find-copies-harder") || found.uses("--find-copies").nth(1).is_some() {
+            output.possible.push(GitSource::Tracked);
+        }
+        if output.certain.is_empty() && output.possible.is_empty() {
+            return;
+        }
+        let top = repository.layout.top.clone();
+        self.add_earlier_changes(&mut output, revisions.is_some_and(|named| !named.is_empty()));
+        self.read_output(top, output, line.span);
+    }
+
+    pub(super) fn read_output(&mut self, top: String, output: GitOutput, span: Span) {
+        // The configuration can change the syntax of a pattern.
+        let is_usual = |config: &Config| {
+            config.get("grep.patternType").is_none() && config.boolean("grep.extendedRegexp").is_none()
+        };
+        let query = self
+            .frame
+            .query
+            .clone()
+            .filter(|_| self.probe.repository(&top).is_some_and(|own| own.config().is_some_and(is_usual)));
+        let tree = Some(Rc::new(Search { git: Some(output), query, ..work_tree() }));
+        let read = PathUse { access: Access::Read, written: top.clone(), resolved: Some(top), glob: false, tree };
+        self.framed(|frame| frame.suppose("git's output"), |this| this.emit(Deed::Path(read), span, Via::Itself));
+    }
+
+    /// Without `--`, git takes a word for a path if it is on the disk or is a pattern, and so all words after it.
+    fn git_operands(&self, Running { found, state, .. }: &Running) -> Operands {
+        let is_pattern =
+            |word: &str| Pathspec::is_pattern(word) && !word.contains('{') && (word == ":/" || !word.starts_with(":/"));
+        let is_path = |arg: &Arg| {
+            arg.known().is_some_and(is_pattern)
+                || self
+                    .locate(state, &arg.text)
+                    .is_some_and(|file| self.probe.kind(&file).is_some() || self.files.may_exist(&file))
+        };
+        let count = found.operands.len();
+        let (first, paths) = match found.subcommand() {
+            Some("show" | "cat-file") if found.operands.iter().any(|arg| arg.text.prefix().starts_with(':')) => {
+                (0, found.dashes.or(Some(count)))
+            }
+            Some("grep") => {
+                let first = found.with_role(Role::Revision).find_map(|value| value.position).unwrap_or(count);
+                (first, found.dashes.filter(|dashes| *dashes >= first))
+            }
+            Some("archive") => (0, Some(1)),
+            Some("bundle") => (1, Some(count)),
+            Some("cat-file" | "merge-tree" | "range-diff") => (0, found.dashes.or(Some(count))),
+            Some("add" | "restore" | "checkout-index" | "diff-files") => (0, Some(0)),
+            // These show every change, whatever paths they are given.
+            Some("status" | "commit") => (count, Some(count)),
+            _ => (0, found.dashes),
+        };
+        let operands = found.operands.get(first..).unwrap_or_default();
+        let paths = paths.map(|paths| paths.saturating_sub(first)).or_else(|| operands.iter().position(is_path));
+        let (revisions, pathspecs) = paths.and_then(|at| operands.split_at_checked(at)).unwrap_or((operands, &[]));
+        let texts = |args: &[Arg]| known(args.iter().map(|arg| &arg.text));
+        // A word that is not known may be a pathspec too.
+        let revisions = texts(revisions);
+        let pathspecs = texts(pathspecs).filter(|_| revisions.is_some() || found.dashes.is_some());
+        Operands { revisions, pathspecs }
+    }
+
+    /// The repository shows neither what the call has written so far, nor what its earlier git commands did.
+    fn add_earlier_changes(&mut self, output: &mut GitOutput, names_revision: bool) {
+        self.spend(self.actions.len());
+        let all = || output.certain.iter().chain(&output.possible);
+        let only_unstaged = all().all(|source| *source == GitSource::Unstaged);
+        let shows_index = all().any(|source| matches!(source, GitSource::Staged(_) | GitSource::Tracked));
+        let (mut certain, mut possible, mut added) = (Vec::new(), Vec::new(), Vec::new());
+        for action in self.actions.iter().filter(|action| action.owner != self.frame.owner || action.owner.is_none()) {
+            let owner = action.owner.and_then(|owner| self.actions.get(owner)).map(|owner| &owner.deed);
+            match (&action.deed, owner) {
+                (Deed::Path(PathUse { access: Access::Write | Access::Move | Access::Delete, resolved, .. }), _) => {
+                    possible.push(resolved.clone().map_or(GitSource::Unknown, GitSource::TrackedAt));
+                }
+                (
+                    Deed::Effect { effect: Effect::GitLocal | Effect::GitRewrite | Effect::Network, place },
+                    Some(Deed::Run(run)),
+                ) if let [program, subcommand, ..] = run.command.as_slice()
+                    && program == "git" =>
+                {
+                    match subcommand.as_str() {
+                        "add" if shows_index || (only_unstaged && is_given(run, "-N")) => {
+                            certain.push(staged_by(run, place))
+                        }
+                        "add" if !only_unstaged => added.push(staged_by(run, place)),
+                        "commit" if !only_unstaged && !names_revision => {
+                            possible.extend([GitSource::Staged("HEAD".into())].into_iter().chain(added.drain(..)));
+                            possible.extend(
+                                (is_given(run, "-a") || !run.operands.is_empty()).then_some(GitSource::Unstaged),
+                            );
+                        }
+                        "add" => {}
+                        "commit" | "fetch" | "branch" | "tag" | "switch" | "pull" if only_unstaged => {}
+                        _ => possible.push(GitSource::Unknown),
+                    }
+                }
+                _ => {}
+            }
+        }
+        if !possible.iter().all(|source| matches!(source, GitSource::TrackedAt(_))) || output.certain.is_empty() {
+            possible.append(&mut output.certain);
+            possible.append(&mut certain);
+        }
+        output.certain.extend(certain);
+        output.possible.extend(possible);
+    }
+}
+
+fn is_given(run: &Run, name: &str) -> bool {
+    run.flags.iter().any(|flag| flag.name == name)
+}
+
+fn staged_by(add: &Run, folder: &Option<String>) -> GitSource {
+    let from_file = is_given(add, "--pathspec-from-file");
+    let pathspecs = known(&add.operands).filter(|_| !from_file).unwrap_or_default();
+    folder.clone().map_or(GitSource::Unknown, |folder| GitSource::Added {
+        folder,
+        pathspecs,
+        untracked: !is_given(add, "-u"),
+    })
+}
+
+/// Whether it may print the files of a submodule, which its own repository knows.
+fn enters_submodules(found: &Invocation, repository: &Repository) -> bool {
+    let configured = |config: &Config| {
+        config.get("diff.submodule") == Some("diff")
+            || (found.subcommand() == Some("grep") && config.boolean("submodule.recurse") == Some(true))
+    };
+    let asked = has(found, "--recurse-submodules")
+        || found.value_of("--submodule").is_some_and(|value| !value.is("log") && !value.is("short"));
+    (asked || repository.config().is_some_and(configured)) && repository.is_tracked(".gitmodules") != Some(false)
+}
