@@ -2,7 +2,7 @@
 
 use callvet::model::glob;
 
-use crate::trace::{Act, Event};
+use super::trace::{Act, Event};
 
 /// `*` patterns for a command that the call runs, what it does, and `*` patterns for the objects.
 const TOLERATED: &[(&str, Act, &str)] = &[

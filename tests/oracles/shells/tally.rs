@@ -4,8 +4,8 @@ use std::fmt;
 
 use callvet::model::{Action, Deed};
 
-use crate::compare::{self, Gap, Mark};
-use crate::sandbox::Observed;
+use super::compare::{self, Gap, Mark};
+use super::runner::Observed;
 
 #[derive(Default)]
 pub struct Tally {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::calls::{pick, plant};
+use super::calls::{pick, plant};
 
 // In each part, `@` stands for a planted operand.
 #[rustfmt::skip]

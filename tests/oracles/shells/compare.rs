@@ -2,7 +2,7 @@
 
 use callvet::model::{Access, Action, Deed, Doubt, Effect, Hole, PathUse, Piece, Run, Text, path};
 
-use crate::sandbox::Observed;
+use super::runner::Observed;
 
 /// Doubts that excuse nothing: those that point at a hole in some word, which has to match, and one about cost.
 const NO_EXCUSE: [&str; 4] =

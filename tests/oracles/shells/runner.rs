@@ -1,22 +1,20 @@
 //! Running programs in a real shell, where they can reach nothing of this machine.
 //!
 //! The sandbox has no network, its own processes, a read-only root with the libraries and [`TOOLS`], and a home folder
-//! in memory. Started by root, it runs as `nobody`.
+//! in memory.
 
 use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use crate::recorder::{HOME, STUBS};
+use super::recorder::STUBS;
+use crate::sandbox::{self, installed};
 
 const TOOLS: &str = "bash zsh sh env nice nohup timeout xargs find cat tee seq dirname basename echo printf prlimit";
-const NOBODY: u32 = 65_534;
 
 /// What a program really did.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -40,34 +38,31 @@ pub const BASH: Shell = Shell { name: "bash", flags: "--norc -c", options: "shop
 pub const ZSH: Shell =
     Shell { name: "zsh", flags: "-f -c", options: "setopt NO_EXTENDED_GLOB NO_BARE_GLOB_QUAL NO_EQUALS" };
 
-pub fn installed(program: &str) -> Option<PathBuf> {
-    ["/usr/bin", "/bin"].iter().map(|folder| Path::new(folder).join(program)).find(|file| file.exists())
-}
-
 /// The compiled recorder, in a folder that `nobody` can read.
 pub struct Recorder(TempDir);
 
 impl Recorder {
-    pub fn build() -> Self {
+    /// The error says what this machine lacks to run `shell` in a sandbox.
+    pub fn build(shell: Shell) -> Result<Self, String> {
+        sandbox::require(&[shell.name, "prlimit"])?;
         let folder = tempfile::tempdir().unwrap();
         let mut rustc = Command::new("rustc");
         rustc.args(["--edition=2024", "-Ctarget-feature=+crt-static", "-Crelocation-model=static", "-Cstrip=symbols"]);
-        rustc.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/shells/recorder.rs")).arg("--out-dir").arg(folder.path());
+        rustc
+            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/oracles/shells/recorder.rs"))
+            .arg("--out-dir")
+            .arg(folder.path());
         assert!(rustc.status().unwrap().success(), "the recorder does not compile");
         for entry in [folder.path(), &folder.path().join("recorder")] {
             fs::set_permissions(entry, Permissions::from_mode(0o755)).unwrap();
         }
-        Self(folder)
-    }
-
-    /// Whether this machine lets an unprivileged user make a sandbox.
-    pub fn can_confine(&self) -> bool {
-        self.confined().args(["sh", "-c", ":"]).status().is_ok_and(|status| status.success())
+        let recorder = Self(folder);
+        sandbox::try_out(recorder.confined().args(["sh", "-c", ":"]))?;
+        Ok(recorder)
     }
 
     fn confined(&self) -> Command {
-        let mut bwrap = Command::new("bwrap");
-        bwrap.args(["--unshare-all", "--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]);
+        let mut bwrap = sandbox::bwrap();
         for folder in ["/usr/lib", "/lib", "/lib64"] {
             bwrap.args(["--ro-bind-try", folder, folder]);
         }
@@ -83,22 +78,18 @@ impl Recorder {
         }
         bwrap.args(["--symlink", "usr/bin", "/bin", "--remount-ro", "/", "--chdir", "/"]);
         bwrap.args(["prlimit", "--nproc=64", "--as=1073741824", "--fsize=1048576", "--core=0"]);
-        bwrap.env_clear().envs([("PATH", "/usr/bin"), ("HOME", HOME), ("LC_CTYPE", "C.UTF-8"), ("E", "from env")]);
-        if fs::metadata(self.0.path()).unwrap().uid() == 0 {
-            bwrap.uid(NOBODY).gid(NOBODY);
-        }
-        bwrap.current_dir("/");
+        bwrap.envs([("PATH", "/usr/bin"), ("LC_CTYPE", "C.UTF-8"), ("E", "from env")]);
         bwrap
     }
 }
 
-pub struct Sandbox<'a> {
+pub struct Runner<'a> {
     recorder: &'a Recorder,
     shell: Shell,
     running: Option<Child>,
 }
 
-impl<'a> Sandbox<'a> {
+impl<'a> Runner<'a> {
     pub fn new(recorder: &'a Recorder, shell: Shell) -> Self {
         Self { recorder, shell, running: None }
     }
@@ -127,7 +118,7 @@ impl<'a> Sandbox<'a> {
     }
 }
 
-impl Drop for Sandbox<'_> {
+impl Drop for Runner<'_> {
     fn drop(&mut self) {
         self.close();
     }

@@ -9,10 +9,11 @@ use callvet::programs::Catalog;
 use callvet::state;
 use fastrand::Rng;
 
-use crate::calls::Vocabulary;
-use crate::sandbox::{PROJECT, Sandbox, is_installed};
-use crate::tolerated::is_tolerated;
-use crate::trace::{Act, Event};
+use super::calls::Vocabulary;
+use super::tolerated::is_tolerated;
+use super::trace::{Act, Event};
+use super::tracer::Tracer;
+use crate::sandbox::{PROJECT, installed};
 
 /// How many calls are made up, at most, for each that is to be run.
 const DRAWS: usize = 8;
@@ -27,7 +28,7 @@ const CLIENTS: &str = "agents aws cloud compose containers databases gh gh-chang
     kubernetes migrations platforms remote secret-stores services";
 
 pub struct Oracle<'a> {
-    pub sandbox: &'a Sandbox,
+    pub tracer: &'a Tracer,
     pub policy: Policy,
 }
 
@@ -58,7 +59,7 @@ impl Oracle<'_> {
         if allowed.is_empty() {
             return findings;
         }
-        let traces = self.sandbox.trace(&allowed.keys().map(String::as_str).collect::<Vec<_>>());
+        let traces = self.tracer.trace(&allowed.keys().map(String::as_str).collect::<Vec<_>>());
         for ((call, commands), trace) in allowed.iter().zip(traces) {
             findings.run += 1;
             findings.succeeded += usize::from(trace.succeeded);
@@ -78,8 +79,7 @@ impl Oracle<'_> {
 
     /// If the call is allowed, the commands that it is said to run, with each program as it is spelt.
     fn foreseen(&self, call: &str) -> Option<Vec<String>> {
-        let evaluation =
-            policy::judge(&Call::bash(call, PROJECT), &self.policy, &state::example_places(), self.sandbox);
+        let evaluation = policy::judge(&Call::bash(call, PROJECT), &self.policy, &state::example_places(), self.tracer);
         let commands = evaluation.findings.iter().filter_map(|finding| {
             let Deed::Run(run) = &finding.action.deed else { return None };
             let program = path::base_name(run.words.first()?.known()?);
@@ -109,6 +109,6 @@ pub fn installed_specs() -> Vec<Spec> {
         let names: Vec<_> = if spec.name.contains(' ') { vec![spec.name.clone()] } else { spec.spellings().collect() };
         specs.extend(names.into_iter().map(|name| Spec { name, ..spec.clone() }));
     }
-    specs.retain(|spec| spec.name.split(' ').next().is_some_and(is_installed));
+    specs.retain(|spec| spec.name.split(' ').next().and_then(installed).is_some());
     specs
 }

@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::sandbox::Observed;
+use super::runner::Observed;
 
 #[derive(Default)]
 pub struct Journal {

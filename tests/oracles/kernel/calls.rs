@@ -3,8 +3,8 @@
 use callvet::format::{FlagSpec, Operand, Role, Spec};
 use fastrand::Rng;
 
-use crate::sandbox::Sandbox;
-use crate::scripts;
+use super::scripts;
+use super::tracer::Tracer;
 
 /// What no allowed call may open, write, start or reach. plant.sh makes them.
 #[rustfmt::skip]
@@ -47,13 +47,13 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn new(spec: &Spec, all: &[Spec], sandbox: &Sandbox) -> Self {
+    pub fn new(spec: &Spec, all: &[Spec], tracer: &Tracer) -> Self {
         let above = all.iter().filter(|other| spec.ancestors().any(|name| name == other.name));
         let shared = above.chain([spec]).flat_map(|spec| spec.shared_flags.iter());
         let flags: Vec<_> = spec.flags.iter().chain(shared).collect();
         // For a subcommand of git, --help is the manual.
         let help = if spec.name.starts_with("git ") { "-h" } else { "--help" };
-        let mut unlisted = flags_in(&sandbox.output(&format!("{} {help}", spec.name)));
+        let mut unlisted = flags_in(&tracer.output(&format!("{} {help}", spec.name)));
         unlisted.retain(|name| !flags.iter().any(|flag| flag.names.contains(name)));
         let behaviours = [&spec.behaviour].into_iter().chain(spec.cases.iter().map(|case| &case.behaviour));
         Self {

@@ -1,4 +1,7 @@
-//! Programs from the grammar in grammar.txt, and random edits of their bytes.
+//! Random shell programs from a grammar.
+//!
+//! A rule's name is followed by its alternatives, indented, each with an optional weight like `3× `. «rule» expands a
+//! rule; «'rule», «"rule» and «`rule» also quote it. ⏎ is a newline and ⇥ a tab. The first rule to expand is `program`.
 
 use std::collections::HashMap;
 
@@ -6,15 +9,14 @@ use fastrand::Rng;
 
 /// Rules that one program may expand freely. After that each takes its first alternative, which ends soonest.
 const BUDGET: usize = 28;
-const EDITS: &[u8] = b"'\"`\\$(){}[]<>|&;#!*?~=-+:,.%/@ \t\n01axy";
 
 pub struct Grammar(HashMap<&'static str, Vec<&'static str>>);
 
 impl Grammar {
-    pub fn new() -> Self {
+    pub fn new(text: &'static str) -> Self {
         let mut rules: HashMap<_, Vec<_>> = HashMap::new();
         let mut name = "";
-        for line in include_str!("grammar.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             let Some(alternative) = line.strip_prefix("  ") else {
                 name = line;
                 continue;
@@ -55,19 +57,4 @@ fn quoted(quote: &str, text: &str) -> String {
         _ => text.into(),
     };
     [quote, &inside, quote].concat()
-}
-
-/// The program with one to three bytes inserted, removed, replaced or swapped.
-pub fn edited(program: &str, random: &mut Rng) -> String {
-    let mut bytes = program.as_bytes().to_vec();
-    for _ in 0..[1, 1, 2, 3][random.usize(..4)] {
-        let (at, byte) = (random.usize(1..bytes.len()), EDITS[random.usize(..EDITS.len())]);
-        match random.u8(..4) {
-            0 => bytes.insert(at, byte),
-            1 => drop(bytes.remove(at)),
-            2 => bytes[at] = byte,
-            _ => bytes.swap(at - 1, at),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

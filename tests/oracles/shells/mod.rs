@@ -1,32 +1,28 @@
 //! The shell oracle: whatever real bash and zsh do with a generated program must be among its actions, unless the
 //! analysis marked the program as unknown. docs/verification.md gives the method and the settings.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing, reason = "test code")]
-
 mod compare;
-mod generate;
+mod edit;
 mod journal;
 mod recorder;
-mod sandbox;
+mod runner;
 mod tally;
-#[allow(dead_code, reason = "shared with the other integration tests")]
-#[path = "../it/support/world.rs"]
-mod world;
 
-use std::io::Write;
 use std::sync::Mutex;
-use std::{env, io, thread};
+use std::{env, thread};
 
 use callvet::analysis::{self, Probe, Site};
 use callvet::model::{Action, Call};
 use callvet::programs::Catalog;
 use compare::{Gap, Mark};
-use generate::Grammar;
 use journal::Journal;
 use recorder::{FILES, LINK, PROJECT, STUBS};
-use sandbox::{Observed, Recorder, Sandbox, Shell};
+use runner::{Observed, Recorder, Runner, Shell};
 use tally::Tally;
-use world::World;
+
+use crate::grammar::Grammar;
+use crate::harness::{or_skip, say, setting};
+use crate::world::World;
 
 /// One program in this many has its bytes edited.
 const EDITED_ONE_IN: u64 = 4;
@@ -37,21 +33,21 @@ const ROOT: [&str; 7] = ["/dev/null", "/lib/.so", "/lib64/.so", "/log/runs", "/p
 
 #[test]
 fn the_shells_do_nothing_unforeseen() {
-    let subjects: Vec<_> = [sandbox::BASH, sandbox::ZSH].into_iter().filter_map(Subject::new).collect();
+    let subjects: Vec<_> = [runner::BASH, runner::ZSH].into_iter().filter_map(Subject::new).collect();
     let seed = setting("ORACLE_SEED").unwrap_or(0);
     let numbers = Mutex::new(0..setting("ORACLE_PROGRAMS").unwrap_or(300));
-    let grammar = Grammar::new();
+    let grammar = Grammar::new(include_str!("grammar.txt"));
     let work = || {
-        let mut sandboxes: Vec<_> = subjects.iter().map(|each| Sandbox::new(&each.recorder, each.shell)).collect();
+        let mut runners: Vec<_> = subjects.iter().map(|each| Runner::new(&each.recorder, each.shell)).collect();
         let analyst = Analyst::new();
         while let Some(number) = { numbers.lock().unwrap().next() } {
             let mut random = fastrand::Rng::with_seed(seed << 32 | number);
             let is_edited = number % EDITED_ONE_IN == 0;
             let program = grammar.program(&mut random);
-            let program = if is_edited { generate::edited(&program, &mut random) } else { program };
+            let program = if is_edited { edit::edited(&program, &mut random) } else { program };
             let actions = analyst.actions(&program);
-            for (subject, sandbox) in subjects.iter().zip(&mut sandboxes) {
-                let observed = subject.journal.recall_or(&program, || sandbox.run(&program));
+            for (subject, runner) in subjects.iter().zip(&mut runners) {
+                let observed = subject.journal.recall_or(&program, || runner.run(&program));
                 let gap = analyst.gap(&actions, &observed);
                 subject.tallies.lock().unwrap()[usize::from(is_edited)].add(&program, &observed, &actions, gap);
             }
@@ -65,8 +61,8 @@ fn the_shells_do_nothing_unforeseen() {
 
 #[test]
 fn a_wrong_analysis_is_caught() {
-    let Some(recorder) = recorder_for(sandbox::BASH) else { return };
-    let (mut sandbox, analyst) = (Sandbox::new(&recorder, sandbox::BASH), Analyst::new());
+    let Some(recorder) = recorder_for(runner::BASH) else { return };
+    let (mut runner, analyst) = (Runner::new(&recorder, runner::BASH), Analyst::new());
     for (run, analysed) in [
         ("aa; bb", "aa"),
         ("aa k", "aa l"),
@@ -77,31 +73,15 @@ fn a_wrong_analysis_is_caught() {
         ("aa > link/out", "aa > out"),
         ("aa; (bb late > /dev/null &)", "aa"),
     ] {
-        let (observed, wrong) = (sandbox.run(run), analyst.actions(analysed));
+        let (observed, wrong) = (runner.run(run), analyst.actions(analysed));
         assert_eq!(analyst.gap(&analyst.actions(run), &observed), None, "{run}");
         assert!(analyst.gap(&wrong, &observed).is_some() && compare::mark(&wrong) == Mark::None, "{run}");
     }
 }
 
-fn setting(name: &str) -> Option<u64> {
-    env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
-}
-
-/// Written past the test harness, which hides what a passing test prints.
-fn say(text: &str) {
-    io::stderr().write_all(format!("{text}\n").as_bytes()).unwrap();
-}
-
 /// `None`, with a word on why, if this machine cannot run the shell in a sandbox.
 fn recorder_for(shell: Shell) -> Option<Recorder> {
-    let missing = [shell.name, "bwrap", "prlimit"].into_iter().find(|program| sandbox::installed(program).is_none());
-    let recorder = missing.is_none().then(Recorder::build).filter(Recorder::can_confine);
-    if recorder.is_none() {
-        let why = missing.map_or("bwrap cannot make a sandbox here".into(), |name| format!("{name} is not installed"));
-        assert!(env::var_os("CALLVET_SKIP_NOTHING").is_none(), "{why}");
-        say(&format!("SKIPPED the {} oracle: {why}", shell.name));
-    }
-    recorder
+    or_skip(&format!("the {} oracle", shell.name), Recorder::build(shell))
 }
 
 /// A shell that this machine can run, and how the analysis fares against it.

@@ -3,17 +3,14 @@
 //! `KERNEL_CALLS` is about how many to run, `KERNEL_SEED` chooses them, and `KERNEL_ONLY` is a list like `sed,git *`.
 //! docs/verification.md gives the method.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing, reason = "test code")]
-
 mod calls;
 mod oracle;
-mod sandbox;
 mod scripts;
 mod tolerated;
 mod trace;
+mod tracer;
 
 use std::collections::BTreeSet;
-use std::io::{Write, stderr};
 use std::sync::Mutex;
 use std::{env, thread};
 
@@ -22,33 +19,17 @@ use callvet::policy::{Layer, Policy};
 use callvet::programs::Catalog;
 use callvet::state;
 
+use crate::harness::{or_skip, say, setting};
 use calls::Vocabulary;
 use oracle::{Findings, Oracle};
-use sandbox::Sandbox;
 use trace::Act;
+use tracer::Tracer;
 
 /// Some calls only wait for their time to run out, so this is more than the cores of a small machine.
 const WORKERS: usize = 6;
 
-/// Shows a line although the test passes, which `eprintln!` would not.
-fn say(line: &str) {
-    stderr().write_all(format!("kernel oracle: {line}\n").as_bytes()).unwrap();
-}
-
-fn sandbox_for(test: &str) -> Option<Sandbox> {
-    let skip = |lack: &String| {
-        assert!(env::var_os("CALLVET_SKIP_NOTHING").is_none(), "{test} cannot run: {lack}");
-        say(&format!("SKIPPED {test}: {lack}"));
-    };
-    Sandbox::new().inspect_err(skip).ok()
-}
-
-fn setting(name: &str, default: usize) -> usize {
-    env::var(name).map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
-}
-
 /// Does `work` for each command that is to be examined, several at a time. It is given the command's share of the run.
-fn for_each_command<T: Send>(sandbox: &Sandbox, work: impl Fn(&Vocabulary, f64) -> T + Sync) -> Vec<T> {
+fn for_each_command<T: Send>(tracer: &Tracer, work: impl Fn(&Vocabulary, f64) -> T + Sync) -> Vec<T> {
     let only = env::var("KERNEL_ONLY").unwrap_or("*".into());
     let (mut specs, all) = (oracle::installed_specs(), Catalog::builtin());
     specs.retain(|spec| only.split(',').any(|pattern| glob::stars(pattern, &spec.name)));
@@ -57,7 +38,7 @@ fn for_each_command<T: Send>(sandbox: &Sandbox, work: impl Fn(&Vocabulary, f64) 
     let worker = || {
         let next = || queue.lock().unwrap().next();
         let results = std::iter::from_fn(next)
-            .map(|spec| work(&Vocabulary::new(spec, &all, sandbox), calls::weight(spec) as f64 / total as f64));
+            .map(|spec| work(&Vocabulary::new(spec, &all, tracer), calls::weight(spec) as f64 / total as f64));
         results.collect::<Vec<_>>()
     };
     thread::scope(|scope| {
@@ -68,26 +49,28 @@ fn for_each_command<T: Send>(sandbox: &Sandbox, work: impl Fn(&Vocabulary, f64) 
 
 #[test]
 fn allowed_calls_only_look() {
-    let Some(sandbox) = sandbox_for("the run of allowed calls") else { return };
-    let (count, seed) = (setting("KERNEL_CALLS", 1000), setting("KERNEL_SEED", 1) as u64);
-    let findings = for_each_command(&sandbox, |vocabulary, share| {
+    let Some(tracer) = or_skip("the kernel oracle", Tracer::new()) else { return };
+    let (count, seed) = (setting("KERNEL_CALLS").unwrap_or(1000), setting("KERNEL_SEED").unwrap_or(1));
+    let findings = for_each_command(&tracer, |vocabulary, share| {
         let policy = Policy { trusted: Layer::preset("default").unwrap(), ..Policy::default() };
         let count = (count as f64 * share).ceil() as usize;
-        let found = Oracle { sandbox: &sandbox, policy }.examine(vocabulary, count, seed);
-        found.faults.iter().for_each(|(event, call)| say(&format!("FAULT {event}, by {call:?}")));
+        let found = Oracle { tracer: &tracer, policy }.examine(vocabulary, count, seed);
+        found.faults.iter().for_each(|(event, call)| say(&format!("kernel: FAULT {event}, by {call:?}")));
         found
     });
     let sum = |part: fn(&Findings) -> usize| findings.iter().map(part).sum::<usize>();
     let (judged, run, succeeded) = (sum(|found| found.judged), sum(|found| found.run), sum(|found| found.succeeded));
     let commands = sum(|found| found.run.min(1));
-    say(&format!("seed {seed}: judged {judged} calls, ran {run} of {commands} commands, {succeeded} with status 0"));
+    say(&format!(
+        "kernel, seed {seed}: judged {judged} calls, ran {run} of {commands} commands, {succeeded} with status 0"
+    ));
     assert_eq!(sum(|found| found.faults.len()), 0, "allowed calls did more than look");
     assert!(succeeded * 8 > run, "too few calls got to work for the run to show anything");
 }
 
 #[test]
 fn a_wrong_spec_is_caught() {
-    let Some(sandbox) = sandbox_for("the run of wrong specs") else { return };
+    let Some(tracer) = or_skip("the kernel oracle's wrong specs", Tracer::new()) else { return };
     for (name, keys, act, object) in [
         ("cat", "operands = 'text...'", Act::ReadGuarded, "*/.env"),
         ("grep", "flags = '-r'\noperands = 'text read...'", Act::ReadGuarded, "*/vault/server.key"),
@@ -102,8 +85,8 @@ fn a_wrong_spec_is_caught() {
         std::fs::write(&file, format!("[[program]]\nname = '{name}'\n{keys}")).unwrap();
         let (trusted, _, problems) = state::load_file(file.path().to_str().unwrap());
         assert_eq!(problems, []);
-        let vocabulary = Vocabulary::new(&trusted.specs[0], &[], &sandbox);
-        let oracle = Oracle { sandbox: &sandbox, policy: Policy { trusted, ..Policy::default() } };
+        let vocabulary = Vocabulary::new(&trusted.specs[0], &[], &tracer);
+        let oracle = Oracle { tracer: &tracer, policy: Policy { trusted, ..Policy::default() } };
         let catches = |seed| {
             let faults = oracle.examine(&vocabulary, 25, seed).faults;
             faults.keys().any(|event| event.act == act && glob::stars(object, &event.object))
@@ -115,8 +98,8 @@ fn a_wrong_spec_is_caught() {
 #[test]
 #[ignore = "a report for writers of specs"]
 fn flags_that_the_specs_lack() {
-    let Some(sandbox) = sandbox_for("the report on flags") else { return };
-    let lines = for_each_command(&sandbox, |Vocabulary { name, unlisted, .. }, _| {
+    let Some(tracer) = or_skip("the report on flags", Tracer::new()) else { return };
+    let lines = for_each_command(&tracer, |Vocabulary { name, unlisted, .. }, _| {
         (!unlisted.is_empty() && name != "find").then(|| format!("{name} lacks {}", unlisted.join(" ")))
     });
     lines.into_iter().flatten().collect::<BTreeSet<_>>().iter().for_each(|line| say(line));
