@@ -122,7 +122,7 @@ fn program() -> Vec<Key> {
         ("shared_flags", texts(), "Flags that its subcommands take too"),
         ("any_flags", switch(), "Flags that are not declared change nothing"),
         ("flags_first", switch(), "Its flags end at its first operand"),
-        ("style", choice(["getopt", "posix", "go", "tar", "none"]), "How it reads its flags"),
+        ("style", choice(["getopt", "posix", "posix", "go", "tar", "none"]), "How it reads its flags"),
         ("remote", switch(), "The command that it wraps runs on another machine or in a container"),
         ("remote_paths", switch(), "A path of the form host:path is on another machine"),
         ("package_script", text(), "The package.json script that it starts"),
