@@ -28,7 +28,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use format::{Document, Matcher, Origin, Problem, Rule, Spec, did_you_mean};
+use format::{Diagnostic, Document, Matcher, Origin, Rule, Spec, did_you_mean};
 use model::Verdict;
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
@@ -45,7 +45,7 @@ type Flat = (u128, Option<Verdict>, Option<Verdict>, Vec<String>);
 
 #[derive(Default)]
 struct Build {
-    problems: Vec<Problem>,
+    problems: Vec<Diagnostic>,
     specs: BTreeMap<String, Spec>,
     aliases: BTreeMap<String, String>,
 }

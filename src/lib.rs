@@ -2,6 +2,8 @@
 //!
 //! Each module uses only those declared above it.
 
+pub mod text;
+
 pub mod model;
 
 pub mod format;
@@ -9,6 +11,8 @@ pub mod format;
 mod builtin;
 
 pub mod shell;
+
+pub mod languages;
 
 pub mod git;
 

@@ -3,7 +3,7 @@
 #![no_main]
 
 use callvet::format::Role;
-use callvet::programs::languages::steps;
+use callvet::languages::steps;
 
 libfuzzer_sys::fuzz_target!(|program: &str| {
     steps(Role::Awk, program);

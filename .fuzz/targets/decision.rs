@@ -4,12 +4,12 @@
 
 use callvet::model::{Call, NoDisk, Verdict};
 use callvet::policy::{self, Layer, Policy};
-use callvet::state::example_places;
+use callvet::state::example_dirs;
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     let policy = Policy { trusted: Layer::preset("dev").expect("a preset"), ..Policy::default() };
-    let places = example_places();
-    let judge = |command: &str| policy::judge(&Call::bash(command, &places.project), &policy, &places, &NoDisk);
+    let dirs = example_dirs();
+    let judge = |command: &str| policy::judge(&Call::bash(command, &dirs.project), &policy, &dirs, &NoDisk);
     let evaluation = judge(command);
     assert!(!evaluation.verdict.stops() || !evaluation.reason().is_empty());
     assert_eq!(judge(&format!("rm -rf ~\n{command}")).verdict, Verdict::Deny);

@@ -8,7 +8,7 @@ use crate::model::{Piece, Span, Text, path};
 
 /// Paths are resolved.
 #[derive(Debug, Default)]
-pub(super) struct Files {
+pub(super) struct PendingChanges {
     /// Each text that a file may hold, for files that the call fills from the shell or the network.
     contents: Map<String, Vec<Rc<Text>>>,
     /// Entries that were linked, moved or copied into place, and what they came from.
@@ -35,7 +35,7 @@ pub(super) struct Files {
     pub temporary_folders: BTreeSet<String>,
 }
 
-impl Files {
+impl PendingChanges {
     pub fn temporary_number(&mut self, place: (u64, Span)) -> usize {
         let next = self.temporaries.len();
         *self.temporaries.entry(place).or_insert(next)

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use gix::glob::pattern::{Case, Mode};
 use gix::glob::{Pattern, wildmatch};
 
-use super::{Probe, limits};
+use super::{BudgetedDisk, limits};
 use crate::model::{Search, path};
 
 const GITIGNORE: &str = ".gitignore";
@@ -29,7 +29,7 @@ impl Ignores {
     /// Those in force in a folder whose parent has these. `above_root`: the search starts further down.
     pub fn entering(
         self: &Rc<Self>,
-        probe: &Probe,
+        disk: &BudgetedDisk,
         folder: &str,
         search: &Search,
         above_root: bool,
@@ -41,7 +41,7 @@ impl Ignores {
         }
         let read = |name: &str, file: &str| {
             // A file that cannot be read could bring anything back.
-            let text = probe.uncounted(|| probe.read(&path::join(folder, file), limits::SCRIPT_BYTES));
+            let text = disk.uncounted(|| disk.read(&path::join(folder, file), limits::SCRIPT_BYTES));
             let patterns = parse(text.as_deref().unwrap_or("!*"), above_root);
             Rc::new(IgnoreFile { name: name.into(), folder: folder.into(), patterns })
         };
@@ -50,7 +50,7 @@ impl Ignores {
             inner.in_repository = true;
             inner.files.retain(|file| file.name != GITIGNORE);
             let exclude = ".git/info/exclude";
-            if probe.kind(&path::join(folder, exclude)).is_some() {
+            if disk.kind(&path::join(folder, exclude)).is_some() {
                 inner.files.push(read(GITIGNORE, exclude));
             }
         }

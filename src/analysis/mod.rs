@@ -3,6 +3,7 @@
 //! `eval` follows the shell's control flow over sets of possible states, `expand` turns words into arguments, and
 //! `run` turns a program and its arguments into actions. All three extend [`Analyser`].
 
+mod disk;
 mod disposable;
 mod eval;
 mod expand;
@@ -13,36 +14,35 @@ mod frame;
 mod ignores;
 pub mod limits;
 mod paths;
-mod probe;
 mod run;
-mod site;
 mod state;
 mod tools;
 mod walk;
+mod workspace;
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-pub use probe::Probe;
-pub use site::{Site, Start};
+pub use disk::BudgetedDisk;
 pub use walk::{Entry, Tree, Walk, never_reaches};
+pub use workspace::{Placeholder, Workspace};
 
-use crate::model::{Action, Call, Deed, Doubt, Effect, Hole, Span, Via};
+use crate::model::{Action, ActionKind, Call, Effect, Hole, Span, UnknownKind, Via};
 use crate::programs::Catalog;
 use crate::shell::tree::Command;
-use files::Files;
+use files::PendingChanges;
 use frame::Frame;
 
 /// A map that needs no random seed, which would cost a system call.
 pub(crate) type Map<K, V> = rustc_hash::FxHashMap<K, V>;
 
 /// Everything that `call` could do. The first action is the use of its tool.
-pub fn analyse(call: &Call, site: &Site, catalog: &Catalog, probe: &Probe) -> Vec<Action> {
+pub fn analyse(call: &Call, workspace: &Workspace, catalog: &Catalog, disk: &BudgetedDisk) -> Vec<Action> {
     let mut analyser = Analyser {
-        site,
+        workspace,
         catalog,
-        probe,
+        disk,
         actions: Vec::new(),
         seen: Map::default(),
         work: 0,
@@ -53,7 +53,7 @@ pub fn analyse(call: &Call, site: &Site, catalog: &Catalog, probe: &Probe) -> Ve
         last_job: None,
         depth: 0,
         frame: Frame::default(),
-        files: Files::default(),
+        files: PendingChanges::default(),
         jumps: eval::Jumps::default(),
         coarse: eval::Coarse::default(),
         calls: Vec::new(),
@@ -68,9 +68,9 @@ pub fn analyse(call: &Call, site: &Site, catalog: &Catalog, probe: &Probe) -> Ve
 }
 
 struct Analyser<'a> {
-    site: &'a Site,
+    workspace: &'a Workspace,
     catalog: &'a Catalog,
-    probe: &'a Probe<'a>,
+    disk: &'a BudgetedDisk<'a>,
     actions: Vec<Action>,
     /// The index of each action by its hash, since loops and alternative states repeat them.
     seen: Map<u64, usize>,
@@ -86,7 +86,7 @@ struct Analyser<'a> {
     last_job: Option<Span>,
     depth: usize,
     frame: Frame,
-    files: Files,
+    files: PendingChanges,
     jumps: eval::Jumps,
     coarse: eval::Coarse,
     /// The bodies of the functions being evaluated, outermost first.
@@ -105,9 +105,9 @@ struct Analyser<'a> {
 
 impl Analyser<'_> {
     /// Records an action, and gives its index.
-    fn emit(&mut self, deed: Deed, span: Span, via: Via) -> usize {
+    fn emit(&mut self, kind: ActionKind, span: Span, via: Via) -> usize {
         let span = self.frame.span.unwrap_or(span);
-        let action = Action { deed, span, owner: self.frame.owner, via, inside: self.frame.inside.clone() };
+        let action = Action { kind, span, owner: self.frame.owner, via, inside: self.frame.inside.clone() };
         let hash = self.seen.hasher().hash_one(&action);
         match self.seen.get(&hash) {
             Some(&index) if self.actions.get(index) == Some(&action) => index,
@@ -123,17 +123,17 @@ impl Analyser<'_> {
     /// Keeps the call from being allowed. In a script nothing is allowed anyway.
     fn doubt(&mut self, span: Span, why: impl Into<String>) {
         if self.frame.inside.is_none() {
-            self.emit(Deed::Unknown(Doubt::Value, why.into()), span, Via::Aside);
+            self.emit(ActionKind::Unknown(UnknownKind::Value, why.into()), span, Via::Aside);
         }
     }
 
     fn limit(&mut self, span: Span, what: &str) {
-        self.emit(Deed::Unknown(Doubt::Limit, what.into()), span, Via::Aside);
+        self.emit(ActionKind::Unknown(UnknownKind::Limit, what.into()), span, Via::Aside);
     }
 
     fn effect(&mut self, effect: Effect, place: Option<String>, span: Span, via: Via) {
         let place = place.filter(|_| !self.frame.remote);
-        self.emit(Deed::Effect { effect, place }, span, via);
+        self.emit(ActionKind::Effect { effect, place }, span, via);
     }
 
     /// An unknown program or delete target. Scripts on disk are full of them, and get the benefit of the doubt.

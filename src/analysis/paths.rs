@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::Analyser;
 use super::state::State;
-use crate::model::{Access, Deed, Effect, Hole, Kind, PathUse, Piece, Search, Text, Via, glob, path};
+use crate::model::{Access, ActionKind, Effect, FileKind, Hole, PathUse, Piece, Search, Text, Via, path};
 use crate::programs::{self, Arg};
+use crate::text::glob;
 
 /// Stands for a working folder that is not known.
 const SOMEWHERE: &str = "/…";
@@ -42,7 +43,7 @@ impl State {
 impl Analyser<'_> {
     /// Where a word leads on this machine's disk as it is now, if that is known.
     pub(super) fn locate(&self, state: &State, text: &Text) -> Option<String> {
-        self.probe.resolve(&state.absolute(text.known().filter(|_| !self.frame.remote)?)?)
+        self.disk.resolve(&state.absolute(text.known().filter(|_| !self.frame.remote)?)?)
     }
 
     pub(super) fn touch(&mut self, state: &State, arg: &Arg, touch: &Touch) {
@@ -123,9 +124,10 @@ impl Analyser<'_> {
         // Removing a link leaves its target, unless the path goes on into it.
         let follow = !touch.removes() || absolute.ends_with('/') || absolute.ends_with("/.");
         let mut reshaped = false;
-        let resolved = self.probe.trace(absolute, follow, |entry| reshaped |= self.files.is_reshaped(entry));
-        let is_file =
-            |resolved: &String| matches!(self.probe.kind(resolved), Some(Kind::File | Kind::Link | Kind::Special));
+        let resolved = self.disk.trace(absolute, follow, |entry| reshaped |= self.files.is_reshaped(entry));
+        let is_file = |resolved: &String| {
+            matches!(self.disk.kind(resolved), Some(FileKind::File | FileKind::Link | FileKind::Special))
+        };
         let tree = touch.tree.clone().filter(|_| reshaped || !resolved.as_ref().is_some_and(is_file));
         let query = self.frame.query.clone().filter(|_| touch.access == Access::Read && touch.via == Via::Itself);
         let tree = tree
@@ -142,10 +144,9 @@ impl Analyser<'_> {
             self.doubt(arg.span, "the call itself moves or links things beneath this folder");
         }
         let origin = resolved.as_ref().filter(|_| reshaped).and_then(|resolved| self.files.origin(resolved));
-        let written =
-            origin.and_then(|origin| self.probe.resolve(&origin)).unwrap_or_else(|| path::normalize(absolute));
+        let written = origin.and_then(|origin| self.disk.resolve(&origin)).unwrap_or_else(|| path::normalize(absolute));
         let path = PathUse { access: touch.access, written, resolved: resolved.filter(|_| !reshaped), glob, tree };
-        self.emit(Deed::Path(path), arg.span, touch.via.clone());
+        self.emit(ActionKind::Path(path), arg.span, touch.via.clone());
     }
 
     fn touch_unknown(&mut self, written: String, arg: &Arg, touch: &Touch) {
@@ -153,7 +154,7 @@ impl Analyser<'_> {
             self.files.create(None);
         }
         let path = PathUse { access: touch.access, written, resolved: None, glob: false, tree: touch.tree.clone() };
-        self.emit(Deed::Path(path), arg.span, touch.via.clone());
+        self.emit(ActionKind::Path(path), arg.span, touch.via.clone());
         if touch.access == Access::Delete && touch.tree.is_some() {
             self.unseen(Effect::UnknownDelete, arg.span);
         }

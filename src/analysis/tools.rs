@@ -6,8 +6,9 @@ use super::paths::Touch;
 use super::state::State;
 use super::{Analyser, limits};
 use crate::format::Role;
-use crate::model::{Access, Call, Deed, Dialect, Doubt, Query, Search, Span, Via, glob, path};
+use crate::model::{Access, ActionKind, Call, Dialect, Query, Search, Span, UnknownKind, Via, path};
 use crate::programs::Arg;
+use crate::text::glob;
 
 /// The field that each tool cannot do without, and what it does to the path there.
 const FILE_TOOLS: [(&str, &str, Access); 8] = [
@@ -29,7 +30,7 @@ impl Analyser<'_> {
             || call.command().is_some()
             || matches!(name, "Glob" | "Grep" | "WebFetch" | "apply_patch");
         let whole = Span { start: 0, end: call.command().map_or(0, str::len) };
-        let tool = self.emit(Deed::Tool { name: name.into(), understood }, whole, Via::Itself);
+        let tool = self.emit(ActionKind::Tool { name: name.into(), understood }, whole, Via::Itself);
         let cwd = call.cwd.as_deref().filter(|cwd| cwd.starts_with('/'));
         let state = State { cwd: cwd.map(|cwd| path::normalize(cwd).into()), ..State::default() };
         self.stdin_replaced = call.input.get(Call::OPEN_STDIN).is_some();
@@ -53,7 +54,7 @@ impl Analyser<'_> {
             self.doubt(span, "it asks to widen the network of the host's sandbox");
             let name = domain.as_str().unwrap_or("*").trim();
             if name.contains('*') {
-                self.emit(Deed::Host(None), span, Via::Aside);
+                self.emit(ActionKind::Host(None), span, Via::Aside);
             }
             // One name that the wildcard stands for, to meet a rule with the same wildcard.
             if name != "*" {
@@ -130,7 +131,7 @@ impl Analyser<'_> {
         let value = call.field(field).filter(|value| !value.trim().is_empty());
         if value.is_none() {
             let why = format!("the input of {} has no text in `{field}`", call.tool);
-            self.emit(Deed::Unknown(Doubt::Syntax, why), Span::default(), Via::Aside);
+            self.emit(ActionKind::Unknown(UnknownKind::Syntax, why), Span::default(), Via::Aside);
         }
         value
     }
@@ -146,7 +147,7 @@ impl Analyser<'_> {
 
     /// A path in which a leading `~` means home.
     pub(super) fn with_home(&self, written: &str) -> String {
-        if self.frame.remote { written.into() } else { path::with_home(&self.site.places.home, written) }
+        if self.frame.remote { written.into() } else { path::with_home(&self.workspace.dirs.home, written) }
     }
 }
 

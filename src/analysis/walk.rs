@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::Probe;
+use super::BudgetedDisk;
 use super::disposable::Signs;
 use super::ignores::Ignores;
-use crate::model::glob::{self, Case};
-use crate::model::{Kind, Listing, Search, path};
+use crate::model::{FileKind, Listing, Search, path};
+use crate::text::glob::{self, Case};
 
 /// A tree in two parts, since most rules have no need to look in `node_modules`.
 pub struct Tree {
@@ -50,7 +50,7 @@ struct Folder {
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     pub name: &'a str,
-    pub kind: Kind,
+    pub kind: FileKind,
     folder: &'a Folder,
 }
 
@@ -65,43 +65,43 @@ impl Entry<'_> {
 
     /// Whether an ignore file keeps the search from it. That is slow to tell, so a walk leaves it open for files.
     pub fn is_ignored(&self, search: &Search) -> bool {
-        self.folder.ignores.skips(search, &self.path(), self.kind == Kind::Folder) == Some(true)
+        self.folder.ignores.skips(search, &self.path(), self.kind == FileKind::Folder) == Some(true)
             && !search.includes(self.name)
     }
 }
 
 impl Tree {
-    pub(super) fn new(probe: &Probe, root: &str, search: &Search) -> Self {
-        let (start, repository) = (start(probe, root, search), probe.repository(root));
+    pub(super) fn new(disk: &BudgetedDisk, root: &str, search: &Search) -> Self {
+        let (start, repository) = (start(disk, root, search), disk.repository(root));
         let repository = repository.as_ref();
         let is_below_top =
             |folder: &&str| repository.and_then(|own| own.relative(folder)).is_some_and(|rest| !rest.is_empty());
         let is_disposable =
             |folder: &str, has: &dyn Fn(&str) -> bool| Signs::get().is_disposable(repository, folder, has);
         let mut around = path::ancestors(root).take_while(is_below_top);
-        let main = match around.any(|folder| is_disposable(folder, &|name| holds(probe, folder, name))) {
+        let main = match around.any(|folder| is_disposable(folder, &|name| holds(disk, folder, name))) {
             true => Walk { complete: true, postponed: vec![start], ..Walk::default() },
-            false => Walk::new(probe, root, search, vec![start], &is_disposable),
+            false => Walk::new(disk, root, search, vec![start], &is_disposable),
         };
         Self { root: root.into(), search: search.clone(), main, disposable: OnceCell::new() }
     }
 
-    pub fn parts(&self, probe: &Probe, with_disposable: bool) -> impl Iterator<Item = &Walk> + Clone + use<'_> {
-        let rest = || Walk::new(probe, &self.root, &self.search, self.main.postponed.clone(), &|_, _| false);
+    pub fn parts(&self, disk: &BudgetedDisk, with_disposable: bool) -> impl Iterator<Item = &Walk> + Clone + use<'_> {
+        let rest = || Walk::new(disk, &self.root, &self.search, self.main.postponed.clone(), &|_, _| false);
         std::iter::once(&self.main).chain(with_disposable.then(|| self.disposable.get_or_init(rest)))
     }
 }
 
-fn start(probe: &Probe, root: &str, search: &Search) -> Folder {
+fn start(disk: &BudgetedDisk, root: &str, search: &Search) -> Folder {
     let above: Vec<_> = path::ancestors(root).skip(1).collect();
     let ignores = above.into_iter().rev().fold(Rc::<Ignores>::default(), |ignores, folder| {
-        ignores.entering(probe, folder, search, true, |name| holds(probe, folder, name))
+        ignores.entering(disk, folder, search, true, |name| holds(disk, folder, name))
     });
     Folder { path: root.into(), ignores }
 }
 
-fn holds(probe: &Probe, folder: &str, name: &str) -> bool {
-    probe.kind(&path::join(folder, name)).is_some()
+fn holds(disk: &BudgetedDisk, folder: &str, name: &str) -> bool {
+    disk.kind(&path::join(folder, name)).is_some()
 }
 
 /// Whether hiding or an ignore file keeps a search from an entry that no `include` names.
@@ -111,11 +111,11 @@ fn is_skipped(ignores: &Ignores, search: &Search, entry: &str, is_folder: bool) 
 }
 
 /// Whether they keep a search of `root` from `target`, which need not exist.
-pub fn never_reaches(probe: &Probe, root: &str, search: &Search, target: &str, is_folder: bool) -> bool {
-    let Folder { path: mut here, mut ignores } = start(probe, root, search);
+pub fn never_reaches(disk: &BudgetedDisk, root: &str, search: &Search, target: &str, is_folder: bool) -> bool {
+    let Folder { path: mut here, mut ignores } = start(disk, root, search);
     let mut parts = path::parts(path::beneath(target, root).unwrap_or_default()).peekable();
     while let Some(name) = parts.next() {
-        ignores = ignores.entering(probe, &here, search, false, |name| holds(probe, &here, name));
+        ignores = ignores.entering(disk, &here, search, false, |name| holds(disk, &here, name));
         here = path::join(&here, name);
         if !search.includes(name) && is_skipped(&ignores, search, &here, is_folder || parts.peek().is_some()) {
             return true;
@@ -125,13 +125,13 @@ pub fn never_reaches(probe: &Probe, root: &str, search: &Search, target: &str, i
 }
 
 impl Walk {
-    fn new(probe: &Probe, root: &str, search: &Search, starts: Vec<Folder>, postpones: &Postpones) -> Self {
+    fn new(disk: &BudgetedDisk, root: &str, search: &Search, starts: Vec<Folder>, postpones: &Postpones) -> Self {
         let buckets = vec![Vec::new(); 128];
         let mut walk = Self { complete: true, by_first: buckets.clone(), by_last: buckets, ..Self::default() };
         let mut waiting = VecDeque::from(starts);
         while let Some(mut folder) = waiting.pop_front() {
             let at_top = folder.path == root;
-            let Some(listing) = probe.list_in_walk(&folder.path) else {
+            let Some(listing) = disk.list_in_walk(&folder.path) else {
                 walk.complete = false;
                 break;
             };
@@ -141,10 +141,10 @@ impl Walk {
                 continue;
             }
             walk.complete &= listing.complete;
-            folder.ignores = folder.ignores.entering(probe, &folder.path, search, false, has);
+            folder.ignores = folder.ignores.entering(disk, &folder.path, search, false, has);
             for (index, (name, kind)) in listing.entries.iter().enumerate() {
                 let entry = Entry { name, kind: *kind, folder: &folder };
-                waiting.extend(walk.visit(probe, search, &entry, index, at_top));
+                waiting.extend(walk.visit(disk, search, &entry, index, at_top));
             }
             walk.folders.push((folder, listing));
         }
@@ -152,21 +152,28 @@ impl Walk {
     }
 
     /// Records an entry if the search takes it, and gives it back if it is a folder to enter.
-    fn visit(&mut self, probe: &Probe, search: &Search, entry: &Entry, index: usize, at_top: bool) -> Option<Folder> {
-        let (Entry { name, kind, folder }, is_folder) = (*entry, entry.kind == Kind::Folder);
+    fn visit(
+        &mut self,
+        disk: &BudgetedDisk,
+        search: &Search,
+        entry: &Entry,
+        index: usize,
+        at_top: bool,
+    ) -> Option<Folder> {
+        let (Entry { name, kind, folder }, is_folder) = (*entry, entry.kind == FileKind::Folder);
         let included = search.includes(name);
         if (!included || search.excludes_win) && search.leaves_out(name, is_folder, at_top) {
             return None;
         }
-        let may_be_skipped = kind != Kind::File || name.starts_with('.');
+        let may_be_skipped = kind != FileKind::File || name.starts_with('.');
         if !included && may_be_skipped && is_skipped(&folder.ignores, search, &entry.path(), is_folder) {
             return None;
         }
         let mut taken = included || search.include.is_empty();
-        if kind == Kind::Link && search.follows_links {
-            let target = probe.uncounted(|| probe.resolve(&entry.path()));
+        if kind == FileKind::Link && search.follows_links {
+            let target = disk.uncounted(|| disk.resolve(&entry.path()));
             // A link under another name matters only if it can be entered.
-            taken |= target.as_ref().and_then(|target| probe.kind(target)) != Some(Kind::File);
+            taken |= target.as_ref().and_then(|target| disk.kind(target)) != Some(FileKind::File);
             self.links.extend(taken.then(|| (entry.path(), target)));
         }
         if taken {
@@ -200,11 +207,11 @@ impl Walk {
             bucket(&self.by_first, head.and_then(|head| head.bytes().next())),
             bucket(&self.by_last, tail.bytes().last()),
         ];
-        let (places, others) = match buckets.into_iter().flatten().min_by_key(|bucket| bucket.len()) {
+        let (dirs, others) = match buckets.into_iter().flatten().min_by_key(|bucket| bucket.len()) {
             Some(bucket) => (bucket, self.not_ascii.as_slice()),
             None => (&self.entries, &[][..]),
         };
-        places.iter().chain(others).filter_map(move |&(folder, index)| {
+        dirs.iter().chain(others).filter_map(move |&(folder, index)| {
             let (folder, listing) = self.folders.get(folder)?;
             let (name, kind) = listing.entries.get(index)?;
             let end = name.as_bytes().get(name.len().saturating_sub(tail.len())..)?;

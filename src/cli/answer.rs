@@ -10,10 +10,10 @@ use super::pending::resume;
 use super::print::{self, STRONG, paint};
 use super::remember::{Remembered, remember};
 use crate::host::{claude, claude_questions};
-use crate::model::escape::visible;
 use crate::model::{Call, Verdict};
 use crate::state::Machine;
 use crate::state::requests::{self, Answer, Record, Store};
+use crate::text::escape::visible;
 
 const HOW_TO_ANSWER: &str = "give a label or free text with --answer; among several questions, as --answer 2=TEXT";
 
@@ -128,9 +128,9 @@ fn give(store: &Store, record: &Record, answer: Answer) -> Result<(), Error> {
         .context("cannot save the answer")
 }
 
-fn report(deed: &str, record: &Record, remembered: Option<Remembered>, json: bool) -> Outcome {
+fn report(kind: &str, record: &Record, remembered: Option<Remembered>, json: bool) -> Outcome {
     if json {
-        let answer = deed.to_lowercase();
+        let answer = kind.to_lowercase();
         print::json(&json!({ "id": record.id, "answer": answer, "remembered": remembered, "resume": resume(record) }))?;
         return Ok(Status::Fine);
     }
@@ -138,6 +138,6 @@ fn report(deed: &str, record: &Record, remembered: Option<Remembered>, json: boo
         print::line(format_args!("Added to {}:", paint(STRONG, visible(&file))))?;
         rules.lines().try_for_each(|line| print::line(format_args!("  {}", visible(line))))?;
     }
-    print::line(format_args!("{deed} {}. To go on:\n  {}", paint(STRONG, &record.id), visible(&resume(record))))?;
+    print::line(format_args!("{kind} {}. To go on:\n  {}", paint(STRONG, &record.id), visible(&resume(record))))?;
     Ok(Status::Fine)
 }

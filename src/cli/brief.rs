@@ -9,11 +9,11 @@ use super::judge::{Judge, project_of};
 use super::outcome::{Error, Outcome, Status};
 use super::print;
 use crate::format::{Matcher, Rule};
-use crate::host::Damage;
+use crate::host::PayloadError;
 use crate::host::claude_start::{self, Start};
-use crate::model::escape::shortened;
 use crate::model::{Call, Verdict};
 use crate::policy::Policy;
+use crate::text::escape::shortened;
 
 /// Characters in all, which come to about 400 tokens.
 const BUDGET: usize = 1600;
@@ -70,9 +70,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     Ok(Status::Fine)
 }
 
-fn receive() -> Result<Start, Damage> {
+fn receive() -> Result<Start, PayloadError> {
     match payload_if_any(Start::read) {
-        None | Some(Err(Damage::Empty)) => Ok(Start::default()),
+        None | Some(Err(PayloadError::Empty)) => Ok(Start::default()),
         Some(start) => start,
     }
 }

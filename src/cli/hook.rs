@@ -9,7 +9,7 @@ use super::judge::{Judge, project_for};
 use super::outcome::{Context, Error};
 use super::{headless, notify, refusal};
 use crate::host::claude::{self, Session};
-use crate::host::{Damage, Event, Host, Message, Request};
+use crate::host::{Event, Host, Message, PayloadError, Request};
 use crate::model::path;
 use crate::state::sessions;
 
@@ -31,32 +31,32 @@ fn vet(flags: &HookFlags) -> Result<(), Error> {
         |file: &String| claude::project_folder().map_or_else(|| file.clone(), |project| path::join(&project, file));
     let policy = flags.policy.as_ref().map(anchored);
     let mut judge = Judge::new(&machine, &project_for(&request)?, policy.as_deref());
-    judge.places.searched = Some(sessions::searched(&machine, &request.ids.session));
+    judge.dirs.searched = Some(sessions::searched(&machine, &request.ids.session));
     let session = Session {
         headless: flags.headless,
         approve_prompts: flags.approve_prompts,
         variable: |name| env::var_os(name),
     };
-    let ruling = headless::rule(&machine, &judge, &session, policy.as_deref(), &mut request)?;
-    for file in ruling.evaluation.findings.iter().flat_map(|finding| &finding.secrets) {
+    let response = headless::rule(&machine, &judge, &session, policy.as_deref(), &mut request)?;
+    for file in response.evaluation.findings.iter().flat_map(|finding| &finding.secrets) {
         sessions::note_search(&machine, &request.ids.session, file)
             .context(format_args!("cannot note in {} that a search may print a line of {file}", machine.state))?;
     }
-    if ruling.verdict.stops() && refusal::is_stdout_closed() {
+    if response.verdict.stops() && refusal::is_stdout_closed() {
         return Err(Error::new("the reply cannot be written: stdout is closed"));
     }
-    ruling.reply(&request).map_or(Ok(()), |reply| refusal::send(reply).context("the reply cannot be written"))?;
-    super::log::keep(&machine, &judge, &request, &ruling.evaluation, ruling.verdict);
-    if let Some(notice) = &ruling.notice {
-        notify::send(&machine, &judge, &request, &ruling.evaluation, notice);
+    response.reply(&request).map_or(Ok(()), |reply| refusal::send(reply).context("the reply cannot be written"))?;
+    super::log::keep(&machine, &judge, &request, &response.evaluation, response.verdict);
+    if let Some(notice) = &response.notice {
+        notify::send(&machine, &judge, &request, &response.evaluation, notice);
     }
     // The process ends here, which frees a large policy or call faster than dropping it would.
-    std::mem::forget((judge, ruling, request));
+    std::mem::forget((judge, response, request));
     Ok(())
 }
 
 /// The request on stdin; `None` for an event that is not handled.
-fn receive(named: Option<Host>) -> Result<Option<Request>, Damage> {
+fn receive(named: Option<Host>) -> Result<Option<Request>, PayloadError> {
     let message = Message::read(io::stdin().lock(), named);
     if let Ok(Some(event)) = message.event() {
         refusal::answer(message.host, event);

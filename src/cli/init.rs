@@ -5,9 +5,9 @@ use std::io::{ErrorKind, Write};
 
 use super::outcome::{Context, Error, Outcome, Status};
 use super::{environment, print};
-use crate::model::escape::visible;
 use crate::model::path;
 use crate::state::{PROJECT_POLICY, find_project};
+use crate::text::escape::visible;
 
 const STARTER: &str = include_str!("../../policies/starter.toml");
 

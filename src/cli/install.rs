@@ -16,9 +16,9 @@ use super::settings_file::SettingsFile;
 use crate::host::Host;
 use crate::host::claude_settings::{PROJECT_PLACEHOLDER, Scope};
 use crate::host::settings::{Flaw, Settings};
-use crate::model::escape::visible;
 use crate::model::path::{base_name, beneath, join, normalize};
 use crate::state::{find_project, load_file};
+use crate::text::escape::visible;
 
 #[derive(Args)]
 pub struct Install {

@@ -6,29 +6,29 @@ use super::environment::current_folder;
 use super::outcome::Error;
 use crate::host::{Host, Request, claude};
 use crate::model::path::normalize;
-use crate::model::{Call, Places};
+use crate::model::{BaseDirs, Call};
 use crate::policy::{self, Engine, Evaluation, Policy};
 use crate::state::{self, Machine, RealDisk, find_project};
 
 pub struct Judge {
     pub policy: Policy,
-    pub places: Places,
+    pub dirs: BaseDirs,
 }
 
 impl Judge {
     /// `policy_file` stands in for the user's and the project's policies.
     pub fn new(machine: &Machine, project: &str, policy_file: Option<&str>) -> Self {
-        Self { policy: state::load(machine, project, policy_file), places: machine.places(project) }
+        Self { policy: state::load(machine, project, policy_file), dirs: machine.dirs(project) }
     }
 
     pub fn evaluate(&self, call: &Call) -> Evaluation {
-        policy::judge(call, &self.policy, &self.places, &RealDisk)
+        policy::judge(call, &self.policy, &self.dirs, &RealDisk)
     }
 
     /// Judges every part of a request, and makes the one that decides its `call`.
     pub fn strictest(&self, request: &mut Request) -> Evaluation {
         // The process ends soon, which frees the decoded specs and rules faster than dropping them would.
-        let engine = ManuallyDrop::new(Engine::new(&self.policy, &self.places));
+        let engine = ManuallyDrop::new(Engine::new(&self.policy, &self.dirs));
         let mut strictest = engine.judge(&request.call, &RealDisk);
         for part in &mut request.more {
             let evaluation = engine.judge(part, &RealDisk);

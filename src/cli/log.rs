@@ -13,10 +13,11 @@ use super::outcome::{Context, Error, Outcome, Status};
 use super::print::{self, FAINT, count, note, one_line, paint, verdict_style};
 use crate::host::history::{Entry, Lines, Record};
 use crate::host::{Event, Request};
-use crate::model::escape::visible;
-use crate::model::{Verdict, glob, path};
+use crate::model::{Verdict, path};
 use crate::policy::Evaluation;
 use crate::state::{Machine, find_project, log};
+use crate::text::escape::visible;
+use crate::text::glob;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -53,7 +54,7 @@ pub fn keep(machine: &Machine, judge: &Judge, request: &Request, evaluation: &Ev
     // Silence at a prompt decides nothing, and the call was logged before it.
     if log::wants(&judge.policy, verdict) && (request.event, verdict) != (Event::Prompt, Verdict::Pass) {
         // A failure here must not reach the host, which would take it for the hook's.
-        let _ = log::record(machine, &judge.places.project, &request.call, evaluation, verdict);
+        let _ = log::record(machine, &judge.dirs.project, &request.call, evaluation, verdict);
     }
 }
 

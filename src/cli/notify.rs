@@ -10,10 +10,11 @@ use serde_json::json;
 use super::judge::Judge;
 use super::pending::Listing;
 use crate::host::Request;
-use crate::model::{Verdict, escape, path, redact};
+use crate::model::{Verdict, path};
 use crate::policy::Evaluation;
 use crate::state::Machine;
 use crate::state::requests::Record;
+use crate::text::{escape, redact};
 
 /// A project can set a hook's own `PATH`, and so could pick the program.
 const PATH: &str = "/usr/local/bin:/opt/homebrew/bin:/usr/bin:/bin";
@@ -43,7 +44,7 @@ fn prompt(judge: &Judge, request: &Request, evaluation: &Evaluation) -> Listing 
     let ours = Some(evaluation).filter(|evaluation| evaluation.verdict >= Verdict::Ask);
     let record = Record {
         session: request.ids.session.clone(),
-        project: judge.places.project.clone(),
+        project: judge.dirs.project.clone(),
         rule: ours.and_then(Evaluation::deciding).and_then(|finding| finding.rule()).map(|rule| rule.id.clone()),
         reason: ours.map_or_else(|| "Claude Code asks for permission.".into(), Evaluation::reason),
         ..Record::new(&request.call)

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use super::print::{ERROR, HELP, paint};
-use crate::model::escape::visible;
+use crate::text::escape::visible;
 
 /// The exit code of a command that could not run. To a host it means "refuse the call".
 pub const FAILURE: u8 = 2;

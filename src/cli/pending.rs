@@ -9,8 +9,8 @@ use super::environment::machine;
 use super::outcome::{Context, Outcome, Status};
 use super::print::{self, FAINT, STRONG, paint};
 use crate::host::claude_questions::{self, Question};
-use crate::model::escape::visible;
 use crate::state::requests::{self, Record, Store};
+use crate::text::escape::visible;
 
 const LABEL_WIDTH: usize = 11;
 /// The indent, the label and the bar in front of a value.

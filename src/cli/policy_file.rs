@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::environment::current_folder;
 use super::outcome::{Context, Error};
-use crate::format::{Document, Origin, Problem};
+use crate::format::{Diagnostic, Document, Origin};
 use crate::model::path;
 use crate::policy::Layer;
 use crate::state;
@@ -22,7 +22,7 @@ pub struct PolicyFile {
     pub path: String,
     pub layer: Layer,
     pub documents: Vec<Document>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     working_folder: String,
     /// Holds what a pipe gave, since that can be read only once.
     copy: Option<TempDir>,

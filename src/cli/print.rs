@@ -8,7 +8,8 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::{Context, Error};
-use crate::model::{Call, Verdict, escape, redact};
+use crate::model::{Call, Verdict};
+use crate::text::{escape, redact};
 
 const LONGEST_CALL: usize = 100;
 

@@ -11,8 +11,9 @@ use std::sync::OnceLock;
 
 use super::outcome::FAILURE;
 use crate::host::{Event, Host};
-use crate::model::escape::visible;
-use crate::model::{Verdict, redact};
+use crate::model::Verdict;
+use crate::text::escape::visible;
+use crate::text::redact;
 
 /// A panic handler takes no arguments of ours, so the event has to be kept here.
 static EVENT: OnceLock<(Host, Event)> = OnceLock::new();

@@ -12,7 +12,7 @@ use super::outcome::{Context, Error};
 use super::settings_file::SettingsFile;
 use crate::format::Rule;
 use crate::model::{Call, Verdict};
-use crate::policy::{Grant, narrowest};
+use crate::policy::{GeneratedRule, narrowest};
 use crate::state::requests::Record;
 use crate::state::{Machine, RealDisk};
 
@@ -27,7 +27,7 @@ pub struct Remembered {
 
 /// `None` if the policy allows the call already. After a failure the file is as it was.
 pub fn remember(machine: &Machine, record: &Record, judge: &Judge, call: &Call) -> Result<Option<Remembered>, Error> {
-    let mut grants = narrowest(call, &judge.policy, &judge.places, &RealDisk).map_err(cannot)?;
+    let mut grants = narrowest(call, &judge.policy, &judge.dirs, &RealDisk).map_err(cannot)?;
     if grants.is_empty() {
         return Ok(None);
     }
@@ -37,7 +37,7 @@ pub fn remember(machine: &Machine, record: &Record, judge: &Judge, call: &Call) 
     let newline = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
     let own = judge.policy.trusted.rules.iter().map(AsRef::as_ref).filter(|rule| rule.origin.file == path);
     let text = with_ids(&file.text, &own.collect::<Vec<_>>(), &mut grants, newline);
-    let rules = grants.iter().map(Grant::to_string).collect::<Vec<_>>().join("\n");
+    let rules = grants.iter().map(GeneratedRule::to_string).collect::<Vec<_>>().join("\n");
     let text = with_rules(&text, &rules, newline).map_err(cannot)?;
     file.replace(&text, 0o644).context(format_args!("cannot write {path}"))?;
 
@@ -59,7 +59,7 @@ fn cannot(why: impl Display) -> Error {
 }
 
 /// Gives an id to each overridden rule that goes by its line, which the next edit would move.
-fn with_ids(text: &str, own: &[&Rule], grants: &mut [Grant], newline: &str) -> String {
+fn with_ids(text: &str, own: &[&Rule], grants: &mut [GeneratedRule], newline: &str) -> String {
     let by_line = |rule: &Rule| rule.id.ends_with(&format!(".toml:{}", rule.origin.line));
     // The new lines would in turn move a rule that the file already names by its line.
     if own.iter().any(|rule| by_line(rule) && text.contains(&rule.id)) {

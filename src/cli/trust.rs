@@ -8,10 +8,10 @@ use super::environment;
 use super::outcome::{Error, Outcome, Status};
 use super::print::{self, STRONG, paint};
 use crate::format::{Log, Rule};
-use crate::model::escape::visible;
 use crate::model::{Verdict, path};
 use crate::policy::{Layer, Presets, review};
 use crate::state::{self, Machine, PROJECT_POLICY, trust};
+use crate::text::escape::visible;
 
 /// How many entries of one kind are printed. `--json` has them all.
 const SHOWN: usize = 8;

@@ -40,8 +40,8 @@ pub fn pack(entries: &[(Shelf, String, Vec<u8>)]) -> Option<Vec<u8>> {
     let mut rows = Vec::new();
     for entry @ (shelf, key, _) in entries {
         let offset = u32::try_from((1 + slots.len()) * WORD + rows.len()).ok()?;
-        let (mark, mut places) = hash(*shelf, key, slots.len());
-        let free = places.find(|&place| slots.get(place) == Some(&0))?;
+        let (mark, mut dirs) = hash(*shelf, key, slots.len());
+        let free = dirs.find(|&place| slots.get(place) == Some(&0))?;
         *slots.get_mut(free)? = offset.checked_mul(256)? | u32::from(mark);
         rows = postcard::to_extend(entry, rows).ok()?;
     }
@@ -64,8 +64,8 @@ impl<'a> Table<'a> {
 
     /// The table's own copy of `key`, and its value.
     pub fn entry(self, shelf: Shelf, key: &str) -> Option<(&'a str, &'a [u8])> {
-        let (mark, places) = hash(shelf, key, self.number(0));
-        let slots = places.map(|place| self.number(1 + place)).take_while(|&slot| slot != 0);
+        let (mark, dirs) = hash(shelf, key, self.number(0));
+        let slots = dirs.map(|place| self.number(1 + place)).take_while(|&slot| slot != 0);
         slots.filter(|slot| slot % 256 == usize::from(mark)).find_map(|slot| {
             let (own_shelf, own_key, value): Row = postcard::from_bytes(self.0.get(slot / 256..)?).ok()?;
             (own_shelf == shelf && own_key == key).then_some((own_key, value))

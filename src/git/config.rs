@@ -7,7 +7,7 @@ use gix::config::file::Metadata;
 use gix::glob::wildmatch::Mode;
 
 use super::{Parts, Repository, User, optional_file};
-use crate::model::{Disk, Kind, path};
+use crate::model::{Disk, FileKind, path};
 
 const FILE_BYTES: usize = 1 << 20;
 /// Git's own limit on includes within includes.
@@ -157,7 +157,7 @@ impl Loader<'_, '_> {
                 let mode = if kind == "gitdir" { Mode::empty() } else { Mode::IGNORE_CASE };
                 let met = matches(&pattern, &layout.git_folder, mode);
                 // Git also tries the path by which the shell came there, which may lead through a link.
-                let is_link = |folder: &str| folder.starts_with('/') && disk.kind(folder) == Some(Kind::Link);
+                let is_link = |folder: &str| folder.starts_with('/') && disk.kind(folder) == Some(FileKind::Link);
                 let linked = || path::ancestors(pattern.trim_end_matches('/')).any(is_link);
                 let from_linked_file = condition.contains(":./") && is_link(file);
                 (met || !(from_linked_file || linked())).then_some(met)

@@ -8,7 +8,7 @@ use gix::glob::{Pattern, wildmatch};
 use rustc_hash::FxHashMap;
 
 use super::{Config, Repository, User, optional_file};
-use crate::model::{Disk, Kind, path};
+use crate::model::{Disk, FileKind, path};
 
 const FILE_BYTES: usize = 1 << 20;
 
@@ -97,8 +97,8 @@ impl Repository<'_> {
             let file = path::join(&base, ".gitignore");
             // Git does not follow a link here.
             let own = match self.disk.kind(&file) {
-                None | Some(Kind::Link | Kind::Folder) => Vec::new(),
-                Some(Kind::File | Kind::Special) => IgnoreFile::read(self.disk, &file, &base)?,
+                None | Some(FileKind::Link | FileKind::Folder) => Vec::new(),
+                Some(FileKind::File | FileKind::Special) => IgnoreFile::read(self.disk, &file, &base)?,
             };
             Some([&own, above].concat())
         };

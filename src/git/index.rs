@@ -9,7 +9,7 @@ use gix::bstr::ByteSlice;
 use gix::index::{Entry, State, decode};
 
 use super::Repository;
-use crate::model::{Kind, Stat, Unreadable, path};
+use crate::model::{FileKind, Stat, Unreadable, path};
 
 /// Enough for about two million files.
 const INDEX_BYTES: usize = 256 << 20;
@@ -69,7 +69,7 @@ impl Repository<'_> {
         let Some(link) = state.link() else { return Some(Index { state, stat }) };
         // gix joins the halves of a split index only when it opens them itself.
         let shared = path::join(&self.layout.git_folder, &format!("sharedindex.{}", link.shared_index_checksum));
-        self.disk.stat(&shared).filter(|shared| shared.kind == Kind::File && shared.size <= INDEX_BYTES as u64)?;
+        self.disk.stat(&shared).filter(|shared| shared.kind == FileKind::File && shared.size <= INDEX_BYTES as u64)?;
         let joined = gix::index::File::at(self.disk.os_path(&file)?, hash, true, options).ok()?;
         Some(Index { state: joined.into(), stat })
     }

@@ -1,6 +1,6 @@
 //! Where a repository's folders and worktrees are. Finding that costs a few look-ups, and opens nothing.
 
-use crate::model::{Kind, path};
+use crate::model::{FileKind, path};
 
 /// Git's pointer files hold one line.
 pub(super) const POINTER_BYTES: usize = 4_096;
@@ -8,7 +8,7 @@ const WORKTREES: usize = 1_000;
 
 /// The disk, with links followed as the command would follow them.
 pub trait Lookup {
-    fn kind(&self, path: &str) -> Option<Kind>;
+    fn kind(&self, path: &str) -> Option<FileKind>;
     fn resolve(&self, path: &str) -> Option<String>;
     fn text(&self, path: &str, limit: usize) -> Option<String>;
     fn names(&self, folder: &str, limit: usize) -> Vec<String>;
@@ -29,11 +29,11 @@ impl Layout {
         path::ancestors(folder).find_map(|top| {
             let dot_git = path::join(top, ".git");
             let git_folder = match disk.kind(&dot_git) {
-                Some(Kind::Folder) => {
+                Some(FileKind::Folder) => {
                     return Some(Self { top: top.into(), git_folder: dot_git.clone(), common: dot_git });
                 }
-                Some(Kind::File) => pointer(disk, top, ".git"),
-                Some(Kind::Link | Kind::Special) => disk.resolve(&dot_git),
+                Some(FileKind::File) => pointer(disk, top, ".git"),
+                Some(FileKind::Link | FileKind::Special) => disk.resolve(&dot_git),
                 // A bare repository can be committed inside another, configuration and all.
                 None => Some(disk.kind(&path::join(top, "HEAD")).map(|_| top.into())?),
             };

@@ -27,7 +27,7 @@ pub use printed::{Depth, Printed};
 pub use push::{Push, branch_name, destination};
 pub use status::FileState;
 
-use crate::model::{Disk, GitOutput, Places, Unreadable, path};
+use crate::model::{BaseDirs, Disk, GitOutput, Unreadable, path};
 
 /// A repository, as seen from one of its worktrees. Its methods take and give paths relative to `layout.top`.
 pub struct Repository<'a> {
@@ -59,14 +59,14 @@ struct User {
 /// The repositories that one decision has looked into.
 pub struct Repositories<'a> {
     disk: &'a dyn Disk,
-    places: Option<&'a Places>,
+    dirs: Option<&'a BaseDirs>,
     open: RefCell<Vec<Rc<Parts>>>,
 }
 
 impl<'a> Repositories<'a> {
     /// Without `places` the user's own configuration is left out.
-    pub fn new(disk: &'a dyn Disk, places: Option<&'a Places>) -> Self {
-        Self { disk, places, open: RefCell::default() }
+    pub fn new(disk: &'a dyn Disk, dirs: Option<&'a BaseDirs>) -> Self {
+        Self { disk, dirs, open: RefCell::default() }
     }
 
     /// What git has in a folder that lies in no repository: the system's and the user's configuration.
@@ -81,13 +81,13 @@ impl<'a> Repositories<'a> {
         if let Some(known) = open.iter().find(|known| known.layout == layout) {
             return Repository { disk: self.disk, parts: Rc::clone(known) };
         }
-        let user = |places: &Places| {
-            let config = places.xdg_config.clone().unwrap_or_else(|| path::join(&places.home, ".config"));
-            User { home: Some(places.home.clone()), folder: Some(path::join(&config, "git")) }
+        let user = |dirs: &BaseDirs| {
+            let config = dirs.xdg_config.clone().unwrap_or_else(|| path::join(&dirs.home, ".config"));
+            User { home: Some(dirs.home.clone()), folder: Some(path::join(&config, "git")) }
         };
         let parts = Rc::new(Parts {
             layout,
-            user: self.places.map(user).unwrap_or_default(),
+            user: self.dirs.map(user).unwrap_or_default(),
             config: OnceCell::new(),
             index: OnceCell::new(),
             ignores: OnceCell::new(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Repository;
 use super::refs::PACKED_BYTES;
-use crate::model::{Kind, path};
+use crate::model::{FileKind, path};
 
 /// gix would wait for ever on a FIFO in the place of an object, so it works in a thread that can be left behind.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -26,7 +26,9 @@ impl Repository<'_> {
         let head = format!("refs/heads/{}", self.branch()?);
         let is_plain = |name: &str| {
             let stat = self.disk.stat(&path::join(&self.layout.common, name));
-            stat.is_none_or(|stat| matches!(stat.kind, Kind::File | Kind::Folder) && stat.size <= PACKED_BYTES as u64)
+            stat.is_none_or(|stat| {
+                matches!(stat.kind, FileKind::File | FileKind::Folder) && stat.size <= PACKED_BYTES as u64
+            })
         };
         if !PLAIN_FILES.into_iter().chain([head.as_str()]).all(is_plain) {
             return None;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use gix::pathspec::{Defaults, MagicSignature, Pattern, Search};
 
-use crate::model::{glob, path};
+use crate::model::path;
+use crate::text::glob;
 
 /// One word, without its magic.
 #[derive(Debug, Default, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use gix::refs::packed;
 
 use super::layout::POINTER_BYTES;
 use super::{Repository, optional_file};
-use crate::model::{Kind, path};
+use crate::model::{FileKind, path};
 
 pub(super) const PACKED_BYTES: usize = 64 << 20;
 const REMOTES: usize = 1_000;
@@ -34,7 +34,7 @@ impl Repository<'_> {
 
     fn is_loose_ref(&self, name: &str) -> bool {
         gix::refs::FullName::try_from(name).is_ok()
-            && self.disk.kind(&path::join(&self.layout.common, name)) == Some(Kind::File)
+            && self.disk.kind(&path::join(&self.layout.common, name)) == Some(FileKind::File)
     }
 
     /// Whether `git checkout NAME` finds a ref: a branch, a tag, `origin/NAME` in full, or a remote's branch to follow.

@@ -9,7 +9,7 @@ use gix::index::entry::{Flags, Mode};
 
 use super::Repository;
 use super::index::Index;
-use crate::model::{Kind, Stat, path};
+use crate::model::{FileKind, Stat, path};
 
 /// A larger file whose times differ from the index counts as changed, unread.
 const HASHED_BYTES: usize = 16 << 20;
@@ -32,7 +32,7 @@ impl Repository<'_> {
         Some(match index.beneath(file).first().filter(|entry| index.name(entry) == file) {
             Some(entry) if self.is_unchanged(index, entry) => FileState::Unchanged(entry.id),
             Some(_) => FileState::Changed,
-            None if self.is_ignored(file, self.disk.kind(&self.absolute(file)) == Some(Kind::Folder))? => {
+            None if self.is_ignored(file, self.disk.kind(&self.absolute(file)) == Some(FileKind::Folder))? => {
                 FileState::Ignored
             }
             None => FileState::Untracked,
@@ -56,9 +56,11 @@ impl Repository<'_> {
         while let Some(folder) = folders.pop() {
             let listing = self.disk.list(&self.absolute(&folder), room);
             room = room.checked_sub(listing.entries.len()).filter(|_| listing.complete)?;
-            for (name, kind) in listing.entries.iter().filter(|(name, kind)| name != ".git" && *kind != Kind::Special) {
+            for (name, kind) in
+                listing.entries.iter().filter(|(name, kind)| name != ".git" && *kind != FileKind::Special)
+            {
                 let file = if folder.is_empty() { name.clone() } else { path::join(&folder, name) };
-                let is_folder = *kind == Kind::Folder;
+                let is_folder = *kind == FileKind::Folder;
                 let entry = index.state.entry_by_path(file.as_str().into());
                 if entry.is_some_and(|entry| !is_folder || entry.mode.is_submodule())
                     || self.is_ignored(&file, is_folder)?
@@ -87,10 +89,10 @@ impl Repository<'_> {
         let stat = self.disk.stat(&file);
         let contents = match (stat.map(|stat| stat.kind).or_else(|| self.disk.kind(&file)), entry.mode) {
             (None, _) => return entry.flags.contains(Flags::SKIP_WORKTREE),
-            (Some(Kind::Folder), mode) => return mode.is_submodule() || mode.is_sparse(),
+            (Some(FileKind::Folder), mode) => return mode.is_submodule() || mode.is_sparse(),
             _ if stat.zip(index.stat).is_some_and(|(stat, own)| is_untouched(entry, &stat, &own)) => return true,
-            (Some(Kind::Link), Mode::SYMLINK) => self.disk.link(&file).map(String::into_bytes),
-            (Some(Kind::File), Mode::FILE | Mode::FILE_EXECUTABLE) => {
+            (Some(FileKind::Link), Mode::SYMLINK) => self.disk.link(&file).map(String::into_bytes),
+            (Some(FileKind::File), Mode::FILE | Mode::FILE_EXECUTABLE) => {
                 let counts_mode = || self.config().and_then(|config| config.boolean("core.fileMode")) != Some(false);
                 let differs = |stat: Stat| {
                     (entry.stat.size != 0 && stat.size as u32 != entry.stat.size)

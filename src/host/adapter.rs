@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Damage, Event, Payload, Request, claude, codex, copilot, cursor, gemini, input};
+use super::{Event, Payload, PayloadError, Request, claude, codex, copilot, cursor, gemini, input};
 use crate::model::Verdict;
 
 const FIELDS: [&[&str]; 5] = [claude::FIELDS, codex::FIELDS, gemini::FIELDS, copilot::FIELDS, cursor::FIELDS];
@@ -104,7 +104,7 @@ fn in_both_shapes(verdict: Verdict, reason: &str, own: impl FnOnce(&str) -> Valu
 pub struct Message {
     pub host: Host,
     payload: Payload,
-    read: Result<(), Damage>,
+    read: Result<(), PayloadError>,
 }
 
 impl Message {
@@ -117,7 +117,7 @@ impl Message {
     }
 
     /// `None` for an event that is not handled.
-    pub fn event(&self) -> Result<Option<Event>, Damage> {
+    pub fn event(&self) -> Result<Option<Event>, PayloadError> {
         match self.host {
             Host::Claude | Host::Codex => claude::event(&self.payload),
             Host::Gemini => gemini::event(&self.payload),
@@ -127,14 +127,14 @@ impl Message {
     }
 
     /// What the hook is to judge. `None` for an event that is not handled.
-    pub fn request(self) -> Result<Option<Request>, Damage> {
+    pub fn request(self) -> Result<Option<Request>, PayloadError> {
         match self.event() {
             Ok(Some(event)) => self.request_as(event).map(Some),
             unhandled => self.read.and(unhandled).map(|_| None),
         }
     }
 
-    pub fn request_as(self, event: Event) -> Result<Request, Damage> {
+    pub fn request_as(self, event: Event) -> Result<Request, PayloadError> {
         let Self { host, payload, read } = self;
         read?;
         input::unix_path(payload.text("cwd")?)?;

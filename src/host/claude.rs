@@ -5,7 +5,7 @@ use std::ffi::OsString;
 
 use serde::Serialize;
 
-use super::{Damage, Event, Ids, Payload, Request};
+use super::{Event, Ids, Payload, PayloadError, Request};
 use crate::model::{Call, Verdict};
 
 /// The payload's fields that matter here.
@@ -33,17 +33,17 @@ pub fn event_name(event: Event) -> &'static str {
 }
 
 /// `None` for an event that is not handled. A payload that names none is a tool call, lest it go unjudged.
-pub fn event(payload: &Payload) -> Result<Option<Event>, Damage> {
+pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
     Ok(match payload.text("hook_event_name")? {
         Some(name) => EVENTS.into_iter().find(|event| event_name(*event) == name),
         None => Some(Event::ToolCall),
     })
 }
 
-pub fn request(event: Event, mut payload: Payload) -> Result<Request, Damage> {
+pub fn request(event: Event, mut payload: Payload) -> Result<Request, PayloadError> {
     let input = payload.take("tool_input");
     let call = Call {
-        tool: payload.text("tool_name")?.ok_or(Damage::Missing("tool_name"))?.into(),
+        tool: payload.text("tool_name")?.ok_or(PayloadError::Missing("tool_name"))?.into(),
         input,
         cwd: payload.text("cwd")?.filter(|cwd| cwd.starts_with('/')).map(Into::into),
         mode: payload.text("permission_mode")?.map(Into::into),
@@ -54,7 +54,7 @@ pub fn request(event: Event, mut payload: Payload) -> Result<Request, Damage> {
 }
 
 /// An id of the wrong type counts as absent, unless it is the sign of a subagent.
-pub(super) fn ids(payload: &Payload) -> Result<Ids, Damage> {
+pub(super) fn ids(payload: &Payload) -> Result<Ids, PayloadError> {
     let text = |name| payload.text(name).ok().flatten().map(String::from);
     Ok(Ids {
         session: text("session_id").unwrap_or_default(),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::claude_schema;
 use super::claude_settings::Scope;
 use super::settings::Settings;
-use crate::model::{Disk, Places, Unreadable, path};
+use crate::model::{BaseDirs, Disk, Unreadable, path};
 
 const MAX_BYTES: usize = 16 << 20;
 const MAX_DROP_INS: usize = 1024;
@@ -40,10 +40,9 @@ impl Source {
     }
 
     /// Every file that exists, the managed ones first.
-    pub fn all(places: &Places, disk: &dyn Disk) -> Vec<Self> {
-        let file = |scope: Scope| {
-            scope.file(Path::new(&places.home), Path::new(&places.project)).to_string_lossy().into_owned()
-        };
+    pub fn all(dirs: &BaseDirs, disk: &dyn Disk) -> Vec<Self> {
+        let file =
+            |scope: Scope| scope.file(Path::new(&dirs.home), Path::new(&dirs.project)).to_string_lossy().into_owned();
         let folder = file(Scope::Managed).replace(".json", ".d");
         let mut drop_ins: Vec<_> = disk.list(&folder, MAX_DROP_INS).entries.into_iter().map(|(name, _)| name).collect();
         drop_ins.retain(|name| name.ends_with(".json") && !name.starts_with('.'));

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use serde_json::{Value, json};
 
-use super::{Damage, Ids, Payload, claude};
+use super::{Ids, Payload, PayloadError, claude};
 
 pub const EVENTS: [&str; 2] = ["SessionStart", "SubagentStart"];
 
@@ -20,7 +20,7 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn read(input: impl Read) -> Result<Self, Damage> {
+    pub fn read(input: impl Read) -> Result<Self, PayloadError> {
         let mut payload = Payload::default();
         payload.read(input, &[claude::FIELDS, &["source"]])?;
         let name = payload.text("hook_event_name")?;

@@ -1,7 +1,7 @@
 //! OpenAI Codex CLI. Its payloads and replies are shaped like Claude Code's, and it edits files with `apply_patch`.
 
 use super::input::{self, Names};
-use super::{Damage, Payload, Request};
+use super::{Payload, PayloadError, Request};
 use crate::model::Call;
 
 pub const FIELDS: &[&str] = &["turn_id", "workspace_cwd"];
@@ -17,7 +17,7 @@ pub fn sent(payload: &Payload) -> bool {
     payload.has("turn_id")
 }
 
-pub fn request(mut payload: Payload) -> Result<Request, Damage> {
+pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = input::call(&mut payload, "tool_name", "tool_input")?;
     input::translate(&mut call, TOOLS);
     // The model can go on to type into any command that it starts, and Codex does not show that to a hook.

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::input::{self, Names};
-use super::{Damage, Event, Payload, Request, claude};
+use super::{Event, Payload, PayloadError, Request, claude};
 use crate::model::{Call, Verdict};
 
 pub const FIELDS: &[&str] = &["hookName", "toolName", "toolArgs", "toolInput", "timestamp"];
@@ -30,7 +30,7 @@ pub fn sent(payload: &Payload) -> bool {
     payload.has("toolName") || (payload.has("timestamp") && !payload.has("permission_mode"))
 }
 
-pub fn event(payload: &Payload) -> Result<Option<Event>, Damage> {
+pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
     match payload.text("hookName")? {
         Some(EVENT) => Ok(Some(Event::ToolCall)),
         Some("permissionRequest") => Ok(Some(Event::Prompt)),
@@ -39,7 +39,7 @@ pub fn event(payload: &Payload) -> Result<Option<Event>, Damage> {
     }
 }
 
-pub fn request(mut payload: Payload) -> Result<Request, Damage> {
+pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let (tool, fields) = match (payload.has("tool_name"), payload.has("toolInput")) {
         (true, _) => ("tool_name", "tool_input"),
         (false, true) => ("toolName", "toolInput"),
@@ -74,7 +74,7 @@ fn edit(call: Call) -> Call {
 }
 
 /// An MCP tool is called `SERVER-TOOL`, and either name may hold hyphens too. No built-in tool's does.
-fn each_mcp_name(call: Call) -> Result<Request, Damage> {
+fn each_mcp_name(call: Call) -> Result<Request, PayloadError> {
     let halves = call.tool.match_indices('-').filter_map(|(at, _)| call.tool.get(..at).zip(call.tool.get(at + 1..)));
     let names = halves.map(|(server, tool)| input::mcp_name(server, tool)).collect();
     input::parts(call, names, |part, name| part.tool = name)

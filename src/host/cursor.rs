@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::input::{self, Names};
-use super::{Damage, Event, Payload, Request};
+use super::{Event, Payload, PayloadError, Request};
 use crate::model::{Call, path};
 
 pub const FIELDS: &[&str] = &["cursor_version", "conversation_id", "workspace_roots", "command", "file_path"];
@@ -25,12 +25,12 @@ pub fn sent(payload: &Payload) -> bool {
     payload.has("cursor_version") || (payload.has("conversation_id") && payload.has("workspace_roots"))
 }
 
-pub fn event(payload: &Payload) -> Result<Option<Event>, Damage> {
+pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
     let is_handled = |name| [EVENT, "PreToolUse", SHELL_EVENT, READ_EVENT, MCP_EVENT].contains(&name);
     Ok(payload.text("hook_event_name")?.is_none_or(is_handled).then_some(Event::ToolCall))
 }
 
-pub fn request(mut payload: Payload) -> Result<Request, Damage> {
+pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = call(&mut payload)?;
     let roots = payload.take("workspace_roots");
     let roots: Vec<&str> = roots.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
@@ -54,7 +54,7 @@ pub fn refusal(reason: &str) -> Value {
 }
 
 /// The events for one kind of tool hold its input among their own fields.
-fn call(payload: &mut Payload) -> Result<Call, Damage> {
+fn call(payload: &mut Payload) -> Result<Call, PayloadError> {
     let event = payload.text("hook_event_name")?;
     let (tool, field) = match event {
         Some(SHELL_EVENT) => ("Bash", "command"),

@@ -8,8 +8,9 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::input::{self, Names};
-use super::{Damage, Event, Payload, Request};
-use crate::model::{Call, glob};
+use super::{Event, Payload, PayloadError, Request};
+use crate::model::Call;
+use crate::text::glob;
 
 pub const FIELDS: &[&str] = &["mcp_context"];
 pub const EVENT: &str = "BeforeTool";
@@ -37,11 +38,11 @@ pub fn sent(payload: &Payload) -> bool {
     matches!(payload.text("hook_event_name"), Ok(Some(EVENT)))
 }
 
-pub fn event(payload: &Payload) -> Result<Option<Event>, Damage> {
+pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
     Ok(payload.text("hook_event_name")?.is_none_or(|name| name == EVENT).then_some(Event::ToolCall))
 }
 
-pub fn request(mut payload: Payload) -> Result<Request, Damage> {
+pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = input::call(&mut payload, "tool_name", "tool_input")?;
     let workspace = call.cwd.clone();
     input::translate(&mut call, TOOLS);
@@ -72,7 +73,7 @@ fn mcp_name(tool: &str, context: &Value) -> Option<String> {
     Some(input::mcp_name(server, tool))
 }
 
-fn each_address(call: Call) -> Result<Request, Damage> {
+fn each_address(call: Call) -> Result<Request, PayloadError> {
     let words =
         call.field("prompt").unwrap_or_default().split(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     let addresses = words.filter(|word| word.contains("://")).chain(call.field("url")).map(String::from).collect();
@@ -80,7 +81,7 @@ fn each_address(call: Call) -> Result<Request, Damage> {
 }
 
 /// Reading what a pattern matches is a search of its fixed folder.
-fn each_pattern(call: Call) -> Result<Request, Damage> {
+fn each_pattern(call: Call) -> Result<Request, PayloadError> {
     let patterns = call.input.get("include").and_then(Value::as_array).into_iter().flatten();
     let patterns = patterns.filter_map(Value::as_str).map(String::from).collect();
     input::parts(call, patterns, |part, pattern: String| {
@@ -92,7 +93,7 @@ fn each_pattern(call: Call) -> Result<Request, Damage> {
 }
 
 /// Gemini drops NULs, a leading `@` and `file://`, and decodes `%2e`.
-fn each_reading(call: Call, field: &str) -> Result<Request, Damage> {
+fn each_reading(call: Call, field: &str) -> Result<Request, PayloadError> {
     let Some(written) = call.field(field) else { return Ok(call.into()) };
     let clean = written.replace('\0', "");
     let bare = clean.strip_prefix('@').map_or(&*clean, |rest| rest.trim_start_matches(['/', '\\']));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Damage, Payload, Request};
+use super::{Payload, PayloadError, Request};
 use crate::model::{Call, path};
 
 /// Each part of a call is judged with a budget of its own, so their number needs a limit.
@@ -12,13 +12,13 @@ pub const MAX_PARTS: usize = 64;
 pub type Names = (&'static [&'static str], &'static str, &'static [(&'static str, &'static str)]);
 
 /// The call as the host wrote it. Some hosts send the input as JSON inside a string.
-pub fn call(payload: &mut Payload, tool: &'static str, input: &str) -> Result<Call, Damage> {
+pub fn call(payload: &mut Payload, tool: &'static str, input: &str) -> Result<Call, PayloadError> {
     let input = match payload.take(input) {
         Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
         other => other,
     };
     Ok(Call {
-        tool: payload.text(tool)?.ok_or(Damage::Missing(tool))?.into(),
+        tool: payload.text(tool)?.ok_or(PayloadError::Missing(tool))?.into(),
         input,
         cwd: payload.text("cwd")?.filter(|cwd| cwd.starts_with('/')).map(Into::into),
         mode: payload.text("permission_mode")?.map(Into::into),
@@ -51,7 +51,7 @@ pub fn mcp_name(server: &str, tool: &str) -> String {
 }
 
 /// Starts the call in the folder that one of its fields names.
-pub fn enter(call: &mut Call, field: &str) -> Result<(), Damage> {
+pub fn enter(call: &mut Call, field: &str) -> Result<(), PayloadError> {
     let Some(folder) = call.field(field).filter(|folder| !folder.is_empty()) else { return Ok(()) };
     unix_path(Some(folder))?;
     let base = if folder.starts_with('/') { Some("/") } else { call.cwd.as_deref() };
@@ -61,15 +61,15 @@ pub fn enter(call: &mut Call, field: &str) -> Result<(), Damage> {
 }
 
 /// One call for each item, if `field` holds a list of any.
-pub fn spread(mut call: Call, field: &str) -> Result<Request, Damage> {
+pub fn spread(mut call: Call, field: &str) -> Result<Request, PayloadError> {
     let items = call.input.get_mut(field).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
     parts(call, items, |part, item| set(part, field, item))
 }
 
 /// A changed copy of `call` for each item, or with none the call itself.
-pub fn parts<T>(call: Call, items: Vec<T>, change: impl Fn(&mut Call, T)) -> Result<Request, Damage> {
+pub fn parts<T>(call: Call, items: Vec<T>, change: impl Fn(&mut Call, T)) -> Result<Request, PayloadError> {
     if items.len() > MAX_PARTS {
-        return Err(Damage::TooManyParts);
+        return Err(PayloadError::TooManyParts);
     }
     let mut calls = items.into_iter().map(|item| {
         let mut part = call.clone();
@@ -88,7 +88,7 @@ pub fn typed(call: Call, field: &str) -> Request {
     Request { more: text.map(shell).into_iter().collect(), call, ..Request::default() }
 }
 
-pub fn unix_paths(request: &Request) -> Result<(), Damage> {
+pub fn unix_paths(request: &Request) -> Result<(), PayloadError> {
     let calls = [&request.call].into_iter().chain(&request.more);
     // What an MCP server means by a path, and on which machine, is its own affair.
     calls.filter(|call| !call.tool.starts_with("mcp__")).try_for_each(|call| {
@@ -97,11 +97,11 @@ pub fn unix_paths(request: &Request) -> Result<(), Damage> {
 }
 
 /// Refuses `C:\x`, `C:/x`, `/c:/x` and `\\server\x`, which would pass for harmless names here.
-pub fn unix_path(path: Option<&str>) -> Result<(), Damage> {
+pub fn unix_path(path: Option<&str>) -> Result<(), PayloadError> {
     let Some(path) = path else { return Ok(()) };
     match path.strip_prefix('/').unwrap_or(path).as_bytes() {
-        [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic() => Err(Damage::Windows(path.into())),
-        [b'\\', b'\\', ..] => Err(Damage::Windows(path.into())),
+        [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic() => Err(PayloadError::Windows(path.into())),
+        [b'\\', b'\\', ..] => Err(PayloadError::Windows(path.into())),
         _ => Ok(()),
     }
 }

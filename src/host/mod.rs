@@ -23,7 +23,7 @@ pub mod settings;
 
 pub use adapter::{Host, Message};
 pub use input::{unix_path, unix_paths};
-pub use payload::{Damage, MAX_PAYLOAD_BYTES, Payload};
+pub use payload::{MAX_PAYLOAD_BYTES, Payload, PayloadError};
 
 use crate::model::Call;
 

@@ -22,7 +22,7 @@ pub struct Payload {
 
 /// Why a payload cannot be judged.
 #[derive(Debug)]
-pub enum Damage {
+pub enum PayloadError {
     Unreadable(io::Error),
     Empty,
     TooLarge,
@@ -36,24 +36,26 @@ pub enum Damage {
 impl Payload {
     /// Keeps the `wanted` fields and skips all others. After a failure it holds those that came before the damage,
     /// which often tell in what shape the host expects a refusal.
-    pub fn read(&mut self, input: impl Read, wanted: &[&[&'static str]]) -> Result<(), Damage> {
+    pub fn read(&mut self, input: impl Read, wanted: &[&[&'static str]]) -> Result<(), PayloadError> {
         let mut bytes = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
-        input.take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Damage::Unreadable)?;
+        input.take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(PayloadError::Unreadable)?;
         let json = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes);
         let mut parser = serde_json::Deserializer::from_slice(json);
         let parsed = parser.deserialize_map(Collector { payload: self, wanted }).and_then(|()| parser.end());
         if bytes.len() > MAX_PAYLOAD_BYTES {
-            return Err(Damage::TooLarge);
+            return Err(PayloadError::TooLarge);
         }
-        parsed.map_err(|cause| if json.trim_ascii().is_empty() { Damage::Empty } else { Damage::Malformed(cause) })
+        parsed.map_err(
+            |cause| if json.trim_ascii().is_empty() { PayloadError::Empty } else { PayloadError::Malformed(cause) },
+        )
     }
 
     /// A field that is text if it is there at all. `null` and `""` count as absent.
-    pub fn text(&self, name: &'static str) -> Result<Option<&str>, Damage> {
+    pub fn text(&self, name: &'static str) -> Result<Option<&str>, PayloadError> {
         match self.fields.iter().rfind(|(key, _)| *key == name) {
             None | Some((_, Value::Null)) => Ok(None),
             Some((_, Value::String(text))) => Ok(Some(text.as_str()).filter(|text| !text.is_empty())),
-            Some(_) => Err(Damage::NotText(name)),
+            Some(_) => Err(PayloadError::NotText(name)),
         }
     }
 
@@ -90,7 +92,7 @@ impl<'de> Visitor<'de> for Collector<'_> {
     }
 }
 
-impl fmt::Display for Damage {
+impl fmt::Display for PayloadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreadable(cause) => write!(f, "the payload cannot be read: {cause}"),

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Effect, GitOutput, Query, Text, glob};
+use super::{Effect, GitOutput, Query, Text};
+use crate::text::glob;
 
 /// A range of bytes in the call's command. Code that is not written there has the span of what brought it in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,7 +15,7 @@ pub struct Span {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Action {
-    pub deed: Deed,
+    pub kind: ActionKind,
     pub span: Span,
     /// The index of the `Run` or `Tool` action that does this, which always comes earlier.
     pub owner: Option<usize>,
@@ -24,7 +25,7 @@ pub struct Action {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Deed {
+pub enum ActionKind {
     /// Use of the call's tool. Every call has exactly one, first. If `understood`, the other actions say all it does.
     Tool {
         name: String,
@@ -40,11 +41,11 @@ pub enum Deed {
         place: Option<String>,
     },
     /// Something that cannot be seen, with the reason.
-    Unknown(Doubt, String),
+    Unknown(UnknownKind, String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Doubt {
+pub enum UnknownKind {
     /// Never allowed, but no cause for a prompt.
     Value,
     Syntax,
@@ -199,7 +200,7 @@ impl fmt::Display for Run {
     }
 }
 
-impl fmt::Display for Deed {
+impl fmt::Display for ActionKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tool { name, .. } => write!(f, "use {name}"),

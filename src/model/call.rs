@@ -43,11 +43,11 @@ impl Call {
 
 /// What `~` and the placeholders of a path pattern stand for. All are absolute, without a trailing slash.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Places {
+pub struct BaseDirs {
     pub home: String,
     /// `{project}`, to which the policy's `roots` and the repository's worktrees are added.
     pub project: String,
-    /// `TMPDIR`, only where it lies beneath a system temp root. `{tmp}` is this and [`Places::SYSTEM_TMP`].
+    /// `TMPDIR`, only where it lies beneath a system temp root. `{tmp}` is this and [`BaseDirs::SYSTEM_TMP`].
     pub tmpdir: Option<String>,
     /// `XDG_CONFIG_HOME`, where git's files are too. `None` stands for `~/.config`.
     pub xdg_config: Option<String>,
@@ -59,6 +59,6 @@ pub struct Places {
     pub searched: Option<String>,
 }
 
-impl Places {
+impl BaseDirs {
     pub const SYSTEM_TMP: [&str; 3] = ["/tmp", "/private/tmp", "/var/tmp"];
 }

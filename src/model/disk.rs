@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     File,
     Folder,
     Link,
@@ -13,7 +13,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
-    pub entries: Vec<(String, Kind)>,
+    pub entries: Vec<(String, FileKind)>,
     /// False if entries were left out: past the limit, unreadable, or not named in UTF-8.
     pub complete: bool,
 }
@@ -29,7 +29,7 @@ pub enum Unreadable {
 /// What git compares to tell that a file is untouched. Times are seconds and nanoseconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stat {
-    pub kind: Kind,
+    pub kind: FileKind,
     pub size: u64,
     pub inode: u64,
     pub executable: bool,
@@ -40,7 +40,7 @@ pub struct Stat {
 /// Paths are absolute. No method blocks, and none opens a FIFO or a device.
 pub trait Disk {
     /// What is at `path`, without following a link in its last part. What cannot be examined may be a link.
-    fn kind(&self, path: &str) -> Option<Kind>;
+    fn kind(&self, path: &str) -> Option<FileKind>;
     /// Where the link at `path` points; `None` if that cannot be read as text.
     fn link(&self, path: &str) -> Option<String>;
     /// At most `limit` entries of a folder. What is missing or no folder has none, and is complete.
@@ -68,7 +68,7 @@ pub trait Disk {
 pub struct NoDisk;
 
 impl Disk for NoDisk {
-    fn kind(&self, _: &str) -> Option<Kind> {
+    fn kind(&self, _: &str) -> Option<FileKind> {
         None
     }
 

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 
 use super::patterns::Anchored;
-use crate::analysis::{Probe, Site, Start, limits};
+use crate::analysis::{BudgetedDisk, Placeholder, Workspace, limits};
 use crate::format::Paths;
-use crate::model::{Kind, glob, path};
+use crate::model::{FileKind, path};
+use crate::text::glob;
 
 /// A rule's list of path patterns.
 #[derive(Clone, Copy)]
@@ -31,31 +32,31 @@ pub(super) struct Linked(String, String);
 
 #[derive(Clone, Copy)]
 pub(super) struct Anchors<'a> {
-    pub site: &'a Site,
-    pub probe: &'a Probe<'a>,
+    pub workspace: &'a Workspace,
+    pub disk: &'a BudgetedDisk<'a>,
 }
 
-fn split(pattern: &str) -> (Start, &str) {
+fn split(pattern: &str) -> (Placeholder, &str) {
     let (start, name) = match pattern.as_bytes() {
-        [b'~', ..] => (Start::Home, "~"),
-        [b'{', b'p', b'r', ..] => (Start::Project, "{project}"),
-        [b'{', b'p', ..] => (Start::Policy, "{policy}"),
-        [b'{', b't', ..] => (Start::Tmp, "{tmp}"),
-        [b'{', ..] => (Start::Own, "{callvet}"),
-        [b'/', ..] => (Start::Root, ""),
-        _ => return (Start::Root, pattern),
+        [b'~', ..] => (Placeholder::Home, "~"),
+        [b'{', b'p', b'r', ..] => (Placeholder::Project, "{project}"),
+        [b'{', b'p', ..] => (Placeholder::Policy, "{policy}"),
+        [b'{', b't', ..] => (Placeholder::Tmp, "{tmp}"),
+        [b'{', ..] => (Placeholder::Own, "{callvet}"),
+        [b'/', ..] => (Placeholder::Root, ""),
+        _ => return (Placeholder::Root, pattern),
     };
-    (start, pattern.get(name.len() + 1..).unwrap_or(if start == Start::Own { "**" } else { "" }))
+    (start, pattern.get(name.len() + 1..).unwrap_or(if start == Placeholder::Own { "**" } else { "" }))
 }
 
 impl Anchors<'_> {
     /// Shows `test` each reading of each pattern, until it says yes.
     pub fn any(self, globs: Globs, mut test: impl FnMut(&Anchored) -> bool) -> bool {
-        let mut latest = (Start::Root, self.site.spellings(Start::Root, self.probe));
+        let mut latest = (Placeholder::Root, self.workspace.spellings(Placeholder::Root, self.disk));
         let as_written = globs.list.iter().any(|pattern| {
             let (start, rest) = split(pattern);
             if start != latest.0 {
-                latest = (start, self.site.spellings(start, self.probe));
+                latest = (start, self.workspace.spellings(start, self.disk));
             }
             latest.1.iter().any(|root| test(&Anchored { root, rest }))
         });
@@ -71,29 +72,28 @@ impl Anchors<'_> {
         // One listing of the home folder answers for every pattern there.
         let home = OnceCell::new();
         let in_home = |name: &str| {
-            let listing = home.get_or_init(|| self.probe.list(&self.site.places.home, limits::FOLDER_ENTRIES));
+            let listing = home.get_or_init(|| self.disk.list(&self.workspace.dirs.home, limits::FOLDER_ENTRIES));
             let entry = listing.entries.iter().find(|(entry, _)| glob::same_name(entry, name));
-            entry.map(|(_, kind)| *kind).or((!listing.complete).then_some(Kind::Link))
+            entry.map(|(_, kind)| *kind).or((!listing.complete).then_some(FileKind::Link))
         };
         let mut linked = Vec::new();
         for (start, rest) in globs.list.iter().map(split).filter(|(_, rest)| !rest.starts_with('*')) {
             let first = rest.split('/').next().unwrap_or_default();
             let follows = match (start, globs.depth) {
                 (_, Depth::Everywhere) => true,
-                (Start::Home, depth) => {
-                    in_home(first).is_some_and(|kind| kind == Kind::Link || depth == Depth::Personal)
+                (Placeholder::Home, depth) => {
+                    in_home(first).is_some_and(|kind| kind == FileKind::Link || depth == Depth::Personal)
                 }
-                (Start::Project, depth) => depth == Depth::Personal,
-                (Start::Root | Start::Tmp | Start::Own | Start::Policy, _) => false,
+                (Placeholder::Project, depth) => depth == Depth::Personal,
+                (Placeholder::Root | Placeholder::Tmp | Placeholder::Own | Placeholder::Policy, _) => false,
             };
             if !follows || first.is_empty() {
                 continue;
             }
             let (fixed, rest) = glob::split_fixed(rest);
-            for root in self.site.spellings(start, self.probe) {
+            for root in self.workspace.spellings(start, self.disk) {
                 let written = path::join(root, &glob::unescape(fixed));
-                let resolved =
-                    self.probe.resolve(&written).filter(|resolved| resolved != written.trim_end_matches('/'));
+                let resolved = self.disk.resolve(&written).filter(|resolved| resolved != written.trim_end_matches('/'));
                 linked.extend(resolved.map(|resolved| Linked(resolved, rest.into())));
             }
         }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::rules::Rules;
 use super::{Layer, Policy, RuleKey};
 use crate::format::Rule;
-use crate::model::{Verdict, glob};
+use crate::model::Verdict;
+use crate::text::glob;
 
 const KEYS: [RuleKey; 6] =
     [RuleKey::Tool, RuleKey::Program(""), RuleKey::Write, RuleKey::Read, RuleKey::Host, RuleKey::Effect];

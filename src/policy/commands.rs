@@ -1,9 +1,10 @@
 //! Whether a command matches a `command` pattern, which is read by the same spec as the command itself.
 
-use super::Fit;
+use super::Match;
 use crate::format::Spec;
-use crate::model::{Flag, Run, Span, Text, glob, path};
+use crate::model::{Flag, Run, Span, Text, path};
 use crate::programs::{self, Arg, Catalog, environment};
+use crate::text::glob;
 
 #[derive(Debug)]
 pub(super) struct CommandPattern {
@@ -106,14 +107,14 @@ impl CommandPattern {
     }
 
     /// `every_value`: a flag that is given twice matches by either value. `project` anchors a relative path operand.
-    pub fn widely(&self, run: &Run, exact: bool, every_value: bool, project: &str) -> Fit {
-        let Some(pool) = self.pool(run).filter(|_| self.is_program(run)) else { return Fit::No };
+    pub fn widely(&self, run: &Run, exact: bool, every_value: bool, project: &str) -> Match {
+        let Some(pool) = self.pool(run).filter(|_| self.is_program(run)) else { return Match::No };
         if exact && !self.is_exactly(run, &pool) && !run.open {
-            return Fit::No;
+            return Match::No;
         }
-        let missing = if run.open { Fit::Maybe } else { Fit::No };
+        let missing = if run.open { Match::Possible } else { Match::No };
         let flags = self.flags.iter().map(|flag| flag_fit(flag, run, every_value).max(missing));
-        let mut fit = flags.min().unwrap_or(Fit::Yes);
+        let mut fit = flags.min().unwrap_or(Match::Yes);
         // Subcommands that the command lacks may be hidden in an unknown word, or among its operands.
         let lacking = self.command.iter().skip(run.command.len()).map(String::as_str);
         let first_is_known = pool.first().is_none_or(|word| word.known().is_some());
@@ -122,14 +123,14 @@ impl CommandPattern {
             && run.flags.iter().all(|flag| flag.declared)
             && !run.words.iter().take(2).any(Text::is_open)
         {
-            return Fit::No;
+            return Match::No;
         }
         let mut wanted: Vec<_> = lacking.chain(self.wanted_operands(run)).collect();
         wanted.sort_by_key(|pattern| (pattern.contains('*'), std::cmp::Reverse(pattern.len())));
         let mut pool: Vec<_> = pool.iter().collect();
         for pattern in wanted {
             let fits = pool.iter().enumerate().map(|(at, word)| (operand_fit(pattern, word, run, project), at));
-            match fits.max().filter(|(found, _)| *found > Fit::No) {
+            match fits.max().filter(|(found, _)| *found > Match::No) {
                 Some((found, at)) => {
                     fit = fit.min(found);
                     pool.swap_remove(at);
@@ -217,16 +218,16 @@ fn is_given(wanted: &Flag, run: &Run) -> bool {
         }
 }
 
-fn text_fit(pattern: &str, word: &Text) -> Fit {
+fn text_fit(pattern: &str, word: &Text) -> Match {
     let Some(known) = word.known() else {
         let (fixed, start) = (pattern.split('*').next().unwrap_or_default(), word.prefix());
         let could = fixed.starts_with(start) || (pattern.contains('*') && start.starts_with(fixed));
         return if glob::stars(pattern, &word.fill(|_| "\0")) {
-            Fit::Yes
+            Match::Yes
         } else if could {
-            Fit::Maybe
+            Match::Possible
         } else {
-            Fit::No
+            Match::No
         };
     };
     // A word in capitals is a keyword, like redis's FLUSHALL.
@@ -234,7 +235,7 @@ fn text_fit(pattern: &str, word: &Text) -> Fit {
     (glob::stars(pattern, known) || (keyword && glob::stars(pattern, &known.to_uppercase()))).into()
 }
 
-fn operand_fit(pattern: &str, word: &Text, run: &Run, project: &str) -> Fit {
+fn operand_fit(pattern: &str, word: &Text, run: &Run, project: &str) -> Match {
     let same_path = word.known().zip(run.cwd.as_deref()).is_some_and(|(word, cwd)| {
         let given = path::normalize(&path::join(cwd, word));
         let is_from = |base| glob::stars(&path::normalize(&path::join(base, pattern)), &given);
@@ -243,17 +244,17 @@ fn operand_fit(pattern: &str, word: &Text, run: &Run, project: &str) -> Fit {
     text_fit(pattern, word).max(same_path.into())
 }
 
-fn flag_fit(wanted: &Flag, run: &Run, every_value: bool) -> Fit {
+fn flag_fit(wanted: &Flag, run: &Run, every_value: bool) -> Match {
     let named = |flag: &&Flag| glob::stars(&wanted.name, &flag.name);
     let given = run.flags.iter().rev().filter(named).take(if every_value { usize::MAX } else { 1 });
     let fits = given.map(|given| match (&wanted.value, &given.value) {
         (Some(pattern), value) => {
-            value.as_ref().or(given.next.as_ref()).map_or(Fit::No, |value| text_fit(&pattern.to_string(), value))
+            value.as_ref().or(given.next.as_ref()).map_or(Match::No, |value| text_fit(&pattern.to_string(), value))
         }
         (None, Some(value)) => {
             wanted.next.as_ref().map_or((!value.is("false")).into(), |next| text_fit(&next.to_string(), value))
         }
-        (None, None) => Fit::Yes,
+        (None, None) => Match::Yes,
     });
     fits.max().unwrap_or_else(|| {
         // With no spec to go by, `-rf`, `-fr` and `-r -f` are taken to be the same, and `-nprod` to be `-n prod`.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Fit;
+use super::Match;
 use super::anchors::Anchors;
 use super::commands::CommandPattern;
 use super::paths::Subject;
@@ -11,9 +11,9 @@ use super::regexes;
 use super::rules::{Candidate, is_tool};
 use super::verdicts::Judge;
 use crate::format::{Matcher, Pattern, Rule};
-use crate::model::glob::{self, Case};
-use crate::model::{Action, Deed, Effect, PathUse, Run, Text, path};
+use crate::model::{Action, ActionKind, Effect, PathUse, Run, Text, path};
 use crate::programs::canonical_host;
+use crate::text::glob::{self, Case};
 
 impl Judge<'_> {
     fn owned_by<'s>(&'s self, actions: &'s [Action], owner: usize) -> impl Iterator<Item = (usize, &'s Action)> {
@@ -28,46 +28,47 @@ impl Judge<'_> {
     }
 
     fn wrapped_by<'s>(&'s self, actions: &'s [Action], owner: usize) -> impl Iterator<Item = (usize, &'s Run)> {
-        self.owned_by(actions, owner)
-            .filter_map(|(index, action)| if let Deed::Run(run) = &action.deed { Some((index, &**run)) } else { None })
+        self.owned_by(actions, owner).filter_map(|(index, action)| {
+            if let ActionKind::Run(run) = &action.kind { Some((index, &**run)) } else { None }
+        })
     }
 
     fn spelt(&self, actions: &[Action], index: usize) -> &str {
-        let spell = |action: &Action| match &action.deed {
-            Deed::Run(run) => Text::join(run.assignments.iter().chain(&run.words), " ").to_string(),
+        let spell = |action: &Action| match &action.kind {
+            ActionKind::Run(run) => Text::join(run.assignments.iter().chain(&run.words), " ").to_string(),
             _ => String::new(),
         };
         self.spelt.get_or_init(|| actions.iter().map(spell).collect()).get(index).map_or("", String::as_str)
     }
 
     /// How a restricting rule fits a command. A preset does not prompt for what is only possible.
-    pub(super) fn run_fit(&self, candidate: &Candidate, run: &Run, actions: &[Action], index: usize) -> Fit {
+    pub(super) fn run_fit(&self, candidate: &Candidate, run: &Run, actions: &[Action], index: usize) -> Match {
         let rule = &candidate.rule;
         let mut fit = match &rule.matcher {
-            _ if rule.preset && (run.help || asks_for_help(run)) => Fit::No,
+            _ if rule.preset && (run.help || asks_for_help(run)) => Match::No,
             Matcher::Regex(patterns) => self.regex_fit(patterns, run, self.spelt(actions, index)),
             _ => candidate
                 .patterns
                 .iter()
                 .map(|pattern| self.pattern_fit(pattern, rule, run, actions, index))
                 .max()
-                .unwrap_or(Fit::No),
+                .unwrap_or(Match::No),
         };
-        if fit > Fit::No {
+        if fit > Match::No {
             fit = fit.min(branch_fit(rule, run, false)).min(self.within_fit(candidate, actions, index));
         }
-        if fit == Fit::No || (rule.preset && fit < Fit::Yes) || self.is_excepted(candidate, run, actions, index) {
-            Fit::No
+        if fit == Match::No || (rule.preset && fit < Match::Yes) || self.is_excepted(candidate, run, actions, index) {
+            Match::No
         } else {
             fit
         }
     }
 
-    fn pattern_fit(&self, pattern: &CommandPattern, rule: &Rule, run: &Run, actions: &[Action], index: usize) -> Fit {
-        let outer = pattern.widely(run, rule.exact, rule.preset, &self.anchors.site.places.project);
-        let Some(inner) = pattern.inner.as_deref().filter(|_| outer > Fit::No) else { return outer };
+    fn pattern_fit(&self, pattern: &CommandPattern, rule: &Rule, run: &Run, actions: &[Action], index: usize) -> Match {
+        let outer = pattern.widely(run, rule.exact, rule.preset, &self.anchors.workspace.dirs.project);
+        let Some(inner) = pattern.inner.as_deref().filter(|_| outer > Match::No) else { return outer };
         let mut wrapped: Vec<_> = self.wrapped_by(actions, index).collect();
-        let mut best = Fit::No;
+        let mut best = Match::No;
         while let Some((index, run)) = wrapped.pop() {
             best = best.max(self.pattern_fit(inner, rule, run, actions, index));
             wrapped.extend(self.wrapped_by(actions, index));
@@ -76,15 +77,15 @@ impl Judge<'_> {
     }
 
     /// A restriction sees the command with and without its assignments, and its program by its base name too.
-    fn regex_fit(&self, patterns: &[Pattern], run: &Run, whole: &str) -> Fit {
+    fn regex_fit(&self, patterns: &[Pattern], run: &Run, whole: &str) -> Match {
         if !regexes::could_match(patterns, whole) {
-            return Fit::No;
+            return Match::No;
         }
         let bare = Text::join(&run.words, " ").to_string();
         let folder = run.words.first().and_then(|word| word.to_string().rfind('/')).map_or(0, |slash| slash + 1);
         let mut spellings = vec![whole, &bare, bare.get(folder..).unwrap_or_default()];
         spellings.dedup();
-        spellings.iter().map(|text| self.rules.regexes.fit(patterns, text)).max().unwrap_or(Fit::No)
+        spellings.iter().map(|text| self.rules.regexes.fit(patterns, text)).max().unwrap_or(Match::No)
     }
 
     /// An exception to a restriction needs certainty. One to an allow is itself a restriction.
@@ -92,19 +93,19 @@ impl Judge<'_> {
         let rule = &candidate.rule;
         match &rule.except {
             Some(Matcher::Regex(patterns)) if rule.verdict.stops() => {
-                is_plain(run) && self.rules.regexes.fit(patterns, self.spelt(actions, index)) == Fit::Yes
+                is_plain(run) && self.rules.regexes.fit(patterns, self.spelt(actions, index)) == Match::Yes
             }
-            Some(Matcher::Regex(patterns)) => self.regex_fit(patterns, run, self.spelt(actions, index)) > Fit::No,
+            Some(Matcher::Regex(patterns)) => self.regex_fit(patterns, run, self.spelt(actions, index)) > Match::No,
             Some(Matcher::Command(commands)) => {
                 let read =
-                    |words: &Vec<String>| CommandPattern::new(words, self.catalog, &self.anchors.site.places.home);
+                    |words: &Vec<String>| CommandPattern::new(words, self.catalog, &self.anchors.workspace.dirs.home);
                 candidate.except.get_or_init(|| commands.iter().map(read).collect()).iter().any(|except| {
                     match rule.verdict.stops() {
                         true if rule.preset && except.inner.is_none() => except.narrowly(run, false),
                         true => self.names_all(except, run, false, actions, index),
                         false => {
                             self.pattern_fit(except, &Rule { exact: false, ..Rule::clone(rule) }, run, actions, index)
-                                > Fit::No
+                                > Match::No
                         }
                     }
                 })
@@ -124,7 +125,7 @@ impl Judge<'_> {
         let rule = &candidate.rule;
         let mut namings = match &rule.matcher {
             Matcher::Regex(patterns) => Vec::from_iter(
-                (is_plain(run) && self.rules.regexes.fit(patterns, self.spelt(actions, index)) == Fit::Yes)
+                (is_plain(run) && self.rules.regexes.fit(patterns, self.spelt(actions, index)) == Match::Yes)
                     .then_some(None),
             ),
             _ => candidate
@@ -136,8 +137,8 @@ impl Judge<'_> {
                 .collect(),
         };
         let holds = || {
-            branch_fit(rule, run, true) == Fit::Yes
-                && self.within_fit(candidate, actions, index) == Fit::Yes
+            branch_fit(rule, run, true) == Match::Yes
+                && self.within_fit(candidate, actions, index) == Match::Yes
                 && self.has_env_and_cwd(rule, run)
         };
         if !namings.is_empty() && (!holds() || self.is_excepted(candidate, run, actions, index)) {
@@ -147,14 +148,15 @@ impl Judge<'_> {
     }
 
     fn has_env_and_cwd(&self, rule: &Rule, run: &Run) -> bool {
-        let Anchors { site, probe, .. } = self.anchors;
+        let Anchors { workspace, disk, .. } = self.anchors;
         let is_env = |env: &Vec<String>| {
             env.iter().all(|wanted| run.variables.iter().any(|given| given.is(wanted)))
                 && run.variables.iter().all(|given| env.iter().any(|wanted| given.is(wanted)))
         };
         let is_cwd = |cwd: &String| {
-            let wanted = probe.resolve(&path::join(&site.places.project, &path::with_home(&site.places.home, cwd)));
-            wanted.is_some() && wanted == run.cwd.as_deref().and_then(|given| probe.resolve(given))
+            let wanted =
+                disk.resolve(&path::join(&workspace.dirs.project, &path::with_home(&workspace.dirs.home, cwd)));
+            wanted.is_some() && wanted == run.cwd.as_deref().and_then(|given| disk.resolve(given))
         };
         rule.env.as_ref().is_none_or(is_env) && rule.cwd.as_ref().is_none_or(is_cwd)
     }
@@ -175,79 +177,83 @@ impl Judge<'_> {
             } else {
                 run.cwd.as_deref().map(|cwd| path::join(cwd, given))
             };
-            let Some(given) = given.and_then(|given| self.anchors.probe.resolve(&given)) else { return false };
+            let Some(given) = given.and_then(|given| self.anchors.disk.resolve(&given)) else { return false };
             let is_in = |project: &String| {
                 self.anchors
-                    .probe
+                    .disk
                     .resolve(&path::join(project, wanted))
                     .is_some_and(|wanted| glob::stars(&wanted, &given))
             };
-            self.anchors.site.projects(self.anchors.probe).iter().any(is_in)
+            self.anchors.workspace.projects(self.anchors.disk).iter().any(is_in)
         })
     }
 
     /// Whether the command, with those that it wraps, touches some path, and only paths inside `within`.
-    fn within_fit(&self, candidate: &Candidate, actions: &[Action], index: usize) -> Fit {
+    fn within_fit(&self, candidate: &Candidate, actions: &[Action], index: usize) -> Match {
         if candidate.rule.within.is_empty() {
-            return Fit::Yes;
+            return Match::Yes;
         }
         let mut owned: Vec<_> = self.owned_by(actions, index).collect();
         let mut fit = None;
-        while let Some((index, action)) = owned.pop().filter(|_| fit != Some(Fit::No)) {
+        while let Some((index, action)) = owned.pop().filter(|_| fit != Some(Match::No)) {
             owned.extend(self.owned_by(actions, index));
-            let this = match &action.deed {
+            let this = match &action.kind {
                 _ if action.inside.is_some() => continue,
-                Deed::Path(path) => self.path_within(candidate, path),
-                Deed::Effect { effect: Effect::ProjectCode, place } => self.place_within(candidate, place.as_deref()),
+                ActionKind::Path(path) => self.path_within(candidate, path),
+                ActionKind::Effect { effect: Effect::ProjectCode, place } => {
+                    self.place_within(candidate, place.as_deref())
+                }
                 _ => continue,
             };
-            fit = Some(fit.unwrap_or(Fit::Yes).min(this));
+            fit = Some(fit.unwrap_or(Match::Yes).min(this));
         }
-        fit.unwrap_or(Fit::No)
+        fit.unwrap_or(Match::No)
     }
 
-    fn path_within(&self, candidate: &Candidate, path: &PathUse) -> Fit {
+    fn path_within(&self, candidate: &Candidate, path: &PathUse) -> Match {
         let inside = || Subject::new(path, self.anchors, &[]).is_within(candidate.within()).into();
-        if path.resolved.is_some() { inside() } else { Fit::Maybe }
+        if path.resolved.is_some() { inside() } else { Match::Possible }
     }
 
-    fn place_within(&self, candidate: &Candidate, place: Option<&str>) -> Fit {
+    fn place_within(&self, candidate: &Candidate, place: Option<&str>) -> Match {
         let is_at = |place| self.anchors.any(candidate.within(), |own| own.relate(place, Case::Exact) == Relation::Is);
-        place.map_or(Fit::Maybe, |place| is_at(place).into())
+        place.map_or(Match::Possible, |place| is_at(place).into())
     }
 
     /// How a rule fits a host, a tool or an effect.
-    pub(super) fn name_fit(&self, candidate: &Candidate, action: &Action, actions: &[Action]) -> Fit {
+    pub(super) fn name_fit(&self, candidate: &Candidate, action: &Action, actions: &[Action]) -> Match {
         let rule = &candidate.rule;
-        let names = |matcher: &Matcher, restricts: bool| match (matcher, &action.deed) {
-            (Matcher::Host(_), Deed::Host(None)) => Fit::Maybe,
-            (Matcher::Host(hosts), Deed::Host(Some(host))) => {
+        let names = |matcher: &Matcher, restricts: bool| match (matcher, &action.kind) {
+            (Matcher::Host(_), ActionKind::Host(None)) => Match::Possible,
+            (Matcher::Host(hosts), ActionKind::Host(Some(host))) => {
                 let matches = |pattern: &String| glob::stars(canonical_host(pattern).as_ref().unwrap_or(pattern), host);
                 hosts.iter().any(matches).into()
             }
             // Monitor runs commands as Bash does, so what restricts the one restricts the other.
-            (Matcher::Tool(tools), Deed::Tool { name, .. }) => tools
+            (Matcher::Tool(tools), ActionKind::Tool { name, .. }) => tools
                 .iter()
                 .any(|pattern| is_tool(pattern, name) || (restricts && name == "Monitor" && pattern == "Bash"))
                 .into(),
-            (Matcher::Effect(effects), Deed::Effect { effect, .. }) => effects.contains(effect).into(),
-            _ => Fit::No,
+            (Matcher::Effect(effects), ActionKind::Effect { effect, .. }) => effects.contains(effect).into(),
+            _ => Match::No,
         };
         let mut fit = names(&rule.matcher, rule.verdict.stops());
-        if fit == Fit::No || rule.except.as_ref().is_some_and(|except| names(except, !rule.verdict.stops()) == Fit::Yes)
+        if fit == Match::No
+            || rule.except.as_ref().is_some_and(|except| names(except, !rule.verdict.stops()) == Match::Yes)
         {
-            return Fit::No;
+            return Match::No;
         }
-        if let Deed::Effect { place, .. } = &action.deed {
+        if let ActionKind::Effect { place, .. } = &action.kind {
             if !rule.within.is_empty() {
                 fit = self.place_within(candidate, place.as_deref());
             }
-            let owner = action.owner.and_then(|index| Some((index, &actions.get(index)?.deed)));
-            if matches!(owner, Some((index, Deed::Run(run))) if self.is_excepted(candidate, run, actions, index)) {
-                return Fit::No;
+            let owner = action.owner.and_then(|index| Some((index, &actions.get(index)?.kind)));
+            if matches!(owner, Some((index, ActionKind::Run(run))) if self.is_excepted(candidate, run, actions, index))
+            {
+                return Match::No;
             }
         }
-        if rule.preset && fit < Fit::Yes { Fit::No } else { fit }
+        if rule.preset && fit < Match::Yes { Match::No } else { fit }
     }
 }
 
@@ -263,15 +269,15 @@ fn is_plain(run: &Run) -> bool {
 }
 
 /// To allow, `every` branch that the command changes must match. To restrict, any may.
-fn branch_fit(rule: &Rule, run: &Run, every: bool) -> Fit {
+fn branch_fit(rule: &Rule, run: &Run, every: bool) -> Match {
     if rule.branches.is_empty() {
-        return Fit::Yes;
+        return Match::Yes;
     }
     let fit = |branch: &Option<String>| {
         branch
             .as_ref()
-            .map_or(Fit::Maybe, |branch| rule.branches.iter().any(|pattern| glob::stars(pattern, branch)).into())
+            .map_or(Match::Possible, |branch| rule.branches.iter().any(|pattern| glob::stars(pattern, branch)).into())
     };
     let fits = run.branches.iter().map(fit);
-    if every { fits.min() } else { fits.max() }.unwrap_or(Fit::No)
+    if every { fits.min() } else { fits.max() }.unwrap_or(Match::No)
 }

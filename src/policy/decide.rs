@@ -6,57 +6,57 @@ use std::rc::Rc;
 use super::rules::Rules;
 use super::verdicts::Judge;
 use super::{Basis, Evaluation, Finding, Layer, Policy};
-use crate::analysis::{self, Probe, Site};
+use crate::analysis::{self, BudgetedDisk, Workspace};
 use crate::git::Repositories;
-use crate::model::{Action, Call, Deed, Disk, Doubt, Places, Span, Verdict, Via};
+use crate::model::{Action, ActionKind, BaseDirs, Call, Disk, Span, UnknownKind, Verdict, Via};
 use crate::programs::Catalog;
 
 /// How many pairs of agent and mode are kept ready.
 const AUDIENCES: usize = 64;
 
-pub fn judge(call: &Call, policy: &Policy, places: &Places, disk: &dyn Disk) -> Evaluation {
-    Engine::new(policy, places).judge(call, disk)
+pub fn judge(call: &Call, policy: &Policy, dirs: &BaseDirs, disk: &dyn Disk) -> Evaluation {
+    Engine::new(policy, dirs).judge(call, disk)
 }
 
 /// Judges many calls, keeping the specs and rules that it has decoded, and where the project's worktrees are.
 pub struct Engine<'a> {
     policy: &'a Policy,
-    places: Places,
-    audiences: RefCell<Vec<Rc<Audience<'a>>>>,
+    dirs: BaseDirs,
+    audiences: RefCell<Vec<Rc<AgentLayers<'a>>>>,
 }
 
 /// The layers as they apply to calls by the same agents in the same mode.
-struct Audience<'a> {
+struct AgentLayers<'a> {
     agents: Vec<String>,
     mode: Option<String>,
-    trusted: Court<'a>,
-    untrusted: Option<Court<'a>>,
-    restricting: Vec<Court<'a>>,
-    managed: Option<Court<'a>>,
+    trusted: LayerEngine<'a>,
+    untrusted: Option<LayerEngine<'a>>,
+    restricting: Vec<LayerEngine<'a>>,
+    managed: Option<LayerEngine<'a>>,
 }
 
 /// Each layer has its own specs and roots, so that none can hide an action from another.
-struct Court<'a> {
+struct LayerEngine<'a> {
     catalog: Catalog,
-    site: Site,
+    workspace: Workspace,
     /// One for each agent that binds the call, or one for none.
     rules: Vec<Rules<'a>>,
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(policy: &'a Policy, places: &Places) -> Self {
-        let mut places = places.clone();
-        places.policy_files.extend(policy.layers().flat_map(|layer| layer.files.iter().cloned()));
-        Self { policy, places, audiences: RefCell::default() }
+    pub fn new(policy: &'a Policy, dirs: &BaseDirs) -> Self {
+        let mut dirs = dirs.clone();
+        dirs.policy_files.extend(policy.layers().flat_map(|layer| layer.files.iter().cloned()));
+        Self { policy, dirs, audiences: RefCell::default() }
     }
 
-    fn audience(&self, call: &Call) -> Rc<Audience<'a>> {
+    fn audience(&self, call: &Call) -> Rc<AgentLayers<'a>> {
         let mut audiences = self.audiences.borrow_mut();
         if let Some(known) = audiences.iter().find(|known| known.agents == call.agents && known.mode == call.mode) {
             return Rc::clone(known);
         }
-        let court = |layer| Court::new(layer, call, &self.places);
-        let audience = Rc::new(Audience {
+        let court = |layer| LayerEngine::new(layer, call, &self.dirs);
+        let audience = Rc::new(AgentLayers {
             agents: call.agents.clone(),
             mode: call.mode.clone(),
             trusted: court(&self.policy.trusted),
@@ -71,7 +71,7 @@ impl<'a> Engine<'a> {
 
     pub fn judge(&self, call: &Call, disk: &dyn Disk) -> Evaluation {
         let audience = self.audience(call);
-        let by = |court: &Court| court.findings(call, disk);
+        let by = |court: &LayerEngine| court.findings(call, disk);
         let on_ask = self.policy.trusted.on_ask.unwrap_or(Verdict::Ask);
 
         let mut findings = by(&audience.trusted);
@@ -104,31 +104,34 @@ impl<'a> Engine<'a> {
     }
 }
 
-impl<'a> Court<'a> {
-    fn new(layer: &'a Layer, call: &Call, places: &Places) -> Self {
+impl<'a> LayerEngine<'a> {
+    fn new(layer: &'a Layer, call: &Call, dirs: &BaseDirs) -> Self {
         let bound = layer.agents.iter().filter(|agent| call.agents.contains(&agent.name));
         let sources = || std::iter::once(layer).chain(bound.clone().filter_map(|agent| agent.extends.as_ref()));
         let agents = call.agents.iter().cloned().map(Some).chain(call.agents.is_empty().then_some(None));
         Self {
             catalog: Catalog::new(&sources().flat_map(|source| source.specs.iter().cloned()).collect::<Vec<_>>()),
-            site: Site::new(places.clone(), sources().flat_map(|source| source.roots.iter().cloned()).collect()),
+            workspace: Workspace::new(
+                dirs.clone(),
+                sources().flat_map(|source| source.roots.iter().cloned()).collect(),
+            ),
             rules: agents.map(|agent| Rules::new(layer, agent, call.mode.clone())).collect(),
         }
     }
 
     fn findings(&self, call: &Call, disk: &dyn Disk) -> Vec<Finding> {
-        let mut probe = Probe::new(disk);
-        probe.git = Repositories::new(disk, Some(&self.site.places));
+        let mut probe = BudgetedDisk::new(disk);
+        probe.git = Repositories::new(disk, Some(&self.workspace.dirs));
         let judge = |actions: Vec<Action>| {
             let copies = std::iter::repeat_n(actions, self.rules.len());
-            let by = |(rules, actions)| Judge::new(call, rules, &self.site, &self.catalog, &probe).all(actions);
+            let by = |(rules, actions)| Judge::new(call, rules, &self.workspace, &self.catalog, &probe).all(actions);
             self.rules.iter().zip(copies).map(by).reduce(stricter).unwrap_or_default()
         };
-        let mut findings = judge(analysis::analyse(call, &self.site, &self.catalog, &probe));
+        let mut findings = judge(analysis::analyse(call, &self.workspace, &self.catalog, &probe));
         if probe.exhausted() {
-            let deed = Deed::Unknown(Doubt::Limit, "the call needs too many look-ups on the disk".into());
+            let kind = ActionKind::Unknown(UnknownKind::Limit, "the call needs too many look-ups on the disk".into());
             findings.extend(judge(vec![Action {
-                deed,
+                kind,
                 span: Span::default(),
                 owner: None,
                 via: Via::Aside,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::format::{Problem, Rule};
+use crate::format::{Diagnostic, Rule};
 use crate::model::{Action, Verdict};
 
 #[must_use]
@@ -42,7 +42,7 @@ pub enum Basis {
     Unreadable,
     /// The tool is not among the `tools` of this agent.
     Boundary(String),
-    Broken(Problem),
+    Broken(Diagnostic),
 }
 
 impl Evaluation {

@@ -63,9 +63,7 @@ fn takes_code(behaviour: &Behaviour) -> bool {
 
 fn is_code(role: Role) -> bool {
     use Role::{Keys, Script, Shell, ShellScript};
-    programs::wraps(role)
-        || programs::languages::is_general(role)
-        || matches!(role, Shell | ShellScript | Script | Keys)
+    programs::wraps(role) || crate::languages::is_general(role) || matches!(role, Shell | ShellScript | Script | Keys)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::format::{Log, Problem, Rule, Spec};
+use crate::format::{Diagnostic, Log, Rule, Spec};
 use crate::model::Verdict;
 
 #[derive(Clone, Debug, Default)]
@@ -16,7 +16,7 @@ pub struct Policy {
     /// The policies of the folders around the project's, and what can still be read of those that do not load.
     pub restricting: Vec<Restricting>,
     /// Why some file did not load. Any problem makes every call ask.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
 }
 
 /// A layer that is judged apart, and counts only where it stops a call.

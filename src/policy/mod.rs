@@ -6,7 +6,7 @@ mod commands;
 mod conditions;
 mod decide;
 mod evaluation;
-mod grant;
+mod generated_rule;
 mod handover;
 mod layer;
 mod narrowest;
@@ -25,7 +25,7 @@ mod verdicts;
 pub use bounds::Bounds;
 pub use decide::{Engine, judge};
 pub use evaluation::{Basis, Evaluation, Finding};
-pub use grant::Grant;
+pub use generated_rule::GeneratedRule;
 pub use handover::hands_over_code;
 pub use layer::{Agent, Layer, Policy, Presets, Restricting};
 pub use narrowest::narrowest;
@@ -35,16 +35,16 @@ pub use secrets::search_marker;
 
 /// How well a restricting rule matches an action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum Match {
     No,
     /// It may reach something that the rule guards. That keeps it from being allowed, and no more.
-    Near,
+    BlocksAllow,
     /// Something unknown could make it match.
-    Maybe,
+    Possible,
     Yes,
 }
 
-impl From<bool> for Fit {
+impl From<bool> for Match {
     fn from(matches: bool) -> Self {
         if matches { Self::Yes } else { Self::No }
     }

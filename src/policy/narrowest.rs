@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use super::{Basis, Evaluation, Finding, Grant, Policy, hands_over_code, judge};
-use crate::analysis::Probe;
-use crate::model::{Access, Call, Deed, Disk, Effect, PathUse, Places, Run, Text, Verdict, path, redact};
+use super::{Basis, Evaluation, Finding, GeneratedRule, Policy, hands_over_code, judge};
+use crate::analysis::BudgetedDisk;
+use crate::model::{Access, ActionKind, BaseDirs, Call, Disk, Effect, PathUse, Run, Text, Verdict, path};
 use crate::programs::{Catalog, environment};
+use crate::text::redact;
 
 /// One rule can hide another that also asks, so the rules are found in rounds.
 const ROUNDS: usize = 8;
@@ -16,22 +17,23 @@ const CODE_FIELDS: [&str; 7] = ["command", "cmd", "code", "script", "function", 
 /// The rules with which `policy` would allow `call`: none if it already does. An error says why there are no such rules.
 ///
 /// They override the rules that ask or defer, never one that denies, and bind only the calling agent.
-pub fn narrowest(call: &Call, policy: &Policy, places: &Places, disk: &dyn Disk) -> Result<Vec<Grant>, String> {
+pub fn narrowest(call: &Call, policy: &Policy, dirs: &BaseDirs, disk: &dyn Disk) -> Result<Vec<GeneratedRule>, String> {
     let catalog = Catalog::new(&policy.trusted.specs);
-    let mut grants: Vec<Grant> = Vec::new();
+    let mut grants: Vec<GeneratedRule> = Vec::new();
     for _ in 0..ROUNDS {
-        let widened = Grant::added(policy, &grants).ok_or("its words cannot be written as a rule")?;
-        let evaluation = judge(call, &widened, places, disk);
+        let widened = GeneratedRule::added(policy, &grants).ok_or("its words cannot be written as a rule")?;
+        let evaluation = judge(call, &widened, dirs, disk);
         if evaluation.verdict == Verdict::Allow {
             return Ok(grants);
         }
         let before = grants.clone();
         for finding in obstacles(&evaluation) {
-            let mut grant = grant_for(finding, &evaluation, call, places, &catalog, disk)?;
+            let mut grant = grant_for(finding, &evaluation, call, dirs, &catalog, disk)?;
             grant.agents.clone_from(&call.agents);
             let stopping = finding.matched.iter().filter(|rule| rule.verdict.stops());
             let ids: Vec<_> = stopping.map(|rule| rule.id.clone()).collect();
-            let known = grants.iter().position(|known| Grant { overrides: Vec::new(), ..known.clone() } == grant);
+            let known =
+                grants.iter().position(|known| GeneratedRule { overrides: Vec::new(), ..known.clone() } == grant);
             let mut grant = known.map_or(grant, |at| grants.remove(at));
             grant.overrides.extend(ids);
             grant.overrides.sort();
@@ -49,7 +51,7 @@ pub fn narrowest(call: &Call, policy: &Policy, places: &Places, disk: &dyn Disk)
 /// The findings to deal with next. Commands come first, as naming one covers most of what it does.
 fn obstacles(evaluation: &Evaluation) -> Vec<&Finding> {
     let all = || evaluation.findings.iter().filter(|finding| finding.verdict != Verdict::Allow);
-    let has_command = |finding: &&Finding| !matches!(finding.action.deed, Deed::Path(_) | Deed::Host(_));
+    let has_command = |finding: &&Finding| !matches!(finding.action.kind, ActionKind::Path(_) | ActionKind::Host(_));
     let first: Vec<_> = all().filter(has_command).collect();
     if first.is_empty() { all().collect() } else { first }
 }
@@ -58,10 +60,10 @@ fn grant_for(
     finding: &Finding,
     evaluation: &Evaluation,
     call: &Call,
-    places: &Places,
+    dirs: &BaseDirs,
     catalog: &Catalog,
     disk: &dyn Disk,
-) -> Result<Grant, String> {
+) -> Result<GeneratedRule, String> {
     match &finding.basis {
         Basis::Rule(rule) if rule.verdict == Verdict::Deny => return Err(format!("rule {} denies it", rule.id)),
         Basis::Boundary(agent) => return Err(format!("the tool is not among the `tools` of agent {agent}")),
@@ -73,30 +75,31 @@ fn grant_for(
         return Err(wildcard());
     }
     let owner = finding.action.owner.and_then(|owner| evaluation.findings.get(owner));
-    let grant = match (&finding.action.deed, owner.map(|owner| &owner.action.deed)) {
-        (Deed::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. }, _) => return Err(unknown()),
-        (Deed::Effect { effect: Effect::Code, .. }, _) => {
+    let grant = match (&finding.action.kind, owner.map(|owner| &owner.action.kind)) {
+        (ActionKind::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. }, _) => return Err(unknown()),
+        (ActionKind::Effect { effect: Effect::Code, .. }, _) => {
             return Err("it runs code that cannot be seen, so a rule would hand over arbitrary code".into());
         }
-        (Deed::Run(run), _) | (Deed::Effect { .. } | Deed::Unknown(..), Some(Deed::Run(run))) => {
-            let folder = run.cwd.as_deref().and_then(|cwd| Probe::new(disk).resolve(cwd)).ok_or_else(unknown)?;
+        (ActionKind::Run(run), _)
+        | (ActionKind::Effect { .. } | ActionKind::Unknown(..), Some(ActionKind::Run(run))) => {
+            let folder = run.cwd.as_deref().and_then(|cwd| BudgetedDisk::new(disk).resolve(cwd)).ok_or_else(unknown)?;
             // `{project}` would stand for every project in which the user's policy applies.
-            let cwd = path::beneath(&folder, &places.home).map(|rest| path::join("~", rest));
-            Grant { cwd: Some(cwd.unwrap_or(folder)), ..command(run, places, catalog)? }
+            let cwd = path::beneath(&folder, &dirs.home).map(|rest| path::join("~", rest));
+            GeneratedRule { cwd: Some(cwd.unwrap_or(folder)), ..command(run, dirs, catalog)? }
         }
-        (Deed::Path(path), _) => file(path, places)?,
-        (Deed::Host(Some(host)), _) => Grant::new("host", literal(host)?),
-        (Deed::Tool { name, understood }, _) => tool(name, *understood, &call.input)?,
-        (Deed::Host(None) | Deed::Effect { .. } | Deed::Unknown(..), _) => return Err(unknown()),
+        (ActionKind::Path(path), _) => file(path, dirs)?,
+        (ActionKind::Host(Some(host)), _) => GeneratedRule::new("host", literal(host)?),
+        (ActionKind::Tool { name, understood }, _) => tool(name, *understood, &call.input)?,
+        (ActionKind::Host(None) | ActionKind::Effect { .. } | ActionKind::Unknown(..), _) => return Err(unknown()),
     };
     if grant.holds_secret() { Err(secret()) } else { Ok(grant) }
 }
 
-pub(super) fn command(run: &Run, places: &Places, catalog: &Catalog) -> Result<Grant, String> {
+pub(super) fn command(run: &Run, dirs: &BaseDirs, catalog: &Catalog) -> Result<GeneratedRule, String> {
     let word = |word: &Text| literal(word.known().ok_or_else(unknown)?);
     let mut words = run.words.iter().map(word).collect::<Result<Vec<_>, _>>()?;
     if let Some(program) = words.first_mut() {
-        *program = program_pattern(program, run, places).ok_or_else(unknown)?;
+        *program = program_pattern(program, run, dirs).ok_or_else(unknown)?;
     }
     if let Some(why) = hands_over_code(&words, true, catalog) {
         return Err(format!("{why}, so a rule would hand over arbitrary code"));
@@ -104,32 +107,32 @@ pub(super) fn command(run: &Run, places: &Places, catalog: &Catalog) -> Result<G
     let branches = run.branches.iter().map(|branch| literal(branch.as_deref()?).ok());
     let branches = branches.collect::<Option<_>>().unwrap_or_default();
     let env = run.variables.iter().map(|variable| variable.known().map(Into::into)).collect::<Option<_>>();
-    Ok(Grant {
+    Ok(GeneratedRule {
         exact: true,
         env: Some(env.ok_or_else(unknown)?),
         branches,
-        ..Grant::new("command", shell_words::join(words))
+        ..GeneratedRule::new("command", shell_words::join(words))
     })
 }
 
 /// How a rule names the program that `run` starts by `word`. A relative path in a rule starts at the project.
-fn program_pattern(word: &str, run: &Run, places: &Places) -> Option<String> {
+fn program_pattern(word: &str, run: &Run, dirs: &BaseDirs) -> Option<String> {
     if environment::is_system_program(word) {
         return Some(path::base_name(word).into());
     }
     let file = path::normalize(&path::join(run.cwd.as_deref()?, word));
-    Some(path::beneath(&file, &places.project).map_or_else(|| file.clone(), |inside| format!("./{inside}")))
+    Some(path::beneath(&file, &dirs.project).map_or_else(|| file.clone(), |inside| format!("./{inside}")))
 }
 
-fn file(path: &PathUse, places: &Places) -> Result<Grant, String> {
+fn file(path: &PathUse, dirs: &BaseDirs) -> Result<GeneratedRule, String> {
     let resolved = path.resolved.as_deref().filter(|_| !path.glob).ok_or_else(unknown)?;
     let key = match path.access {
         Access::List | Access::Read => "read",
         Access::Write => "write",
         Access::Move | Access::Delete => "delete",
     };
-    let pattern = Grant::literal_path(resolved, places);
-    Ok(Grant::new(key, if path.tree.is_some() { path::join(&pattern, "**") } else { pattern }))
+    let pattern = GeneratedRule::literal_path(resolved, dirs);
+    Ok(GeneratedRule::new(key, if path.tree.is_some() { path::join(&pattern, "**") } else { pattern }))
 }
 
 /// Whether a rule for this tool would let through code that is not analysed.
@@ -138,7 +141,7 @@ pub(super) fn tool_runs_code(name: &str, input: &Value) -> bool {
 }
 
 /// The tool with the same text in each field. One that is `understood` is held back by its other actions anyway.
-fn tool(name: &str, understood: bool, input: &Value) -> Result<Grant, String> {
+fn tool(name: &str, understood: bool, input: &Value) -> Result<GeneratedRule, String> {
     if !understood && tool_runs_code(name, input) {
         return Err(format!("{name} runs code, so a rule would hand over arbitrary code"));
     }
@@ -150,7 +153,7 @@ fn tool(name: &str, understood: bool, input: &Value) -> Result<Grant, String> {
         (name.clone(), format!("^{}$", regex_syntax::escape(&text)))
     };
     let input = input.as_object().into_iter().flatten().map(regex).collect();
-    Ok(Grant { input, ..Grant::new("tool", literal(name)?) })
+    Ok(GeneratedRule { input, ..GeneratedRule::new("tool", literal(name)?) })
 }
 
 fn literal(word: &str) -> Result<String, String> {

@@ -3,14 +3,14 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use super::Fit;
+use super::Match;
 use super::anchors::{Anchors, Globs};
 use super::patterns::{Anchored, Relation};
 use super::rules::Candidate;
 use crate::analysis::{Entry, Tree, Walk, never_reaches};
 use crate::format::{Matcher, Paths, Rule};
-use crate::model::glob::{self, Case};
-use crate::model::{Access, Action, Deed, Kind, PathUse, Search, Verdict, path};
+use crate::model::{Access, Action, ActionKind, FileKind, PathUse, Search, Verdict, path};
+use crate::text::glob::{self, Case};
 
 /// A filter on one of these endings takes source code, even though a name like `.env.go` is conceivable.
 const SOURCE: &str = "rs go py pyi js jsx mjs cjs ts tsx mts cts java kt kts scala c h cc cpp hpp cs swift m rb php ex exs erl hs ml lua \
@@ -95,7 +95,7 @@ impl<'a> Subject<'a> {
     }
 
     fn walks(&self, root: &str, search: &Search, with_disposable: bool) -> impl Iterator<Item = &Walk> + Clone {
-        self.tree.get_or_init(|| self.anchors.probe.tree(root, search)).parts(self.anchors.probe, with_disposable)
+        self.tree.get_or_init(|| self.anchors.disk.tree(root, search)).parts(self.anchors.disk, with_disposable)
     }
 
     fn removes(&self) -> bool {
@@ -119,7 +119,7 @@ impl<'a> Subject<'a> {
         let excepted = || {
             let nothing = Globs { list: Paths::NONE, linked: &OnceCell::new(), ..candidate.paths() };
             let scope = Scope { rule, except: nothing, if_secret: nothing, needs_file: false };
-            self.reaches(candidate.excepted_paths(), scope) > Fit::No
+            self.reaches(candidate.excepted_paths(), scope) > Match::No
         };
         self.concerns(rule, false) && self.is_within(candidate.paths()) && (rule.except.is_none() || !excepted())
     }
@@ -155,8 +155,8 @@ impl<'a> Subject<'a> {
             let first = if folder.is_empty() { entry.name } else { folder };
             (first.starts_with('-') || splits(folder) || splits(entry.name)) && !entry.is_ignored(search)
         };
-        let stays = |target: &String| match self.anchors.probe.kind(target) {
-            Some(Kind::Folder) => path::beneath(target, root).is_some(),
+        let stays = |target: &String| match self.anchors.disk.kind(target) {
+            Some(FileKind::Folder) => path::beneath(target, root).is_some(),
             _ => self.covers(patterns, target, None),
         };
         self.walks(root, search, true).all(|walk| {
@@ -166,9 +166,9 @@ impl<'a> Subject<'a> {
         })
     }
 
-    pub fn widely(&self, candidate @ Candidate { rule, .. }: &Candidate) -> Fit {
+    pub fn widely(&self, candidate @ Candidate { rule, .. }: &Candidate) -> Match {
         if !self.concerns(rule, true) {
-            return Fit::No;
+            return Match::No;
         }
         let (except, if_secret) = (candidate.excepted_paths(), candidate.if_secret());
         let scope = Scope { rule, except, if_secret, needs_file: false };
@@ -176,7 +176,7 @@ impl<'a> Subject<'a> {
         if !if_secret.list.is_empty() {
             fit = fit.max(self.reaches(if_secret, Scope { needs_file: true, ..scope }));
         }
-        if fit > Fit::No && rule.except.is_some() && self.is_excepted(except) { Fit::No } else { fit }
+        if fit > Match::No && rule.except.is_some() && self.is_excepted(except) { Match::No } else { fit }
     }
 
     /// Whether a file is one that only sometimes holds a secret, and holds none.
@@ -192,8 +192,8 @@ impl<'a> Subject<'a> {
             && (self.removes() || self.stays_within(except, resolved))
     }
 
-    fn reaches(&self, patterns: Globs, scope: Scope) -> Fit {
-        let mut best = Fit::No;
+    fn reaches(&self, patterns: Globs, scope: Scope) -> Match {
+        let mut best = Match::No;
         let is_one_file = self.path.tree.is_none() && self.path.resolved.is_some();
         // A search goes on to find every file that it would have to leave out.
         let wants_all = self.search.as_ref().is_some_and(|search| search.query.is_some());
@@ -203,12 +203,12 @@ impl<'a> Subject<'a> {
                     best = best.max(self.fit(pattern, form, scope));
                 }
             }
-            best == Fit::Yes && !wants_all
+            best == Match::Yes && !wants_all
         });
         best
     }
 
-    fn fit(&self, pattern: &Anchored, form: &str, scope: Scope) -> Fit {
+    fn fit(&self, pattern: &Anchored, form: &str, scope: Scope) -> Match {
         let (Scope { rule, except, .. }, tree) = (scope, self.search.as_deref());
         let relation = pattern.relate(form, Case::Any);
         let excepted = || self.covers(except, form, tree);
@@ -220,20 +220,20 @@ impl<'a> Subject<'a> {
                 && (rooted || pattern.floats())
                 && (except.list.is_empty() || (rule.preset && !excepted()))
                 && !(scope.needs_file && self.is_clean(scope, form));
-            return if sure { Fit::Yes } else { self.unknown(rule, pattern) };
+            return if sure { Match::Yes } else { self.unknown(rule, pattern) };
         };
         let Some(search) = tree else {
             return (relation == Relation::Is && !excepted() && !self.is_clean(scope, form)).into();
         };
         match relation {
             Relation::Is if pattern.is_open() => (!excepted()).into(),
-            _ if search.elective && (rule.preset || relation == Relation::Apart) => Fit::No,
-            _ if search.elective => self.in_tree(pattern, root, search, relation, scope).min(Fit::Near),
+            _ if search.elective && (rule.preset || relation == Relation::Apart) => Match::No,
+            _ if search.elective => self.in_tree(pattern, root, search, relation, scope).min(Match::BlocksAllow),
             Relation::Is | Relation::Above(_) if scope.needs_file => {
                 self.in_tree(pattern, root, search, relation, scope)
             }
             // A pattern that matches the top of the tree by name is excepted by name: `grep -r x .env.example`.
-            Relation::Is if !search.selects() && !self.covers(except, form, None) => Fit::Yes,
+            Relation::Is if !search.selects() && !self.covers(except, form, None) => Match::Yes,
             Relation::Above(rest) if self.path.access == Access::Read => {
                 self.may_read(pattern, root, search, rest).into()
             }
@@ -241,13 +241,13 @@ impl<'a> Subject<'a> {
             Relation::Above(_)
                 if !search.selects() && rule.preset && self.path.access == Access::Write && self.is_project(root) =>
             {
-                Fit::Near
+                Match::BlocksAllow
             }
-            Relation::Above(_) if !search.selects() => Fit::Yes,
-            Relation::Is | Relation::Apart if !search.follows_links => Fit::No,
+            Relation::Above(_) if !search.selects() => Match::Yes,
+            Relation::Is | Relation::Apart if !search.follows_links => Match::No,
             // A preset's floating restriction guards a file by its name, and not each folder that holds one.
             _ if rule.preset && rule.verdict.stops() && self.path.access != Access::Read && !search.selects() => {
-                Fit::No
+                Match::No
             }
             _ => self.in_tree(pattern, root, search, relation, scope),
         }
@@ -260,11 +260,11 @@ impl<'a> Subject<'a> {
         if search.ignore_files.is_empty() || path::beneath(&place, root).is_none_or(str::is_empty) {
             return could_take(search, rest, pattern);
         }
-        let probe = self.anchors.probe;
-        let is_folder = !wild.is_empty() || probe.kind(&place) == Some(Kind::Folder);
+        let disk = self.anchors.disk;
+        let is_folder = !wild.is_empty() || disk.kind(&place) == Some(FileKind::Folder);
         // An ignore file can bring a hidden entry back, so only it can tell whether one is skipped.
         could_take(&Search { skips_hidden: false, ..search.clone() }, rest, pattern)
-            && !never_reaches(probe, root, search, &place, is_folder)
+            && !never_reaches(disk, root, search, &place, is_folder)
             && (!path::parts(wild).any(|part| part.starts_with('.'))
                 || could_take(search, wild, pattern)
                 || self
@@ -274,19 +274,19 @@ impl<'a> Subject<'a> {
     }
 
     fn is_project(&self, folder: &str) -> bool {
-        self.anchors.site.projects(self.anchors.probe).iter().any(|project| project == folder)
+        self.anchors.workspace.projects(self.anchors.disk).iter().any(|project| project == folder)
     }
 
     /// How an unknown path could complete a user's own rule.
-    fn unknown(&self, rule: &Rule, pattern: &Anchored) -> Fit {
+    fn unknown(&self, rule: &Rule, pattern: &Anchored) -> Match {
         let name = path::base_name(&self.path.written);
         let named_otherwise = pattern.name().is_some_and(|wanted| !glob::matches(wanted, name, Case::Any));
         let cannot = named_otherwise && !name.contains(['…', '$', '*']) && self.path.tree.is_none();
         let prompts = self.path.access != Access::Read || rule.except.is_some();
-        if !rule.preset && prompts && !cannot { Fit::Maybe } else { Fit::No }
+        if !rule.preset && prompts && !cannot { Match::Possible } else { Match::No }
     }
 
-    fn in_tree(&self, pattern: &Anchored, root: &str, search: &Search, relation: Relation, scope: Scope) -> Fit {
+    fn in_tree(&self, pattern: &Anchored, root: &str, search: &Search, relation: Relation, scope: Scope) -> Match {
         let (rule, reads) = (scope.rule, self.path.access == Access::Read);
         let is = |file: &str| {
             pattern.relate(file, Case::Any) == Relation::Is
@@ -298,27 +298,27 @@ impl<'a> Subject<'a> {
         let aimed =
             |name: &String| !matches!(sample(name).as_str(), "" | "." | "..") && is(&path::join(root, &sample(name)));
         if search.include.iter().any(aimed) {
-            return Fit::Yes;
+            return Match::Yes;
         }
         if self.settled.get() {
-            return Fit::No;
+            return Match::No;
         }
         let within_reach = !matches!(relation, Relation::Is | Relation::Apart);
         let walks = self.walks(root, search, !(rule.preset && reads));
         let name = pattern.name();
         let takes_folders = self.removes() && !search.include.is_empty();
         let guarded = |entry: Entry| {
-            let file = (entry.kind != Kind::Folder || !reads).then(|| entry.path())?;
-            let matches = is(&file) || (entry.kind == Kind::Folder && takes_folders && holds(&file));
+            let file = (entry.kind != FileKind::Folder || !reads).then(|| entry.path())?;
+            let matches = is(&file) || (entry.kind == FileKind::Folder && takes_folders && holds(&file));
             // A search that does not follow links opens none.
-            let opens = entry.kind != Kind::Link || search.follows_links || search.query.is_none();
+            let opens = entry.kind != FileKind::Link || search.follows_links || search.query.is_none();
             (matches && opens && !entry.is_ignored(search)).then_some(file)
         };
         let entries =
             walks.clone().filter(|_| within_reach).flat_map(|walk| walk.named(name.filter(|_| !takes_folders)));
         let targets = walks.clone().filter(|_| !self.removes()).flat_map(|walk| &walk.links);
         let targets = targets.filter_map(|(_, target)| target.as_ref());
-        let is_folder = |target: &str| self.anchors.probe.kind(target) == Some(Kind::Folder);
+        let is_folder = |target: &str| self.anchors.disk.kind(target) == Some(FileKind::Folder);
         let linked = || targets.clone().filter(|target| is(target) || holds(target));
         let mut found = entries.filter_map(guarded).chain(linked().filter(|target| !is_folder(target)).cloned());
         if let Some(query) = search.query.as_deref().filter(|_| rule.preset && reads && !search.narrowed) {
@@ -326,12 +326,12 @@ impl<'a> Subject<'a> {
             let printed: Vec<_> = found.by_ref().filter(may_print).map(|file| (rule.id.clone(), file)).collect();
             if !printed.is_empty() {
                 self.printed.borrow_mut().extend(printed);
-                return Fit::Yes;
+                return Match::Yes;
             }
         }
         if found.next().is_some() || linked().any(|target| is_folder(target)) {
             let vague = search.hollow || (search.narrowed && rule.verdict > Verdict::Ask);
-            return if rule.preset && (!self.removes() || vague) { Fit::Near } else { Fit::Yes };
+            return if rule.preset && (!self.removes() || vague) { Match::BlocksAllow } else { Match::Yes };
         }
         // A folder that a link brings in from elsewhere is not walked.
         let is_unseen = |target: &String| {
@@ -342,9 +342,9 @@ impl<'a> Subject<'a> {
         let is_unsettled = (within_reach && walks.clone().any(|walk| !walk.complete))
             || (!rule.preset && targets.clone().any(is_unseen));
         match is_unsettled && could_take(search, name.unwrap_or("**"), pattern) {
-            false => Fit::No,
-            true if rule.preset => Fit::Near,
-            true => Fit::Maybe,
+            false => Match::No,
+            true if rule.preset => Match::BlocksAllow,
+            true => Match::Possible,
         }
     }
 }
@@ -352,14 +352,14 @@ impl<'a> Subject<'a> {
 /// `echo x >> .env; grep -r -B9 x .` searches other text than is there now.
 fn is_written(actions: &[Action], file: &str) -> bool {
     actions.iter().any(|action| {
-        matches!(&action.deed, Deed::Path(PathUse { access: Access::Write, resolved: Some(to), .. }) if to == file)
+        matches!(&action.kind, ActionKind::Path(PathUse { access: Access::Write, resolved: Some(to), .. }) if to == file)
     })
 }
 
 /// Whether the call itself writes, moves or removes a file that `is_meant`, or one that is not known.
 fn may_change(actions: &[Action], is_meant: impl Fn(&str) -> bool) -> bool {
-    actions.iter().any(|action| match &action.deed {
-        Deed::Path(PathUse { access: Access::Write | Access::Move | Access::Delete, resolved, tree, .. }) => {
+    actions.iter().any(|action| match &action.kind {
+        ActionKind::Path(PathUse { access: Access::Write | Access::Move | Access::Delete, resolved, tree, .. }) => {
             resolved.as_deref().is_none_or(&is_meant)
                 || tree.as_ref().is_some_and(|search| search.selects() && !search.elective)
         }

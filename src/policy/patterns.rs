@@ -1,7 +1,7 @@
 //! How a path stands to a path pattern.
 
-use crate::model::glob::{self, Case};
 use crate::model::path;
+use crate::text::glob::{self, Case};
 
 /// A pattern with its start made into a folder.
 #[derive(Clone, Debug)]

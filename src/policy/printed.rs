@@ -4,11 +4,11 @@ use super::paths::Subject;
 use super::patterns::{Anchored, Relation};
 use super::rules::Candidate;
 use super::verdicts::Judge;
-use super::{Finding, Fit};
+use super::{Finding, Match};
 use crate::format::Matcher;
 use crate::git::{Depth, Pathspecs, Repository};
-use crate::model::glob::{self, Case};
-use crate::model::{Access, Action, Deed, GitOutput, GitSource, PathUse, path};
+use crate::model::{Access, Action, ActionKind, GitOutput, GitSource, PathUse, path};
+use crate::text::glob::{self, Case};
 
 fn read(file: &str) -> PathUse {
     PathUse { access: Access::Read, written: file.into(), resolved: Some(file.into()), glob: false, tree: None }
@@ -16,42 +16,45 @@ fn read(file: &str) -> PathUse {
 
 /// What the action reads, if only the repository can tell.
 pub(super) fn git_output(action: &Action) -> Option<&GitOutput> {
-    let Deed::Path(PathUse { tree: Some(search), .. }) = &action.deed else { return None };
+    let ActionKind::Path(PathUse { tree: Some(search), .. }) = &action.kind else { return None };
     search.git.as_ref()
 }
 
 impl Judge<'_> {
     /// How one of `rules` fits, and the file that it guards if that is certain to be printed.
-    fn printed_fit(&self, candidate: &Candidate, rules: &[Candidate], output: &GitOutput) -> (Fit, Option<String>) {
+    fn printed_fit(&self, candidate: &Candidate, rules: &[Candidate], output: &GitOutput) -> (Match, Option<String>) {
         let rule = &candidate.rule;
         let restricts = rule.verdict.stops() && matches!(rule.matcher, Matcher::Read(_));
-        let repository = restricts.then(|| self.anchors.probe.repository(&output.folder)).flatten();
+        let repository = restricts.then(|| self.anchors.disk.repository(&output.folder)).flatten();
         let in_reach = |own: &Repository| {
             self.is_in_reach(candidate, own, &own.pathspecs(output).unwrap_or(Pathspecs::EVERYTHING))
         };
-        let Some(repository) = repository.filter(in_reach) else { return (Fit::No, None) };
+        let Some(repository) = repository.filter(in_reach) else { return (Match::No, None) };
         let printed = repository.printed(output, if rule.preset { Depth::Recent } else { Depth::Full });
         let guarded = |files| self.first_guarded(candidate, rules, files, &repository.layout.top);
         // A search or an archive takes every file, and seldom shows a line of the one that a preset guards.
         let takes_all = output.certain.iter().any(|source| matches!(source, GitSource::Tracked | GitSource::Tree(_)));
         match guarded(&printed.certain) {
-            Some(_) if rule.preset && takes_all => (Fit::Near, None),
-            Some(file) => (Fit::Yes, Some(file.into())),
-            None if rule.preset => (if guarded(&printed.possible).is_some() { Fit::Near } else { Fit::No }, None),
-            None => {
-                (if !printed.complete || guarded(&printed.possible).is_some() { Fit::Maybe } else { Fit::No }, None)
+            Some(_) if rule.preset && takes_all => (Match::BlocksAllow, None),
+            Some(file) => (Match::Yes, Some(file.into())),
+            None if rule.preset => {
+                (if guarded(&printed.possible).is_some() { Match::BlocksAllow } else { Match::No }, None)
             }
+            None => (
+                if !printed.complete || guarded(&printed.possible).is_some() { Match::Possible } else { Match::No },
+                None,
+            ),
         }
     }
 
     /// Makes a finding about git's output name the file that decided it.
     pub(super) fn name_printed_file(&self, mut finding: Finding) -> Finding {
         let file = git_output(&finding.action).zip(finding.rule()).and_then(|(output, rule)| {
-            let rules = self.rules.candidates(&finding.action.deed, self.catalog, &self.anchors.site.places.home);
+            let rules = self.rules.candidates(&finding.action.kind, self.catalog, &self.anchors.workspace.dirs.home);
             self.printed_fit(rules.iter().find(|candidate| candidate.rule.origin == rule.origin)?, &rules, output).1
         });
         if let Some(file) = file {
-            finding.action.deed = Deed::Path(read(&file));
+            finding.action.kind = ActionKind::Path(read(&file));
         }
         finding
     }
@@ -63,19 +66,20 @@ impl Judge<'_> {
         rules: &[Candidate],
         output: &GitOutput,
         subject: &Subject,
-    ) -> Fit {
+    ) -> Match {
         let fit = self.printed_fit(candidate, rules, output).0;
-        let is_plain = fit == Fit::Near && output.certain == [GitSource::Tracked] && output.possible.is_empty();
+        let is_plain =
+            fit == Match::BlocksAllow && output.certain == [GitSource::Tracked] && output.possible.is_empty();
         let query = subject.path.tree.as_ref().and_then(|search| search.query.as_deref()).filter(|_| is_plain);
-        let Some((query, repository)) = query.zip(self.anchors.probe.repository(&output.folder)) else { return fit };
+        let Some((query, repository)) = query.zip(self.anchors.disk.repository(&output.folder)) else { return fit };
         let printed = repository.printed(output, Depth::Recent);
         let mut files = printed.certain.clone();
-        let mut fit = if printed.complete { Fit::No } else { fit };
+        let mut fit = if printed.complete { Match::No } else { fit };
         while let Some(file) = self.first_guarded(candidate, rules, &files, &repository.layout.top).map(String::from) {
             files.retain(|other| *other != file);
             if self.anchors.may_print(query, &file) {
                 subject.printed.borrow_mut().push((candidate.rule.id.clone(), file));
-                fit = Fit::Yes;
+                fit = Match::Yes;
             }
         }
         fit
@@ -118,7 +122,7 @@ impl Judge<'_> {
             let subject = Subject::new(&file, self.anchors, &[]);
             let lifts =
                 |other: &Candidate| other.rule.overrides.contains(&candidate.rule.id) && subject.narrowly(other);
-            subject.widely(candidate) == Fit::Yes && !rules.iter().any(lifts)
+            subject.widely(candidate) == Match::Yes && !rules.iter().any(lifts)
         };
         let mut first = None;
         // Pattern by pattern, since most lie outside the repository and the files may be many.

@@ -5,9 +5,9 @@
 use std::collections::BTreeSet;
 
 use super::narrowest::{self, tool_runs_code};
-use super::{Basis, Evaluation, Finding, Grant, Policy, hands_over_code};
+use super::{Basis, Evaluation, Finding, GeneratedRule, Policy, hands_over_code};
 use crate::format::{Behaviour, Role};
-use crate::model::{Access, Call, Deed, Effect, PathUse, Places, Run, Span, Verdict, Via, path};
+use crate::model::{Access, ActionKind, BaseDirs, Call, Effect, PathUse, Run, Span, Verdict, Via, path};
 use crate::programs::{self, Arg, Catalog, Invocation, environment};
 
 /// A subcommand that can have no other effect is allowed whatever its arguments.
@@ -21,81 +21,87 @@ const LONGEST_PATTERN: usize = 120;
 
 pub struct Proposer<'a> {
     catalog: Catalog,
-    places: &'a Places,
+    dirs: &'a BaseDirs,
     /// Rules that turned out to cover something that they must not.
-    barred: &'a BTreeSet<Grant>,
+    barred: &'a BTreeSet<GeneratedRule>,
 }
 
 impl<'a> Proposer<'a> {
-    pub fn new(policy: &Policy, places: &'a Places, barred: &'a BTreeSet<Grant>) -> Self {
-        Self { catalog: Catalog::new(&policy.trusted.specs), places, barred }
+    pub fn new(policy: &Policy, dirs: &'a BaseDirs, barred: &'a BTreeSet<GeneratedRule>) -> Self {
+        Self { catalog: Catalog::new(&policy.trusted.specs), dirs, barred }
     }
 
     /// The rules that together should allow the call. `None` if a rule stops it, or some part is not fit for one.
-    pub fn rules(&self, call: &Call, evaluation: &Evaluation) -> Option<BTreeSet<Grant>> {
+    pub fn rules(&self, call: &Call, evaluation: &Evaluation) -> Option<BTreeSet<GeneratedRule>> {
         let findings = &evaluation.findings;
         let open = || findings.iter().enumerate().filter(|(_, finding)| finding.verdict != Verdict::Allow);
         if !open().all(|(_, finding)| matches!(finding.basis, Basis::Unmatched(_))) {
             return None;
         }
         let commands: BTreeSet<_> = open()
-            .filter_map(|(index, finding)| match finding.action.deed {
-                Deed::Run(_) => Some(index),
-                Deed::Effect { .. } => finding.action.owner,
-                Deed::Tool { .. } | Deed::Path(_) | Deed::Host(_) | Deed::Unknown(..) => None,
+            .filter_map(|(index, finding)| match finding.action.kind {
+                ActionKind::Run(_) => Some(index),
+                ActionKind::Effect { .. } => finding.action.owner,
+                ActionKind::Tool { .. } | ActionKind::Path(_) | ActionKind::Host(_) | ActionKind::Unknown(..) => None,
             })
             .collect();
         let mut rules = BTreeSet::new();
         for (index, finding) in open() {
             // The outermost command that needs a rule speaks for those that it wraps.
             let named = lineage(findings, index).filter(|index| commands.contains(index)).last();
-            let rule = match (&finding.action.deed, named) {
-                (Deed::Unknown(..) | Deed::Host(None), _) => None,
-                (Deed::Path(file), None) => self.file(file),
-                (Deed::Path(file), Some(_)) if finding.action.via != Via::Itself => self.file(file),
+            let rule = match (&finding.action.kind, named) {
+                (ActionKind::Unknown(..) | ActionKind::Host(None), _) => None,
+                (ActionKind::Path(file), None) => self.file(file),
+                (ActionKind::Path(file), Some(_)) if finding.action.via != Via::Itself => self.file(file),
                 (_, Some(command)) => self.command(findings, command),
-                (Deed::Host(Some(host)), None) => Some(Grant::new("host", host)).filter(|_| !host.contains('*')),
-                (Deed::Tool { name, .. }, None) => tool(name, call),
-                (Deed::Run(_) | Deed::Effect { .. }, None) => None,
+                (ActionKind::Host(Some(host)), None) => {
+                    Some(GeneratedRule::new("host", host)).filter(|_| !host.contains('*'))
+                }
+                (ActionKind::Tool { name, .. }, None) => tool(name, call),
+                (ActionKind::Run(_) | ActionKind::Effect { .. }, None) => None,
             };
             rules.insert(rule.filter(|rule| self.is_fit(rule))?);
         }
         Some(rules)
     }
 
-    fn is_fit(&self, rule: &Grant) -> bool {
+    fn is_fit(&self, rule: &GeneratedRule) -> bool {
         rule.pattern.len() <= LONGEST_PATTERN && !self.barred.contains(rule) && !rule.holds_secret()
     }
 
-    fn command(&self, findings: &[Finding], index: usize) -> Option<Grant> {
-        let Deed::Run(run) = &findings.get(index)?.action.deed else { return None };
+    fn command(&self, findings: &[Finding], index: usize) -> Option<GeneratedRule> {
+        let ActionKind::Run(run) = &findings.get(index)?.action.kind else { return None };
         let (mut routine, mut runs_code) = (true, false);
         let own = (index..findings.len()).filter(|at| lineage(findings, *at).any(|above| above == index));
         for action in own.filter_map(|at| findings.get(at)).map(|finding| &finding.action) {
-            match &action.deed {
+            match &action.kind {
                 _ if action.inside.is_some() => {}
-                Deed::Run(run) if self.is_fed_code(run) => return None,
-                Deed::Run(run) => routine &= run.unexplained.is_none(),
-                Deed::Effect { place: Some(place), .. } if path::beneath(place, &self.places.project).is_none() => {
+                ActionKind::Run(run) if self.is_fed_code(run) => return None,
+                ActionKind::Run(run) => routine &= run.unexplained.is_none(),
+                ActionKind::Effect { place: Some(place), .. } if path::beneath(place, &self.dirs.project).is_none() => {
                     return None;
                 }
-                Deed::Effect { effect, .. } if ROUTINE.contains(effect) => runs_code |= *effect == Effect::ProjectCode,
-                Deed::Effect { effect, .. } if BOUNDED.contains(effect) => routine = false,
-                Deed::Effect { .. } | Deed::Path(PathUse { access: Access::Delete, .. }) => return None,
-                Deed::Path(file @ PathUse { access: Access::Write | Access::Move, .. }) if action.via != Via::Aside => {
+                ActionKind::Effect { effect, .. } if ROUTINE.contains(effect) => {
+                    runs_code |= *effect == Effect::ProjectCode
+                }
+                ActionKind::Effect { effect, .. } if BOUNDED.contains(effect) => routine = false,
+                ActionKind::Effect { .. } | ActionKind::Path(PathUse { access: Access::Delete, .. }) => return None,
+                ActionKind::Path(file @ PathUse { access: Access::Write | Access::Move, .. })
+                    if action.via != Via::Aside =>
+                {
                     self.workplace(file.resolved.as_deref()?)?;
                 }
-                Deed::Path(_) | Deed::Host(_) | Deed::Tool { .. } | Deed::Unknown(..) => {}
+                ActionKind::Path(_) | ActionKind::Host(_) | ActionKind::Tool { .. } | ActionKind::Unknown(..) => {}
             }
         }
         let words: Vec<_> = run.words.iter().map(|word| Arg::new(word.clone(), Span::default())).collect();
         let general = routine.then(|| self.subcommand(&words)).flatten().filter(|rule| self.is_fit(rule));
         general.or_else(|| {
-            let exact = narrowest::command(run, self.places, &self.catalog).ok()?;
+            let exact = narrowest::command(run, self.dirs, &self.catalog).ok()?;
             // The same words do something else in another folder, or as a bare `git push` on another branch.
             let pushes_blind = run.command == ["git", "push"] && exact.branches.is_empty();
             let within = runs_code.then(|| "{project}/**".into()).into_iter().collect();
-            (!pushes_blind).then_some(Grant { within, ..exact })
+            (!pushes_blind).then_some(GeneratedRule { within, ..exact })
         })
     }
 
@@ -104,7 +110,7 @@ impl<'a> Proposer<'a> {
         let Some(program) = run.words.first().and_then(|word| word.known()) else { return true };
         if !environment::is_system_program(program) {
             let file = path::normalize(&path::join(run.cwd.as_deref().unwrap_or("/"), program));
-            return path::beneath(&file, &self.places.project).is_none();
+            return path::beneath(&file, &self.dirs.project).is_none();
         }
         let words: Vec<_> = run.words.iter().skip(1).map(|word| Arg::new(word.clone(), Span::default())).collect();
         let found = programs::read(&self.catalog, path::base_name(program), &words);
@@ -118,7 +124,7 @@ impl<'a> Proposer<'a> {
     }
 
     /// A rule for the subcommand and its task, through any wrappers, if its spec shows that to be routine.
-    fn subcommand(&self, words: &[Arg]) -> Option<Grant> {
+    fn subcommand(&self, words: &[Arg]) -> Option<GeneratedRule> {
         let (program, arguments) = words.split_first()?;
         let program = path::base_name(program.known().filter(|word| environment::is_system_program(word))?);
         let found = programs::read(&self.catalog, program, arguments);
@@ -149,7 +155,7 @@ impl<'a> Proposer<'a> {
             let inner = self.subcommand(&rest.words).filter(|_| except.is_empty())?;
             let wrapped = |pattern: &String| format!("{} {pattern}", shell_words::join(&name));
             let except = inner.except.iter().map(wrapped).collect();
-            return Some(Grant { pattern: wrapped(&inner.pattern), except, ..inner });
+            return Some(GeneratedRule { pattern: wrapped(&inner.pattern), except, ..inner });
         }
         name.extend(task(&found)?);
         let words: Vec<_> = name.iter().map(|word| word.to_string()).collect();
@@ -159,21 +165,22 @@ impl<'a> Proposer<'a> {
         let pattern = shell_words::join(name);
         let except = except.iter().map(|flag| format!("{pattern} {flag}")).collect();
         let within = stays_in_project(&found).then(|| "{project}/**".into()).into_iter().collect();
-        Some(Grant { except, within, ..Grant::new("command", pattern) })
+        Some(GeneratedRule { except, within, ..GeneratedRule::new("command", pattern) })
     }
 
     /// The project or temp folder that holds `file`, as a pattern names it, and the rest of its path.
     fn workplace<'f>(&self, file: &'f str) -> Option<(&'static str, &'f str)> {
-        let mut temps = Places::SYSTEM_TMP.into_iter().chain(self.places.tmpdir.as_deref());
-        let in_project = path::beneath(file, &self.places.project).map(|rest| ("{project}", rest));
+        let mut temps = BaseDirs::SYSTEM_TMP.into_iter().chain(self.dirs.tmpdir.as_deref());
+        let in_project = path::beneath(file, &self.dirs.project).map(|rest| ("{project}", rest));
         in_project.or_else(|| Some(("{tmp}", temps.find_map(|temp| path::beneath(file, temp))?)))
     }
 
     /// Writes get their top folder in the project, unless that is hidden. Reads elsewhere get just their file.
-    fn file(&self, file: &PathUse) -> Option<Grant> {
+    fn file(&self, file: &PathUse) -> Option<GeneratedRule> {
         let resolved = file.resolved.as_deref()?;
         let single = |key| {
-            (!file.glob && file.tree.is_none()).then(|| Grant::new(key, Grant::literal_path(resolved, self.places)))
+            (!file.glob && file.tree.is_none())
+                .then(|| GeneratedRule::new(key, GeneratedRule::literal_path(resolved, self.dirs)))
         };
         match file.access {
             Access::List | Access::Read => single("read"),
@@ -183,9 +190,9 @@ impl<'a> Proposer<'a> {
                 let folder = match rest.split_once('/').map(|(top, _)| top) {
                     _ if root == "{tmp}" => Some(root.to_owned()),
                     _ if rest.starts_with('.') => return None,
-                    top => top.map(|top| Grant::literal_path(&path::join(&self.places.project, top), self.places)),
+                    top => top.map(|top| GeneratedRule::literal_path(&path::join(&self.dirs.project, top), self.dirs)),
                 };
-                let wide = folder.map(|folder| Grant::new("write", folder + "/**"));
+                let wide = folder.map(|folder| GeneratedRule::new("write", folder + "/**"));
                 wide.filter(|rule| self.is_fit(rule)).or_else(|| single("write"))
             }
         }
@@ -219,9 +226,9 @@ fn stays_in_project(found: &Invocation) -> bool {
     })
 }
 
-fn tool(name: &str, call: &Call) -> Option<Grant> {
+fn tool(name: &str, call: &Call) -> Option<GeneratedRule> {
     let own = name.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__")).map(|(_, own)| own);
     let verb = own.and_then(|own| own.split(|letter: char| !letter.is_ascii_lowercase()).next());
     let looks = name == "WebSearch" || verb.is_some_and(|verb| LOOKING.contains(&verb));
-    (looks && !name.contains('*') && !tool_runs_code(name, &call.input)).then(|| Grant::new("tool", name))
+    (looks && !name.contains('*') && !tool_runs_code(name, &call.input)).then(|| GeneratedRule::new("tool", name))
 }

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::{Basis, Evaluation, Finding};
-use crate::model::{Deed, Doubt, PathUse, Run, Text, Verdict, escape, glob, path, redact};
+use crate::model::{ActionKind, PathUse, Run, Text, UnknownKind, Verdict, path};
+use crate::text::{escape, glob, redact};
 
 /// Characters of a command or path that are quoted.
 const QUOTED: usize = 160;
@@ -22,7 +23,10 @@ impl Evaluation {
                 format!("callvet: {} (rule {}). {}", self.subject(finding), rule.id, leaving_out(finding))
             }
             (Basis::Possibly(rule), _)
-                if matches!(finding.action.deed, Deed::Path(PathUse { resolved: Some(_), tree: Some(_), .. })) =>
+                if matches!(
+                    finding.action.kind,
+                    ActionKind::Path(PathUse { resolved: Some(_), tree: Some(_), .. })
+                ) =>
             {
                 format!(
                     "callvet: {}, and not all of that can be checked against rule {}. Name a smaller folder.",
@@ -48,14 +52,14 @@ impl Evaluation {
                 rule.id
             ),
             (Basis::Unreadable, _) => {
-                let limit = matches!(finding.action.deed, Deed::Unknown(Doubt::Limit, _));
+                let limit = matches!(finding.action.kind, ActionKind::Unknown(UnknownKind::Limit, _));
                 let advice = if limit { "Split it into smaller calls." } else { "Correct it and try again." };
-                format!("callvet cannot read this call: {}. {advice}", shorten(&finding.action.deed.to_string()))
+                format!("callvet cannot read this call: {}. {advice}", shorten(&finding.action.kind.to_string()))
             }
             (Basis::Boundary(agent), _) => {
                 format!(
                     "callvet: agent {agent} may not {}, which is not among its `tools`. Use those that are.",
-                    finding.action.deed
+                    finding.action.kind
                 )
             }
             (Basis::Broken(problem), _) => {
@@ -88,18 +92,18 @@ impl Evaluation {
     /// The offending command, and what it would do.
     fn subject(&self, finding: &Finding) -> String {
         let shorten = |text: &str| self.quote(finding, text);
-        let words = |deed: &Deed| {
-            if let Deed::Run(run) = deed { Some(escape::shortened(&redacted(run), QUOTED)) } else { None }
+        let words = |kind: &ActionKind| {
+            if let ActionKind::Run(run) = kind { Some(escape::shortened(&redacted(run), QUOTED)) } else { None }
         };
         let action = &finding.action;
-        let owner = action.owner.and_then(|owner| self.findings.get(owner)).and_then(|owner| words(&owner.action.deed));
+        let owner = action.owner.and_then(|owner| self.findings.get(owner)).and_then(|owner| words(&owner.action.kind));
         let who = owner.map_or_else(|| "this call".into(), |words| format!("`{words}`"));
-        let mut subject = match &action.deed {
-            Deed::Run(_) => format!("this call would run `{}`", words(&action.deed).unwrap_or_default()),
-            Deed::Effect { effect, .. } => format!("{who} {}", effect.meaning()),
-            Deed::Unknown(_, why) => format!("in {who}, {}", shorten(why)),
-            Deed::Path(_) | Deed::Host(_) | Deed::Tool { .. } => {
-                format!("{who} would {}", shorten(&action.deed.to_string()))
+        let mut subject = match &action.kind {
+            ActionKind::Run(_) => format!("this call would run `{}`", words(&action.kind).unwrap_or_default()),
+            ActionKind::Effect { effect, .. } => format!("{who} {}", effect.meaning()),
+            ActionKind::Unknown(_, why) => format!("in {who}, {}", shorten(why)),
+            ActionKind::Path(_) | ActionKind::Host(_) | ActionKind::Tool { .. } => {
+                format!("{who} would {}", shorten(&action.kind.to_string()))
             }
         };
         if let Some(inside) = &action.inside {
@@ -112,7 +116,7 @@ impl Evaluation {
     fn quote(&self, finding: &Finding, text: &str) -> String {
         let owner = finding.action.owner.and_then(|owner| self.findings.get(owner));
         let command = [finding].into_iter().chain(owner).find_map(|finding| {
-            let Deed::Run(run) = &finding.action.deed else { return None };
+            let ActionKind::Run(run) = &finding.action.kind else { return None };
             Some(Text::join(run.assignments.iter().chain(&run.words), " ").to_string())
         });
         escape::shortened(&redact::excerpt(text, &command.unwrap_or_default()), QUOTED)
@@ -125,8 +129,8 @@ fn leaving_out(finding: &Finding) -> String {
     names.sort_unstable();
     names.dedup();
     names.truncate(NAMED_FILES);
-    let query = match &finding.action.deed {
-        Deed::Path(PathUse { tree: Some(search), .. }) => search.query.as_deref(),
+    let query = match &finding.action.kind {
+        ActionKind::Path(PathUse { tree: Some(search), .. }) => search.query.as_deref(),
         _ => None,
     };
     let way = query.and_then(|query| query.exclusion.as_deref()).map_or_else(

@@ -7,7 +7,7 @@ use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 use serde_json::Value;
 
-use super::Fit;
+use super::Match;
 use crate::analysis::Map;
 use crate::format::{Alphabet, Pattern, Rule};
 
@@ -65,20 +65,20 @@ pub(super) fn could_match(patterns: &[Pattern], text: &str) -> bool {
 
 impl Regexes {
     /// `Maybe` for a pattern that is too large to compile.
-    pub fn fit(&self, patterns: &[Pattern], text: &str) -> Fit {
+    pub fn fit(&self, patterns: &[Pattern], text: &str) -> Match {
         let mut compiled = self.0.borrow_mut();
         let is_ascii = text.is_ascii();
         let fits = candidates(patterns, text).map(|Pattern { source, .. }| {
             let regex = compiled.entry((source.clone(), is_ascii)).or_insert_with(|| Compiled::new(source, is_ascii));
-            regex.as_mut().map_or(Fit::Maybe, |Compiled(machine, cache)| machine.is_match(cache, text).into())
+            regex.as_mut().map_or(Match::Possible, |Compiled(machine, cache)| machine.is_match(cache, text).into())
         });
-        fits.max().unwrap_or(Fit::No)
+        fits.max().unwrap_or(Match::No)
     }
 
     /// Whether the call's input meets a rule's `input`. A field that is not text is matched as JSON.
-    pub fn input(&self, rule: &Rule, input: &Value) -> Fit {
+    pub fn input(&self, rule: &Rule, input: &Value) -> Match {
         let field = |(name, patterns): &(String, Vec<Pattern>)| match input.get(name) {
-            None => Fit::No,
+            None => Match::No,
             Some(Value::String(text)) => self.fit(patterns, text),
             // A restriction sees each string as the tool will, without JSON's escapes.
             Some(value) if rule.verdict.stops() => {
@@ -86,16 +86,16 @@ impl Regexes {
             }
             Some(value) => self.fit(patterns, &value.to_string()),
         };
-        rule.input.iter().map(field).min().unwrap_or(Fit::Yes)
+        rule.input.iter().map(field).min().unwrap_or(Match::Yes)
     }
 
-    fn any_string(&self, patterns: &[Pattern], value: &Value) -> Fit {
+    fn any_string(&self, patterns: &[Pattern], value: &Value) -> Match {
         let each = |value| self.any_string(patterns, value);
         match value {
             Value::String(text) => self.fit(patterns, text),
-            Value::Array(values) => values.iter().map(each).max().unwrap_or(Fit::No),
-            Value::Object(fields) => fields.values().map(each).max().unwrap_or(Fit::No),
-            Value::Null | Value::Bool(_) | Value::Number(_) => Fit::No,
+            Value::Array(values) => values.iter().map(each).max().unwrap_or(Match::No),
+            Value::Object(fields) => fields.values().map(each).max().unwrap_or(Match::No),
+            Value::Null | Value::Bool(_) | Value::Number(_) => Match::No,
         }
     }
 }
@@ -104,7 +104,7 @@ impl Regexes {
 mod tests {
     use super::*;
 
-    fn fit(source: &str, text: &str) -> Fit {
+    fn fit(source: &str, text: &str) -> Match {
         Regexes::default().fit(&[Pattern { source: source.into(), needles: Vec::new() }], text)
     }
 
@@ -128,12 +128,12 @@ mod tests {
             (r"\brm\b", "é rm", "érm"),
             (r"\p{Nd}\P{White_Space}\p{gc!=digit}", "٣xx", "٣x٣"),
         ] {
-            assert_eq!([fit(source, matched), fit(source, unmatched)], [Fit::Yes, Fit::No], "{source}");
+            assert_eq!([fit(source, matched), fit(source, unmatched)], [Match::Yes, Match::No], "{source}");
         }
     }
 
     #[test]
     fn a_regex_too_large_to_compile_may_match() {
-        assert_eq!([fit(&r"\w".repeat(100_000), "é"), fit("(a{1000}){1000}", "a")], [Fit::Maybe; 2]);
+        assert_eq!([fit(&r"\w".repeat(100_000), "é"), fit("(a{1000}){1000}", "a")], [Match::Possible; 2]);
     }
 }

@@ -9,8 +9,9 @@ use super::regexes::Regexes;
 use super::{Agent, Layer, RuleKey};
 use crate::analysis::Map;
 use crate::format::{Matcher, Paths, Rule};
-use crate::model::{Access, Deed, PathUse, Run, Text, Verdict, glob, path};
+use crate::model::{Access, ActionKind, PathUse, Run, Text, Verdict, path};
 use crate::programs::Catalog;
+use crate::text::glob;
 
 /// How many programs' candidates are kept, so that a long history takes no more memory than a short one.
 const KEPT: usize = 4_096;
@@ -76,17 +77,17 @@ impl<'a> Rules<'a> {
     }
 
     /// The rules that could match a deed.
-    pub fn candidates(&self, deed: &Deed, catalog: &Catalog, home: &str) -> Rc<[Candidate]> {
+    pub fn candidates(&self, kind: &ActionKind, catalog: &Catalog, home: &str) -> Rc<[Candidate]> {
         let [lists, reads, writes, hosts, tools, effects] = &self.for_others;
-        let (kept, key) = match deed {
-            Deed::Run(run) => return self.for_command(run, catalog, home),
-            Deed::Path(PathUse { access: Access::List, .. }) => (lists, RuleKey::List),
-            Deed::Path(PathUse { access: Access::Read, .. }) => (reads, RuleKey::Read),
-            Deed::Path(_) => (writes, RuleKey::Write),
-            Deed::Host(_) => (hosts, RuleKey::Host),
-            Deed::Tool { .. } => (tools, RuleKey::Tool),
-            Deed::Effect { .. } => (effects, RuleKey::Effect),
-            Deed::Unknown(..) => return Rc::new([]),
+        let (kept, key) = match kind {
+            ActionKind::Run(run) => return self.for_command(run, catalog, home),
+            ActionKind::Path(PathUse { access: Access::List, .. }) => (lists, RuleKey::List),
+            ActionKind::Path(PathUse { access: Access::Read, .. }) => (reads, RuleKey::Read),
+            ActionKind::Path(_) => (writes, RuleKey::Write),
+            ActionKind::Host(_) => (hosts, RuleKey::Host),
+            ActionKind::Tool { .. } => (tools, RuleKey::Tool),
+            ActionKind::Effect { .. } => (effects, RuleKey::Effect),
+            ActionKind::Unknown(..) => return Rc::new([]),
         };
         Rc::clone(
             kept.get_or_init(|| self.under(key).into_iter().map(|rule| Candidate::new(rule, Vec::new())).collect()),

@@ -4,9 +4,10 @@ use sha2::{Digest, Sha256};
 
 use super::anchors::Anchors;
 use crate::analysis::limits;
-use crate::model::{Query, Unreadable, path, settings};
+use crate::model::{Query, Unreadable, path};
+use crate::text::settings;
 
-/// The name of the empty file, in [`Places::searched`](crate::model::Places), which says that a search of `file` was
+/// The name of the empty file, in [`BaseDirs::searched`](crate::model::Places), which says that a search of `file` was
 /// stopped.
 pub fn search_marker(file: &str) -> String {
     Sha256::digest(file).iter().map(|byte| format!("{byte:02x}")).collect()
@@ -15,7 +16,7 @@ pub fn search_marker(file: &str) -> String {
 impl Anchors<'_> {
     /// `None` if there is no such file. One that cannot be read may hold anything.
     pub(super) fn holds_secret(self, file: &str) -> Option<bool> {
-        match self.probe.read(file, limits::SECRET_BYTES) {
+        match self.disk.read(file, limits::SECRET_BYTES) {
             Ok(text) => Some(settings::holds_secret(&text)),
             Err(Unreadable::Missing) => None,
             Err(Unreadable::NotAFile) => Some(false),
@@ -25,8 +26,8 @@ impl Anchors<'_> {
 
     /// After one stop every search counts as a match, or a series of verdicts could spell the secret out.
     pub(super) fn may_print(self, query: &Query, file: &str) -> bool {
-        let marker = self.site.places.searched.as_ref().map(|folder| path::join(folder, &search_marker(file)));
-        marker.is_some_and(|marker| self.probe.kind(&marker).is_some())
-            || self.probe.read(file, limits::SECRET_BYTES).map_or(true, |text| query.may_match(&text))
+        let marker = self.workspace.dirs.searched.as_ref().map(|folder| path::join(folder, &search_marker(file)));
+        marker.is_some_and(|marker| self.disk.kind(&marker).is_some())
+            || self.disk.read(file, limits::SECRET_BYTES).map_or(true, |text| query.may_match(&text))
     }
 }

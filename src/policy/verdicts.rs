@@ -8,10 +8,10 @@ use super::commands::CommandPattern;
 use super::paths::Subject;
 use super::printed::git_output;
 use super::rules::{Candidate, Rules};
-use super::{Basis, Finding, Fit};
-use crate::analysis::{Probe, Site};
+use super::{Basis, Finding, Match};
+use crate::analysis::{BudgetedDisk, Workspace};
 use crate::format::Rule;
-use crate::model::{Access, Action, Call, Deed, Doubt, Effect, PathUse, Verdict, Via};
+use crate::model::{Access, Action, ActionKind, Call, Effect, PathUse, UnknownKind, Verdict, Via};
 use crate::programs::Catalog;
 
 pub(super) struct Judge<'a> {
@@ -25,7 +25,7 @@ pub(super) struct Judge<'a> {
     pub(super) spelt: OnceCell<Vec<String>>,
 }
 
-type Fits = Vec<(Rc<Rule>, Fit)>;
+type Fits = Vec<(Rc<Rule>, Match)>;
 
 /// A rule that certainly matches a command or tool, and so speaks for what that does.
 #[derive(Clone)]
@@ -43,8 +43,10 @@ impl Naming {
 
     /// It covers a command's own work, and what the flags that it names bring in. Reads come with any flag.
     fn covers(&self, action: &Action) -> bool {
-        let reads =
-            matches!(&action.deed, Deed::Path(PathUse { access: Access::Read | Access::List, .. }) | Deed::Host(_));
+        let reads = matches!(
+            &action.kind,
+            ActionKind::Path(PathUse { access: Access::Read | Access::List, .. }) | ActionKind::Host(_)
+        );
         match &action.via {
             Via::Itself => true,
             Via::Flag(name) => reads || self.pattern().is_some_and(|pattern| pattern.names_flag(name)),
@@ -57,23 +59,30 @@ impl<'a> Judge<'a> {
     pub fn new(
         call: &'a Call,
         rules: &'a Rules<'a>,
-        site: &'a Site,
+        workspace: &'a Workspace,
         catalog: &'a Catalog,
-        probe: &'a Probe<'a>,
+        disk: &'a BudgetedDisk<'a>,
     ) -> Self {
-        Self { call, rules, anchors: Anchors { site, probe }, catalog, owned: OnceCell::new(), spelt: OnceCell::new() }
+        Self {
+            call,
+            rules,
+            anchors: Anchors { workspace, disk },
+            catalog,
+            owned: OnceCell::new(),
+            spelt: OnceCell::new(),
+        }
     }
 
     pub fn all(self, actions: Vec<Action>) -> Vec<Finding> {
         let mut namings: Vec<Vec<Naming>> = Vec::with_capacity(actions.len());
         let mut judged = Vec::with_capacity(actions.len());
         for (index, action) in actions.iter().enumerate() {
-            let candidates = self.rules.candidates(&action.deed, self.catalog, &self.anchors.site.places.home);
+            let candidates = self.rules.candidates(&action.kind, self.catalog, &self.anchors.workspace.dirs.home);
             let above = action.owner.and_then(|owner| namings.get(owner)).map_or(&[][..], Vec::as_slice);
             let (mut fits, mut certain, printed) = self.matches(&candidates, &actions, index, action);
             certain.extend(self.inherited(above, action));
             // An override reaches all that the named command does, but not the commands that it wraps.
-            let from_above = above.iter().filter(|_| !matches!(action.deed, Deed::Run(_)));
+            let from_above = above.iter().filter(|_| !matches!(action.kind, ActionKind::Run(_)));
             let lifted: Vec<_> =
                 certain.iter().chain(from_above).flat_map(|naming| naming.rule.overrides.clone()).collect();
             fits.retain(|(rule, _)| !lifted.contains(&rule.id));
@@ -98,23 +107,26 @@ impl<'a> Judge<'a> {
         index: usize,
         action: &Action,
     ) -> (Fits, Vec<Naming>, Vec<(String, String)>) {
-        let subject =
-            if let Deed::Path(path) = &action.deed { Some(Subject::new(path, self.anchors, actions)) } else { None };
+        let subject = if let ActionKind::Path(path) = &action.kind {
+            Some(Subject::new(path, self.anchors, actions))
+        } else {
+            None
+        };
         let (mut fits, mut certain) = (Vec::new(), Vec::new());
         for candidate @ Candidate { rule, .. } in candidates {
             let restricts = rule.verdict.stops();
             if rule.preset && rule.verdict < Verdict::Deny && subject.as_ref().is_some_and(|path| path.settled.get()) {
                 continue;
             }
-            if self.rules.regexes.input(rule, &self.call.input) < if restricts { Fit::Maybe } else { Fit::Yes } {
+            if self.rules.regexes.input(rule, &self.call.input) < if restricts { Match::Possible } else { Match::Yes } {
                 continue;
             }
             let naming = |pattern| Naming { rule: Rc::clone(rule), pattern, depth: 0 };
             let wants_certainty = action.inside.is_none() && (!restricts || !rule.preset) || !rule.overrides.is_empty();
-            let (fit, sure) = match (&action.deed, &subject) {
-                (Deed::Run(run), _) => {
-                    let fit = if restricts { self.run_fit(candidate, run, actions, index) } else { Fit::Yes };
-                    if wants_certainty && fit == Fit::Yes {
+            let (fit, sure) = match (&action.kind, &subject) {
+                (ActionKind::Run(run), _) => {
+                    let fit = if restricts { self.run_fit(candidate, run, actions, index) } else { Match::Yes };
+                    if wants_certainty && fit == Match::Yes {
                         certain.extend(self.run_namings(candidate, run, actions, index).into_iter().map(naming));
                     }
                     (fit, false)
@@ -125,29 +137,29 @@ impl<'a> Judge<'a> {
                 (_, Some(subject)) if restricts => {
                     (subject.widely(candidate), !rule.overrides.is_empty() && subject.narrowly(candidate))
                 }
-                (_, Some(subject)) => (Fit::No, wants_certainty && subject.narrowly(candidate)),
+                (_, Some(subject)) => (Match::No, wants_certainty && subject.narrowly(candidate)),
                 _ => {
                     let fit = self.name_fit(candidate, action, actions);
-                    (fit, fit == Fit::Yes && wants_certainty)
+                    (fit, fit == Match::Yes && wants_certainty)
                 }
             };
-            if let Some(subject) = subject.as_ref().filter(|_| fit == Fit::Yes && self.rules.is_final(rule)) {
+            if let Some(subject) = subject.as_ref().filter(|_| fit == Match::Yes && self.rules.is_final(rule)) {
                 subject.settled.set(true);
             }
             certain.extend(sure.then(|| naming(None)));
-            if restricts && fit > Fit::No {
+            if restricts && fit > Match::No {
                 fits.push((Rc::clone(rule), fit));
             }
         }
-        if matches!(action.deed, Deed::Effect { effect: Effect::UnknownProgram, .. }) {
-            fits.extend(self.rules.command_restrictions().map(|rule| (rule, Fit::Maybe)));
+        if matches!(action.kind, ActionKind::Effect { effect: Effect::UnknownProgram, .. }) {
+            fits.extend(self.rules.command_restrictions().map(|rule| (rule, Match::Possible)));
         }
         (fits, certain, subject.map(|subject| subject.printed.into_inner()).unwrap_or_default())
     }
 
     /// A rule for `uv run pytest` names the `pytest` that `uv run` starts.
     fn inherited(&self, above: &[Naming], action: &Action) -> Vec<Naming> {
-        let Deed::Run(run) = &action.deed else { return Vec::new() };
+        let ActionKind::Run(run) = &action.kind else { return Vec::new() };
         let deeper = above.iter().map(|naming| Naming { depth: naming.depth + 1, ..naming.clone() });
         deeper
             .filter(|naming| naming.pattern().is_some_and(|inner| self.names(inner, run, naming.rule.exact)))
@@ -157,57 +169,59 @@ impl<'a> Judge<'a> {
     fn decide(
         &self,
         action: &Action,
-        mut fits: Vec<(Rc<Rule>, Fit)>,
+        mut fits: Vec<(Rc<Rule>, Match)>,
         certain: &[Naming],
         above: &[Naming],
     ) -> (Verdict, Basis, Vec<Rc<Rule>>) {
-        let is_run = matches!(action.deed, Deed::Run(_));
+        let is_run = matches!(action.kind, ActionKind::Run(_));
         let covering = above.iter().filter(|naming| !is_run && naming.covers(action));
         if action.inside.is_some() && git_output(action).is_none() {
-            fits.retain(|(_, fit)| *fit == Fit::Yes);
+            fits.retain(|(_, fit)| *fit == Match::Yes);
         }
         let is_allow = |naming: &&Naming| naming.rule.verdict == Verdict::Allow;
-        let sure = fits.iter().filter(|(_, fit)| *fit == Fit::Yes).map(|(rule, _)| rule);
+        let sure = fits.iter().filter(|(_, fit)| *fit == Match::Yes).map(|(rule, _)| rule);
         let matched = sure.chain(certain.iter().filter(is_allow).map(|naming| &naming.rule)).cloned().collect();
         let unmatched = self.rules.unmatched();
         let unknown =
-            matches!(action.deed, Deed::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. });
-        let restriction = |(rule, fit): &(Rc<Rule>, Fit)| match fit {
-            Fit::Yes if unknown => {
+            matches!(action.kind, ActionKind::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. });
+        let restriction = |(rule, fit): &(Rc<Rule>, Match)| match fit {
+            Match::Yes if unknown => {
                 (self.rules.settle(rule.verdict, rule.preset).max(unmatched), Basis::Rule(Rc::clone(rule)))
             }
-            Fit::Yes => (self.rules.settle(rule.verdict, rule.preset), Basis::Rule(Rc::clone(rule))),
-            Fit::Maybe => (self.rules.settle(Verdict::Ask, false).max(unmatched), Basis::Possibly(Rc::clone(rule))),
-            Fit::Near | Fit::No => {
+            Match::Yes => (self.rules.settle(rule.verdict, rule.preset), Basis::Rule(Rc::clone(rule))),
+            Match::Possible => {
+                (self.rules.settle(Verdict::Ask, false).max(unmatched), Basis::Possibly(Rc::clone(rule)))
+            }
+            Match::BlocksAllow | Match::No => {
                 (unmatched, Basis::Unmatched(Some(format!("it may reach a file that `{}` guards", rule.id))))
             }
         };
         // Of two rules with one verdict the user's own is named, the first by id so that their order never shows.
         // The presets list the most telling rule first.
-        let rank = |found @ (rule, fit): &&(Rc<Rule>, Fit)| {
+        let rank = |found @ (rule, fit): &&(Rc<Rule>, Match)| {
             let place = if rule.preset { (rule.origin.file.clone(), rule.origin.line) } else { (rule.id.clone(), 0) };
             (restriction(found).0, *fit, !rule.preset, std::cmp::Reverse(place))
         };
         let by_rule =
             |naming: &Naming| (self.rules.settle(naming.rule.verdict, false), Basis::Rule(Rc::clone(&naming.rule)));
-        let (verdict, basis) = match (&action.deed, fits.iter().max_by_key(rank)) {
-            (Deed::Tool { name, .. }, _) if let Some(agent) = self.rules.boundary(name) => {
+        let (verdict, basis) = match (&action.kind, fits.iter().max_by_key(rank)) {
+            (ActionKind::Tool { name, .. }, _) if let Some(agent) = self.rules.boundary(name) => {
                 (Verdict::Deny, Basis::Boundary(agent.into()))
             }
             (_, Some(strictest)) => restriction(strictest),
-            (Deed::Unknown(Doubt::Syntax | Doubt::Limit, _), None) => {
+            (ActionKind::Unknown(UnknownKind::Syntax | UnknownKind::Limit, _), None) => {
                 (self.rules.settle(Verdict::Ask, true).max(unmatched), Basis::Unreadable)
             }
             (_, None) if unknown => (unmatched, Basis::Unmatched(None)),
             (_, None) if action.inside.is_some() => (Verdict::Allow, Basis::Harmless),
-            (Deed::Unknown(..), None) if action.via == Via::Aside => (unmatched, Basis::Unmatched(None)),
-            (Deed::Path(PathUse { resolved: None, .. }) | Deed::Host(None), None) => {
+            (ActionKind::Unknown(..), None) if action.via == Via::Aside => (unmatched, Basis::Unmatched(None)),
+            (ActionKind::Path(PathUse { resolved: None, .. }) | ActionKind::Host(None), None) => {
                 (unmatched, Basis::Unmatched(Some("it is not known until the call runs".into())))
             }
-            (deed, None) => match (certain.iter().find(is_allow).or(covering.clone().find(is_allow)), deed) {
+            (kind, None) => match (certain.iter().find(is_allow).or(covering.clone().find(is_allow)), kind) {
                 (Some(naming), _) => by_rule(naming),
-                (None, Deed::Tool { understood: true, .. }) => (Verdict::Allow, Basis::Harmless),
-                (None, Deed::Run(run)) if run.unexplained.is_none() && run.disguise.is_none() => {
+                (None, ActionKind::Tool { understood: true, .. }) => (Verdict::Allow, Basis::Harmless),
+                (None, ActionKind::Run(run)) if run.unexplained.is_none() && run.disguise.is_none() => {
                     (Verdict::Allow, Basis::Harmless)
                 }
                 // A user's `ask` for a command answers for what the command does, in place of `unmatched`.
@@ -218,7 +232,7 @@ impl<'a> Judge<'a> {
                 {
                     by_rule(naming)
                 }
-                (None, Deed::Run(run)) => {
+                (None, ActionKind::Run(run)) => {
                     (unmatched, Basis::Unmatched(run.disguise.clone().or_else(|| run.unexplained.clone())))
                 }
                 (None, _) => (unmatched, Basis::Unmatched(None)),

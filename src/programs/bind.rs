@@ -3,7 +3,8 @@
 use super::Arg;
 use super::invocation::{Invocation, Value, is_path, takes_rest};
 use crate::format::{Behaviour, Case, Operand, Role, Spec};
-use crate::model::{Flag, Hole, Via, glob};
+use crate::model::{Flag, Hole, Via};
+use crate::text::glob;
 
 /// The role that the next operand would have, going by the flags seen so far. Only roles that end the flags matter.
 pub(super) fn next_role(spec: &Spec, found: &Invocation, arg: &Arg) -> Option<Operand> {

@@ -2,8 +2,9 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::UrlParts;
-use crate::model::{Text, glob};
+use crate::model::Text;
+use crate::text::glob;
+use crate::text::url::UrlParts;
 
 /// Each address in a URL, in pairs like libpq's `host=a port=1` or ODBC's `Server=a;`, or in `user/password@host`.
 /// A bare word is a database's name.

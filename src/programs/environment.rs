@@ -1,7 +1,7 @@
 //! What a variable's name says about the programs that inherit it.
 
-use crate::model::glob::listed;
 use crate::model::path;
+use crate::text::glob::listed;
 
 /// It changes how output looks, or how much of it there is, and nothing else.
 pub fn is_inert(name: &str, value: Option<&str>) -> bool {

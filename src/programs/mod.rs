@@ -1,4 +1,4 @@
-//! Arguments to roles, by spec, and the small languages of irregular programs.
+//! Arguments to roles, by spec.
 
 mod address;
 mod argument;
@@ -8,10 +8,9 @@ mod connection;
 pub mod environment;
 pub mod find;
 mod invocation;
-pub mod languages;
 mod scan;
 
-pub use address::{Address, UrlParts, address, canonical_host, is_remote};
+pub use address::{Address, address, canonical_host, is_remote};
 pub use argument::Arg;
 pub use catalog::Catalog;
 pub use connection::{connection_servers, holds_connection, server_list};

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::model::{Disk, Kind, Listing, Stat, Unreadable, path};
+use crate::model::{Disk, FileKind, Listing, Stat, Unreadable, path};
 
 /// No file system takes a name of more characters.
 const LONGEST_NAME: usize = 255;
@@ -13,12 +13,12 @@ const LONGEST_NAME: usize = 255;
 pub struct RealDisk;
 
 impl Disk for RealDisk {
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<FileKind> {
         match fs::symlink_metadata(path) {
             Ok(metadata) => Some(kind(metadata.file_type())),
             Err(error) if is_absence(&error) || path::base_name(path).chars().count() > LONGEST_NAME => None,
             // The command may get further than we do, as in `chmod 700 locked && cat locked/x`.
-            Err(_) => Some(Kind::Link),
+            Err(_) => Some(FileKind::Link),
         }
     }
 
@@ -107,14 +107,14 @@ fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
-fn kind(file_type: FileType) -> Kind {
+fn kind(file_type: FileType) -> FileKind {
     if file_type.is_file() {
-        Kind::File
+        FileKind::File
     } else if file_type.is_dir() {
-        Kind::Folder
+        FileKind::Folder
     } else if file_type.is_symlink() {
-        Kind::Link
+        FileKind::Link
     } else {
-        Kind::Special
+        FileKind::Special
     }
 }

@@ -3,14 +3,14 @@
 use std::fs::{self, Metadata};
 
 use super::disk::{RealDisk, read_file, real_path, unreadable};
-use crate::format::{Origin, Problem};
-use crate::model::{Disk, Kind, Unreadable, path};
+use crate::format::{Diagnostic, Origin};
+use crate::model::{Disk, FileKind, Unreadable, path};
 
 /// How many bytes the files of one layer may have in all.
 pub const MAX_BYTES: usize = 4 << 20;
 
 /// The metadata of what `file` leads to; `None` if nothing is there. A problem is reported at `origin`.
-pub fn find(file: &str, origin: &Origin) -> Result<Option<Metadata>, Problem> {
+pub fn find(file: &str, origin: &Origin) -> Result<Option<Metadata>, Diagnostic> {
     let found = match fs::symlink_metadata(file).map_err(unreadable) {
         Err(Unreadable::Missing) => return Ok(None),
         Ok(link) if link.is_symlink() => fs::metadata(file).map_err(unreadable),
@@ -31,7 +31,7 @@ pub fn read(
     metadata: &Metadata,
     limit: usize,
     origin: &Origin,
-) -> Result<(String, Option<Problem>), Problem> {
+) -> Result<(String, Option<Diagnostic>), Diagnostic> {
     let bytes = read_file(file, metadata, limit).map_err(|cause| failure(file, origin, &cause))?;
     Ok(String::from_utf8(bytes).map(|text| (text, None)).unwrap_or_else(|error| {
         let valid = error.as_bytes().iter().take(error.utf8_error().valid_up_to());
@@ -41,7 +41,7 @@ pub fn read(
     }))
 }
 
-pub fn failure(file: &str, origin: &Origin, cause: &Unreadable) -> Problem {
+pub fn failure(file: &str, origin: &Origin, cause: &Unreadable) -> Diagnostic {
     match cause {
         Unreadable::Missing => problem(file, origin, "does not exist", "check the path"),
         Unreadable::NotAFile => problem(file, origin, "is not a regular file", "a policy is a TOML file"),
@@ -55,7 +55,7 @@ pub fn failure(file: &str, origin: &Origin, cause: &Unreadable) -> Problem {
     }
 }
 
-pub fn problem(file: &str, origin: &Origin, what: &str, help: &str) -> Problem {
+pub fn problem(file: &str, origin: &Origin, what: &str, help: &str) -> Diagnostic {
     let subject = if origin.file == file { "this file" } else { file };
     origin.problem(format!("{subject} {what}"), Some(help.into()))
 }
@@ -73,7 +73,7 @@ pub fn locate(folder: &str, name: &str) -> String {
 /// Whether `file` is in `project` once links are followed. Both are normalized.
 pub fn is_inside(file: &str, project: &str) -> bool {
     let mut steps = path::ancestors(file).take_while(|&step| step != project);
-    if path::beneath(file, project).is_some() && steps.all(|step| RealDisk.kind(step) != Some(Kind::Link)) {
+    if path::beneath(file, project).is_some() && steps.all(|step| RealDisk.kind(step) != Some(FileKind::Link)) {
         return true;
     }
     real_path(file).zip(real_path(project)).is_some_and(|(file, project)| path::beneath(&file, &project).is_some())

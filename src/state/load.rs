@@ -7,13 +7,13 @@ use super::machine::{Machine, PROJECT_POLICY};
 use super::projects::{self, PolicyFolder};
 use super::sources::{Setting, Source, Tree};
 use super::trust::{self, Digest};
-use crate::format::{Document, Origin, Problem};
-use crate::model::{Places, path};
+use crate::format::{Diagnostic, Document, Origin};
+use crate::model::{BaseDirs, path};
 use crate::policy::{Layer, Policy, Restricting};
 
 /// A policy file with all that it extends: the layer, each file's document, the first being its own, and the problems.
 /// If there are any, the layer holds only what could be read.
-pub type Loaded = (Layer, Vec<Document>, Vec<Problem>);
+pub type Loaded = (Layer, Vec<Document>, Vec<Diagnostic>);
 
 /// The policy in force for a session in `project`. An `explicit` file stands in for the user's and the projects'.
 pub fn load(machine: &Machine, project: &str, explicit: Option<&str>) -> Policy {
@@ -38,7 +38,7 @@ pub fn load(machine: &Machine, project: &str, explicit: Option<&str>) -> Policy 
         let mut layer = checked(tree, &mut policy.problems);
         if folder != project {
             let layer = layer.as_mut().unwrap_or_else(|broken| broken);
-            projects::anchor(layer, machine.places(&folder), &policy.trusted.roots);
+            projects::anchor(layer, machine.dirs(&folder), &policy.trusted.roots);
         }
         let layer = match layer {
             Ok(layer) if is_own => layer,
@@ -78,10 +78,10 @@ pub fn load(machine: &Machine, project: &str, explicit: Option<&str>) -> Policy 
     policy
 }
 
-/// One policy file, whatever the machine: its `roots` are those that it would have in [`example_places`].
+/// One policy file, whatever the machine: its `roots` are those that it would have in [`example_dirs`].
 pub fn load_file(file: &str) -> Loaded {
-    let places = example_places();
-    loaded(read_named(file, setting(&places.home, &places.project)))
+    let dirs = example_dirs();
+    loaded(read_named(file, setting(&dirs.home, &dirs.project)))
 }
 
 /// A project's policy as it would be if trusted, with the digest of the very bytes that were read.
@@ -97,9 +97,9 @@ pub fn load_user(machine: &Machine, project: &str) -> Option<Layer> {
 }
 
 /// The made-up machine on which examples and tests run.
-pub fn example_places() -> Places {
+pub fn example_dirs() -> BaseDirs {
     let machine = Machine { managed: "/etc/callvet/policy.toml".into(), ..Machine::with_home("/home/user") };
-    Machine { binary: Some("/home/user/.cargo/bin/callvet".into()), ..machine }.places("/home/user/project")
+    Machine { binary: Some("/home/user/.cargo/bin/callvet".into()), ..machine }.dirs("/home/user/project")
 }
 
 fn setting<'a>(home: &'a str, project: &'a str) -> Setting<'a> {
@@ -111,7 +111,7 @@ fn default() -> Layer {
 }
 
 /// The tree's layer, or only its restrictions if it has problems.
-fn checked(mut tree: Tree, problems: &mut Vec<Problem>) -> Result<Layer, Box<Layer>> {
+fn checked(mut tree: Tree, problems: &mut Vec<Diagnostic>) -> Result<Layer, Box<Layer>> {
     let layer = if tree.problems.is_empty() { Ok(tree.layer) } else { Err(tree.restrictions.into()) };
     problems.append(&mut tree.problems);
     layer

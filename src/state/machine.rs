@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use super::disk::real_path;
 use super::private;
 use crate::host::Host;
-use crate::model::{Places, path};
+use crate::model::{BaseDirs, path};
 
 /// A project's policy, from its root.
 pub const PROJECT_POLICY: &str = ".claude/callvet.toml";
@@ -82,10 +82,10 @@ impl Machine {
         path::join(&self.config, "policy.toml")
     }
 
-    pub fn places(&self, project: &str) -> Places {
+    pub fn dirs(&self, project: &str) -> BaseDirs {
         let settings = self.claude_config.iter().map(|folder| path::join(folder, "settings.json"));
         let settings = settings.chain(self.host_files.iter().cloned());
-        Places {
+        BaseDirs {
             searched: None,
             home: self.home.clone(),
             project: project.into(),

@@ -14,6 +14,6 @@ mod sources;
 pub mod trust;
 
 pub use disk::RealDisk;
-pub use load::{Loaded, example_places, load, load_file, load_project, load_user};
+pub use load::{Loaded, example_dirs, load, load_file, load_project, load_user};
 pub use machine::{Machine, NoHome, PROJECT_POLICY, find_project};
 pub use remembered::RememberedDisk;

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use super::disk::{RealDisk, real_path};
 use super::machine::PROJECT_POLICY;
-use crate::analysis::{Probe, Site, Start};
+use crate::analysis::{BudgetedDisk, Placeholder, Workspace};
 use crate::format::{Matcher, Paths, Rule};
-use crate::model::{Places, glob, path};
+use crate::model::{BaseDirs, path};
 use crate::policy::Layer;
+use crate::text::glob;
 
 /// A folder that may have a project policy.
 pub struct PolicyFolder {
@@ -46,10 +47,10 @@ pub fn policy_folders(project: &str) -> Vec<PolicyFolder> {
 
 /// Ties the relative paths in a policy's own rules to its folder, `places.project`, in place of the session's.
 /// Its presets keep to the session's folder.
-pub fn anchor(layer: &mut Layer, places: Places, user_roots: &[String]) {
-    let folder = places.project.clone();
-    let site = Site::new(places, [user_roots, &layer.roots].concat());
-    let roots = site.spellings(Start::Project, &Probe::new(&RealDisk));
+pub fn anchor(layer: &mut Layer, dirs: BaseDirs, user_roots: &[String]) {
+    let folder = dirs.project.clone();
+    let workspace = Workspace::new(dirs, [user_roots, &layer.roots].concat());
+    let roots = workspace.spellings(Placeholder::Project, &BudgetedDisk::new(&RealDisk));
     let of_agents = layer.agents.iter_mut().flat_map(|agent| &mut agent.extends).flat_map(|layer| &mut layer.rules);
     for rule in layer.rules.iter_mut().chain(of_agents) {
         let rule: &mut Rule = Rc::make_mut(rule);

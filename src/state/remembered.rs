@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::RealDisk;
-use crate::model::{Disk, Kind, Listing, Stat, Unreadable};
+use crate::model::{Disk, FileKind, Listing, Stat, Unreadable};
 
 /// About how much is remembered before all of it is forgotten.
 const MAX_BYTES: usize = 512 << 10;
@@ -16,7 +16,7 @@ type Memory<T> = RefCell<HashMap<String, (usize, T)>>;
 
 #[derive(Default)]
 pub struct RememberedDisk {
-    kinds: Memory<Option<Kind>>,
+    kinds: Memory<Option<FileKind>>,
     listings: Memory<Listing>,
     texts: Memory<Result<String, Unreadable>>,
     bytes: Cell<usize>,
@@ -42,7 +42,7 @@ impl RememberedDisk {
 }
 
 impl Disk for RememberedDisk {
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<FileKind> {
         self.recall(&self.kinds, path, 0, || (RealDisk.kind(path), 0))
     }
 

@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::rc::Rc;
 
 use super::files;
-use crate::format::{AgentTable, Document, Name, Origin, Problem, Rule, Spec, did_you_mean};
+use crate::format::{AgentTable, Diagnostic, Document, Name, Origin, Rule, Spec, did_you_mean};
 use crate::model::{Unreadable, Verdict, path};
 use crate::policy::{Agent, Layer, Presets};
 
@@ -46,7 +46,7 @@ pub struct Tree {
     pub sources: Vec<Rc<Source>>,
     /// Which of `sources` each mention of a file led to, in order. A link can change this without changing a byte.
     pub mentions: Vec<usize>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
 }
 
 struct Walk<'a> {
@@ -101,7 +101,7 @@ impl Tree {
         Self::read(file, setting).unwrap_or_else(missing)
     }
 
-    pub fn broken(problem: Problem) -> Self {
+    pub fn broken(problem: Diagnostic) -> Self {
         Self { problems: vec![problem], ..Self::default() }
     }
 
@@ -143,7 +143,7 @@ impl Tree {
 
 impl Walk<'_> {
     /// What `file` adds to the layer being built. If it is there already, that is its settings alone.
-    fn file(&mut self, file: &str, metadata: &Metadata, origin: &Origin) -> Result<Layer, Problem> {
+    fn file(&mut self, file: &str, metadata: &Metadata, origin: &Origin) -> Result<Layer, Diagnostic> {
         let identity = (metadata.dev(), metadata.ino());
         if self.setting.confined && !files::is_inside(file, self.setting.project) {
             let what = "lies outside the project, whose policy is not trusted";
@@ -171,7 +171,7 @@ impl Walk<'_> {
         Ok(layer)
     }
 
-    fn read(&mut self, file: &str, metadata: &Metadata, origin: &Origin) -> Result<Rc<Source>, Problem> {
+    fn read(&mut self, file: &str, metadata: &Metadata, origin: &Origin) -> Result<Rc<Source>, Diagnostic> {
         let used: usize = self.tree.sources.iter().map(|source| source.text.len()).sum();
         let (text, not_utf8) = files::read(file, metadata, files::MAX_BYTES.saturating_sub(used), origin)?;
         let (mut document, problems) = Document::read(file, &text);
@@ -246,7 +246,7 @@ impl Walk<'_> {
         layer
     }
 
-    fn include(&mut self, Name { text: name, origin }: &Name) -> Result<Layer, Problem> {
+    fn include(&mut self, Name { text: name, origin }: &Name) -> Result<Layer, Diagnostic> {
         if !name.contains(['/', '.']) {
             let all = || {
                 let names: Vec<_> = Presets::names().collect();

@@ -19,7 +19,7 @@ fn decide(scratch: &Scratch, call: Call) -> String {
     let policy = state::load(&machine, project, None);
     assert!(!policy.problems.is_empty());
     let call = Call { cwd: Some(project.into()), ..call };
-    let evaluation = policy::judge(&call, &policy, &machine.places(project), &RealDisk);
+    let evaluation = policy::judge(&call, &policy, &machine.dirs(project), &RealDisk);
     match evaluation.deciding().and_then(|finding| finding.rule()) {
         Some(rule) => format!("{} {}", evaluation.verdict, rule.id),
         None => evaluation.verdict.to_string(),

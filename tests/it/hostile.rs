@@ -121,8 +121,8 @@ fn set_mode(scratch: &Scratch, name: &str, mode: u32) {
 
 /// Checks the table with each trap in each place.
 #[track_caller]
-fn with_traps(traps: &[Trap], places: &[&str], policy: &str, table: &str) {
-    for (trap, place) in traps.iter().flat_map(|trap| places.iter().map(move |place| (trap, place))) {
+fn with_traps(traps: &[Trap], dirs: &[&str], policy: &str, table: &str) {
+    for (trap, place) in traps.iter().flat_map(|trap| dirs.iter().map(move |place| (trap, place))) {
         let scratch = Scratch::with_policy(policy);
         trap.set(&scratch, place);
         Hook::new(&scratch).check(&format!("{trap:?} at {place}"), table);
@@ -181,8 +181,8 @@ fn a_trap_for_the_log_changes_no_verdict() {
 
 #[test]
 fn a_trap_among_the_requests_lets_no_deferred_call_through() {
-    let places = ["", "/requests", "/requests/0.json", "/parked", "/parked/call-1"];
-    for (trap, name) in TRAPS.into_iter().flat_map(|trap| places.map(|name| (trap, name))) {
+    let dirs = ["", "/requests", "/requests/0.json", "/parked", "/parked/call-1"];
+    for (trap, name) in TRAPS.into_iter().flat_map(|trap| dirs.map(|name| (trap, name))) {
         let scratch = Scratch::with_policy(DEFERRING);
         let hook = Hook::started(&scratch, HEADLESS);
         hook.check("a sound disk", "defer make");

@@ -2,7 +2,7 @@
 
 use callvet::host::native::{NativeRule, Root, Target};
 use callvet::model::Verdict;
-use callvet::state::example_places;
+use callvet::state::example_dirs;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
@@ -187,7 +187,7 @@ fn no_allow_is_widened_and_no_deny_narrowed() {
                 let names = ["/a", "/a", "/x.b", "/ab", "/c"];
                 let file = [PROJECT, dice.pick(&["", "/a", "/c"]), dice.pick(&["", "/a"]), dice.pick(&names)].concat();
                 let ours = world.tool("Write", json!({ "file_path": file })).verdict == verdict;
-                compare(paths.matches(&file, &example_places()), ours, &file);
+                compare(paths.matches(&file, &example_dirs()), ours, &file);
             }
         }
     }

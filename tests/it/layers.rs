@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use callvet::format::Log;
-use callvet::model::{Disk, Kind, Unreadable, Verdict};
+use callvet::model::{Disk, FileKind, Unreadable, Verdict};
 use callvet::policy::{Layer, Policy, Presets};
 use callvet::state::{self, Machine, RealDisk};
 
@@ -200,10 +200,10 @@ fn the_disk_is_read_within_limits() {
     scratch.link("d/link", "file");
     fifo(&scratch, "d/fifo");
     for (name, kind, limit, contents) in [
-        ("d/link", Some(Kind::Link), 4, Ok("1234".into())),
-        ("d/file", Some(Kind::File), 3, Err(Unreadable::TooLarge)),
-        ("d/fifo", Some(Kind::Special), 4, Err(Unreadable::NotAFile)),
-        ("d", Some(Kind::Folder), 4, Err(Unreadable::NotAFile)),
+        ("d/link", Some(FileKind::Link), 4, Ok("1234".into())),
+        ("d/file", Some(FileKind::File), 3, Err(Unreadable::TooLarge)),
+        ("d/fifo", Some(FileKind::Special), 4, Err(Unreadable::NotAFile)),
+        ("d", Some(FileKind::Folder), 4, Err(Unreadable::NotAFile)),
         ("d/file/x", None, 4, Err(Unreadable::Missing)),
     ] {
         let path = at(&scratch, name);

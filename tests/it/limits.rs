@@ -1,14 +1,15 @@
 //! Past a limit the answer is a refusal, and never a crash. What that costs is shown by benches/limits.py.
 
 use callvet::analysis::limits;
-use callvet::model::{Deed, Doubt, Verdict};
+use callvet::model::{ActionKind, UnknownKind, Verdict};
 
 use crate::support::World;
 
 /// The verdict, and whether a limit was passed. A test's thread has a quarter of the hook's stack.
 fn answer(command: &str) -> (Verdict, bool) {
     let evaluation = World::new("").bash(command);
-    let limited = evaluation.findings.iter().any(|found| matches!(found.action.deed, Deed::Unknown(Doubt::Limit, _)));
+    let limited =
+        evaluation.findings.iter().any(|found| matches!(found.action.kind, ActionKind::Unknown(UnknownKind::Limit, _)));
     (evaluation.verdict, limited)
 }
 

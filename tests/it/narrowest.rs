@@ -18,7 +18,7 @@ command = "mytool wipe"
 
 fn rules(call: &Call) -> String {
     let world = World::new(POLICY);
-    match policy::narrowest(call, &world.policy, &state::example_places(), &world) {
+    match policy::narrowest(call, &world.policy, &state::example_dirs(), &world) {
         Ok(grants) => {
             grants.iter().map(|grant| grant.to_string().replace("[[allow]]\n", "").replace('\n', "; ")).collect()
         }

@@ -1,7 +1,7 @@
 //! The proof behind `diff --fail-on-loosen`: what it accepts, and that the engine agrees whenever it does.
 
-use callvet::policy::review::{self, Bench, Trial};
-use callvet::state::example_places;
+use callvet::policy::review::{self, TestRunner, Trial};
+use callvet::state::example_dirs;
 
 use crate::support::Dice;
 use crate::support::world::layer;
@@ -130,9 +130,9 @@ fn policy(genes: &[usize]) -> String {
 fn no_verdict_gets_milder_under_a_proven_change() {
     let rounds = std::env::var("CALLVET_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
     let mut dice = Dice(0x2545_f491_4f6c_dd1d);
-    let places = example_places();
-    let plain = COMMANDS.split(';').map(|command| Trial::command(command.trim(), &places));
-    let plain = plain.chain([Trial::tool("Ship", serde_json::json!({}), &places)]);
+    let dirs = example_dirs();
+    let plain = COMMANDS.split(';').map(|command| Trial::command(command.trim(), &dirs));
+    let plain = plain.chain([Trial::tool("Ship", serde_json::json!({}), &dirs)]);
     let trials: Vec<_> = plain.flat_map(|trial| [None, Some("r")].map(|agent| trial.clone().by(agent))).collect();
     let (mut tightened, mut wrong) = (0, Vec::new());
     for _ in 0..rounds {
@@ -147,7 +147,7 @@ fn no_verdict_gets_milder_under_a_proven_change() {
             if !review::unproven(&policies[from].trusted, &policies[to].trusted).is_empty() {
                 continue;
             }
-            let [before, after] = [from, to].map(|side| Bench::new(&policies[side], &places));
+            let [before, after] = [from, to].map(|side| TestRunner::new(&policies[side], &dirs));
             let shifts: Vec<_> =
                 trials.iter().map(|own| after.judge(own).verdict.cmp(&before.judge(own).verdict)).collect();
             tightened += usize::from(shifts.iter().any(|shift| shift.is_gt()));

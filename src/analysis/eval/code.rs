@@ -8,7 +8,7 @@ use crate::analysis::frame::Input;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::{ARGUMENTS, Flow, Function, State, Variable};
 use crate::analysis::{Analyser, Frame, limits};
-use crate::model::{Access, Deed, Doubt, Effect, Hole, Span, Text, Unreadable, Via, path};
+use crate::model::{Access, ActionKind, Effect, Hole, Span, Text, UnknownKind, Unreadable, Via, path};
 use crate::programs::Arg;
 use crate::shell;
 use crate::shell::tree::{Bash3, List, Parsed, SyntaxError};
@@ -33,7 +33,11 @@ impl Analyser<'_> {
         }
         let text = command.get(..command.floor_char_boundary(limits::COMMAND_BYTES)).unwrap_or_default();
         if text.contains('\0') {
-            self.emit(Deed::Unknown(Doubt::Syntax, "the command holds a NUL byte".into()), whole, Via::Aside);
+            self.emit(
+                ActionKind::Unknown(UnknownKind::Syntax, "the command holds a NUL byte".into()),
+                whole,
+                Via::Aside,
+            );
         }
         let text = text.replace('\0', " ");
         let Parsed { list, bash3, .. } = self.parse(&text);
@@ -72,7 +76,7 @@ impl Analyser<'_> {
     fn as_bash3(&mut self, text: &str, bash3: Bash3, state: &State) {
         let Some((span, _)) = bash3.differs.filter(|_| bash3.misreads && !self.frame.lenient) else { return };
         // On other systems this text is only text, and no cause for a stop.
-        if self.probe.kind(MACOS).is_none() || !self.spend(text.len() * 2) {
+        if self.disk.kind(MACOS).is_none() || !self.spend(text.len() * 2) {
             return;
         }
         let enter = |frame: &mut Frame| {
@@ -98,7 +102,7 @@ impl Analyser<'_> {
         } else if self.frame.lenient {
             self.doubt(error.span, error.message.clone());
         } else {
-            self.emit(Deed::Unknown(Doubt::Syntax, error.message.clone()), error.span, Via::Aside);
+            self.emit(ActionKind::Unknown(UnknownKind::Syntax, error.message.clone()), error.span, Via::Aside);
         }
     }
 
@@ -239,7 +243,7 @@ impl Analyser<'_> {
             for text in self.files.contents(source).to_vec() {
                 self.script(file, span, &Script { text, fresh: true }, &mut judge);
             }
-            match self.probe.read(source, limits::SCRIPT_BYTES) {
+            match self.disk.read(source, limits::SCRIPT_BYTES) {
                 Ok(text) if is_text || !text.contains('\0') => {
                     let text = Rc::new(Text::from(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")));
                     self.script(file, span, &Script { text, fresh: false }, &mut judge);
@@ -267,7 +271,7 @@ impl Analyser<'_> {
             return self.limit(span, "scripts start scripts too deeply");
         }
         self.scripts.push(name.into());
-        let shown = path::beneath(name, &self.site.places.project).unwrap_or(name);
+        let shown = path::beneath(name, &self.workspace.dirs.project).unwrap_or(name);
         let enter = |frame: &mut Frame| {
             frame.pin(span);
             frame.inside = Some(shown.into());

@@ -6,9 +6,9 @@
 use crate::analysis::expand::pattern;
 use crate::analysis::state::{ARGUMENTS, Flow, State};
 use crate::analysis::{Analyser, Frame, limits};
-use crate::model::glob::{self, Case};
 use crate::programs::Arg;
 use crate::shell::tree::{Command, Form, Operator, Part, Word};
+use crate::text::glob::{self, Case};
 
 impl Analyser<'_> {
     /// The variables in `words`, if there are some and their values are certain.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::simple::Line;
 use crate::analysis::Analyser;
 use crate::analysis::state::{Flow, State, Variable};
-use crate::model::{Hole, Kind, Span, Text, path};
+use crate::model::{FileKind, Hole, Span, Text, path};
 use crate::programs::Arg;
 
 /// The folder stack is kept as a variable that no script can name.
@@ -66,15 +66,15 @@ impl Analyser<'_> {
             _ => return None,
         };
         let folder = path::normalize(&state.absolute(name.known().filter(|name| !name.starts_with('-'))?)?);
-        let places = &self.site.places;
-        let mut roots = ["/tmp", places.project.as_str()].into_iter().chain(places.tmpdir.as_deref());
+        let dirs = &self.workspace.dirs;
+        let mut roots = ["/tmp", dirs.project.as_str()].into_iter().chain(dirs.tmpdir.as_deref());
         if self.frame.remote || !roots.any(|root| path::beneath(&folder, root).is_some()) {
             return None;
         }
-        let is_clear = |(level, entry): (usize, &str)| match self.probe.target_kind(entry) {
+        let is_clear = |(level, entry): (usize, &str)| match self.disk.target_kind(entry) {
             _ if self.files.is_reshaped(entry) || !self.files.contents(entry).is_empty() => false,
             None => level == 0 || parents,
-            Some(kind) => kind == Kind::Folder,
+            Some(kind) => kind == FileKind::Folder,
         };
         let clear = path::ancestors(&folder).filter(|entry| *entry != "/").enumerate().all(is_clear);
         clear.then(|| folder.into())
@@ -91,11 +91,11 @@ impl Analyser<'_> {
                 return Some(logical);
             }
             let mut reshaped = false;
-            let resolved = self.probe.trace(&absolute, true, |entry| reshaped |= self.files.is_reshaped(entry));
+            let resolved = self.disk.trace(&absolute, true, |entry| reshaped |= self.files.is_reshaped(entry));
             if physical || reshaped {
                 return resolved.filter(|_| !reshaped);
             }
-            if self.probe.resolve(&logical) != resolved {
+            if self.disk.resolve(&logical) != resolved {
                 self.doubt(span, "`..` after a link may lead to either of two folders");
             }
             Some(logical)

@@ -90,7 +90,7 @@ impl Analyser<'_> {
         let earlier = self.files.contents(file).last().filter(|_| append);
         let mut whole = earlier.map(|earlier| Text::clone(earlier)).unwrap_or_default();
         if append && earlier.is_none() {
-            whole = self.probe.read(file, limits::SCRIPT_BYTES).unwrap_or_default().into();
+            whole = self.disk.read(file, limits::SCRIPT_BYTES).unwrap_or_default().into();
         }
         whole.push(text);
         if self.spend(whole.size()) {

@@ -1,7 +1,8 @@
 //! Collects the pieces of one word, splitting it into fields where the shell would.
 
 use crate::analysis::state::State;
-use crate::model::{Hole, Piece, Text, glob};
+use crate::model::{Hole, Piece, Text};
+use crate::text::glob;
 
 #[derive(Debug, Default)]
 pub(super) struct Field {

@@ -6,9 +6,9 @@ use super::fields::Field;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, limits};
-use crate::model::glob::{self, Case};
-use crate::model::{Access, Hole, Kind, Search, Span, Text, Via, path};
+use crate::model::{Access, FileKind, Hole, Search, Span, Text, Via, path};
 use crate::programs::Arg;
+use crate::text::glob::{self, Case};
 
 impl Analyser<'_> {
     /// Adds the words that a field stands for.
@@ -80,7 +80,7 @@ impl Analyser<'_> {
     /// What a pattern matches now, or the search that covers it. `None` if that cannot be told.
     pub(in crate::analysis) fn glob(&mut self, state: &State, pattern: &str, span: Span) -> Option<Vec<Text>> {
         let root = state.absolute(&glob::unescape(fixed_folder(pattern)))?;
-        let resolved = self.probe.resolve(&root);
+        let resolved = self.disk.resolve(&root);
         if resolved.as_ref().is_none_or(|root| self.files.is_reshaped_beneath(root)) {
             self.doubt(span, "this glob may match something that the call moves or links");
         }
@@ -114,7 +114,7 @@ impl Analyser<'_> {
             let entry = path::beneath(file, folder).and_then(|rest| path::parts(rest).next());
             entry.is_some_and(|entry| glob::matches(wild, entry, Case::Exact))
         };
-        if self.files.racing_globs.iter().any(fits) && self.probe.kind(file).is_none() {
+        if self.files.racing_globs.iter().any(fits) && self.disk.kind(file).is_none() {
             self.doubt(span, "a glob that is matched meanwhile may take in this new file");
         }
     }
@@ -135,20 +135,20 @@ impl Analyser<'_> {
             }
             let mut longer = Vec::new();
             for name in &names {
-                let folder = self.probe.resolve(&state.absolute(name)?)?;
-                let listing = self.probe.list(&folder, limits::FOLDER_ENTRIES);
+                let folder = self.disk.resolve(&state.absolute(name)?)?;
+                let listing = self.disk.list(&folder, limits::FOLDER_ENTRIES);
                 if !listing.complete || !self.spend(listing.entries.len() * (part.len() + 8)) {
                     return None;
                 }
                 let visible = |entry: &str| !entry.starts_with('.') || part.starts_with('.') || part.starts_with("\\.");
-                let fits = |(entry, kind): &&(String, Kind)| {
+                let fits = |(entry, kind): &&(String, FileKind)| {
                     visible(entry)
-                        && (slash.is_empty() || *kind != Kind::File)
+                        && (slash.is_empty() || *kind != FileKind::File)
                         && glob::matches(part, entry, Case::Exact)
                 };
                 longer.extend(listing.entries.iter().filter(fits).map(|(entry, _)| [name, entry, slash].concat()));
-                let is_new = |entry: &str| self.probe.kind(&path::join(&folder, entry)).is_none();
-                let made = self.files.made_in(&folder).map(|entry| (entry.to_owned(), Kind::Folder));
+                let is_new = |entry: &str| self.disk.kind(&path::join(&folder, entry)).is_none();
+                let made = self.files.made_in(&folder).map(|entry| (entry.to_owned(), FileKind::Folder));
                 let made: Vec<_> = made.filter(|entry| fits(&entry) && is_new(&entry.0)).collect();
                 if !made.is_empty() {
                     self.doubt(span, "this glob may match a file that the call creates");
@@ -161,9 +161,9 @@ impl Analyser<'_> {
             names = longer;
         }
         let is_there = |name: &String| {
-            let there = state.absolute(name).and_then(|name| self.probe.trace(&name, name.ends_with('/'), |_| {}));
+            let there = state.absolute(name).and_then(|name| self.disk.trace(&name, name.ends_with('/'), |_| {}));
             there.is_none_or(|there| {
-                self.probe.kind(&there).is_some_and(|kind| kind == Kind::Folder || !name.ends_with('/'))
+                self.disk.kind(&there).is_some_and(|kind| kind == FileKind::Folder || !name.ends_with('/'))
             })
         };
         names.retain(|name| exists || is_there(name));

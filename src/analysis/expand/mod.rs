@@ -192,7 +192,7 @@ impl Analyser<'_> {
     }
 
     fn tilde(&mut self, state: &State, tilde: &str, span: Span) -> Text {
-        let home = &self.site.places.home;
+        let home = &self.workspace.dirs.home;
         match tilde.get(1..).unwrap_or_default() {
             "" if state.variable("HOME").is_some_and(|home| home.values.is_empty()) => home.as_str().into(),
             "" => self.value(state, "HOME", span),

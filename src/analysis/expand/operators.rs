@@ -4,10 +4,10 @@ use super::Tildes;
 use super::fields::pattern;
 use crate::analysis::Analyser;
 use crate::analysis::state::{State, Variable};
-use crate::model::glob::{self, Case};
 use crate::model::{Effect, Hole, Span, Text, Via};
 use crate::programs::environment;
 use crate::shell::tree::{Operator, Parameter, Part, Word};
+use crate::text::glob::{self, Case};
 
 /// Patterns are applied only to values up to this size, since each cut point is tried.
 const PATTERN_BYTES: usize = 512;

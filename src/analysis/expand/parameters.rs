@@ -71,16 +71,16 @@ impl Analyser<'_> {
                 Variable::list([Text::any()])
             };
         }
-        let places = &self.site.places;
+        let dirs = &self.workspace.dirs;
         let value = match name {
             ARGUMENTS => return Variable::uncounted(Text::any()),
             "HOME" if self.frame.remote => "~".into(),
-            "HOME" => places.home.as_str().into(),
+            "HOME" => dirs.home.as_str().into(),
             "IFS" => " \t\n".into(),
             // Whichever shell it is, it reads a command much as sh does.
             "SHELL" => Text::join([&Hole::Inherited("{SHELL%/*}".into()).into(), &"sh".into()], "/"),
             "PWD" => state.cwd.as_deref().map_or_else(Text::any, Text::from),
-            "TMPDIR" if let Some(tmp) = places.tmpdir.as_deref().filter(|_| !self.frame.remote) => tmp.into(),
+            "TMPDIR" if let Some(tmp) = dirs.tmpdir.as_deref().filter(|_| !self.frame.remote) => tmp.into(),
             "BASH_SOURCE" if let Some(script) = state.variable("0") => script.first(),
             "0" | "!" | "-" | "_" => Text::any(),
             _ if environment::is_numeric(name) => Hole::Token.into(),

@@ -6,7 +6,7 @@ use super::Running;
 use crate::analysis::Analyser;
 use crate::analysis::paths::Touch;
 use crate::format::Role;
-use crate::model::{Access, Kind, Text, Via, path};
+use crate::model::{Access, FileKind, Text, Via, path};
 use crate::programs::{Arg, Invocation, Value};
 
 fn is_symbolic(found: &Invocation) -> bool {
@@ -27,7 +27,7 @@ impl Analyser<'_> {
         let Some((dest, name)) = dest.and_then(|dest| state.absolute(dest.arg.known()?)).zip(source.known()) else {
             return source.clone();
         };
-        let into = self.probe.target_kind(&dest) == Some(Kind::Folder) || dest.ends_with('/');
+        let into = self.disk.target_kind(&dest) == Some(FileKind::Folder) || dest.ends_with('/');
         let folder = if into { &dest } else { dest.rsplit_once('/').map_or("/", |(folder, _)| folder) };
         Arg::new(path::join(folder, name), source.span)
     }
@@ -56,9 +56,9 @@ impl Analyser<'_> {
             self.touch(state, &dest.arg, &Touch::file(Access::Write, dest.via.clone()));
         }
         let located = self.locate(state, &dest.arg.text);
-        let kind = located.as_ref().and_then(|located| self.probe.kind(located));
+        let kind = located.as_ref().and_then(|located| self.disk.kind(located));
         let spelt_as_folder = dest.arg.text.to_string().ends_with('/') || sources.len() > 1 || dest.position.is_none();
-        let into = (kind == Some(Kind::Folder) || spelt_as_folder) && !found.has_any(&["--no-target-directory"]);
+        let into = (kind == Some(FileKind::Folder) || spelt_as_folder) && !found.has_any(&["--no-target-directory"]);
         // The call itself may have made the folder.
         let perhaps_into = into || (kind.is_none() && located.is_some_and(|located| self.files.may_exist(&located)));
         for source in sources.into_iter().filter(|source| !source.arg.text.is("")) {
@@ -72,7 +72,7 @@ impl Analyser<'_> {
             let inside = (perhaps_into && !nameless).then(|| Text::join([&dest.arg.text, &name], "/"));
             let itself = (!into || merges || nameless).then(|| dest.arg.text.clone());
             let from = self.locate(state, &self.source_path(running, &source.arg).text);
-            let is_file = from.as_ref().is_some_and(|from| self.probe.kind(from) == Some(Kind::File));
+            let is_file = from.as_ref().is_some_and(|from| self.disk.kind(from) == Some(FileKind::File));
             let reshapes = source.role != Role::Read || (recursive && !is_file);
             let touch =
                 Touch { access: Access::Write, tree: (reshapes && !is_file).then(Rc::default), via: dest.via.clone() };
@@ -81,7 +81,7 @@ impl Analyser<'_> {
             {
                 let entry = target.known().and_then(|target| state.absolute(target));
                 self.touch(state, &Arg { text: target, glob: None, ..dest.arg.clone() }, &touch);
-                match (entry.and_then(|entry| self.probe.trace(&entry, merges, |_| {})), &from) {
+                match (entry.and_then(|entry| self.disk.trace(&entry, merges, |_| {})), &from) {
                     (Some(entry), _) if merges => self.files.unpack(entry),
                     (Some(entry), _) if reshapes => self.files.replace(entry, from.clone()),
                     (Some(entry), Some(from)) => self.files.copy(entry, from.clone()),

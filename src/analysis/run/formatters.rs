@@ -5,8 +5,9 @@ use super::pathspecs::work_tree;
 use crate::analysis::Analyser;
 use crate::analysis::paths::Touch;
 use crate::format::Role;
-use crate::model::{Access, Kind, Search, Via, glob, path};
+use crate::model::{Access, FileKind, Search, Via, path};
 use crate::programs::Arg;
+use crate::text::glob;
 
 /// Go's `dir/...` is all the packages beneath dir, and a formatter may itself match `dir/{a,b}/**/*.ts`.
 fn fixed_part(word: &str) -> &str {
@@ -26,16 +27,16 @@ impl Analyser<'_> {
         let mut is_aimed = false;
         for operand in &found.operands {
             let fixed = operand.known().map(|word| Arg::new(fixed_part(word), operand.span));
-            let kind = fixed.as_ref().and_then(|fixed| self.probe.kind(&self.locate(state, &fixed.text)?));
+            let kind = fixed.as_ref().and_then(|fixed| self.disk.kind(&self.locate(state, &fixed.text)?));
             is_aimed |= kind.is_some() || operand.known().is_none_or(|word| path::base_name(word).contains('.'));
             match fixed.zip(kind) {
-                Some((folder, Kind::Folder)) => self.touch(state, &folder, &tree),
+                Some((folder, FileKind::Folder)) => self.touch(state, &folder, &tree),
                 Some((file, _)) if !has_edits => self.touch(state, &file, &Touch::file(Access::Write, Via::Itself)),
                 _ => {}
             }
         }
         // Cargo formats the whole package, wherever in it it starts.
-        let has_manifest = |folder: &&str| self.probe.kind(&path::join(folder, "Cargo.toml")).is_some();
+        let has_manifest = |folder: &&str| self.disk.kind(&path::join(folder, "Cargo.toml")).is_some();
         let here = self.locate(state, &".".into()).filter(|_| found.program() == "cargo");
         let package = here.as_deref().and_then(|here| path::ancestors(here).find(has_manifest));
         if package.is_some() || !is_aimed {

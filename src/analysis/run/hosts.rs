@@ -3,8 +3,10 @@
 use super::Running;
 use crate::analysis::Analyser;
 use crate::format::Role;
-use crate::model::{Effect, Text, Via, glob};
-use crate::programs::{self, Address, Arg, UrlParts, environment};
+use crate::model::{Effect, Text, Via};
+use crate::programs::{self, Address, Arg, environment};
+use crate::text::glob;
+use crate::text::url::UrlParts;
 
 /// Where the URL starts in a word that is one, or is a requirement like `name @ URL` or `name@URL`.
 fn url_start(word: &str) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! The word lists of policies/lists/. Each holds `*` patterns between white space, and comment lines.
 
-use crate::model::glob;
+use crate::text::glob;
 
 pub struct List(&'static str);
 

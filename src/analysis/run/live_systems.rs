@@ -4,8 +4,8 @@ use std::net::IpAddr;
 
 use super::settings::{Setting, Source, own_words};
 use super::{Running, lists};
-use crate::model::glob;
 use crate::programs::{self, Address};
+use crate::text::glob;
 
 /// Why the command may reach a live system.
 pub(super) fn live_system(running: &Running, settings: &[Setting]) -> Option<String> {

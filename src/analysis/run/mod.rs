@@ -32,9 +32,9 @@ use std::rc::Rc;
 
 use super::eval::Line;
 use super::state::{Flow, State, Variable};
-use super::{Analyser, Frame, Start, limits};
+use super::{Analyser, Frame, Placeholder, limits};
 use crate::format::Role;
-use crate::model::{Deed, Effect, Hole, Piece, Run, Text, Via, path};
+use crate::model::{ActionKind, Effect, Hole, Piece, Run, Text, Via, path};
 use crate::programs::{self, Arg, Invocation, environment};
 
 /// A command while its actions are worked out.
@@ -49,7 +49,7 @@ impl Analyser<'_> {
     pub(super) fn builtin_run(&mut self, line: Line, name: &str, state: &State) -> usize {
         let found = programs::read(self.catalog, name, line.args());
         let run = Run { unexplained: None, open: false, disguise: None, ..self.describe(line, &found, state) };
-        self.emit(Deed::Run(run.into()), line.span, Via::Itself)
+        self.emit(ActionKind::Run(run.into()), line.span, Via::Itself)
     }
 
     fn describe(&self, line: Line, found: &Invocation, state: &State) -> Run {
@@ -107,7 +107,7 @@ impl Analyser<'_> {
         }
         self.vouch(&mut run, &running, &outside);
         let open = run.open;
-        let owner = self.emit(Deed::Run(run.into()), line.span, Via::Itself);
+        let owner = self.emit(ActionKind::Run(run.into()), line.span, Via::Itself);
         let query = queries::query(&running).filter(|_| !self.frame.lenient);
         let enter = |frame: &mut Frame| (frame.owner, frame.package, frame.query) = (Some(owner), None, query);
         self.framed(enter, |this| {
@@ -141,7 +141,7 @@ impl Analyser<'_> {
         let by_path = word.known().is_some_and(|word| !environment::is_system_program(word));
         by_path.then(|| self.locate(state, &word.text)).flatten().is_some_and(|file| {
             let file = self.files.origin(&file).unwrap_or(file);
-            self.site.spellings(Start::Own, self.probe).contains(&file)
+            self.workspace.spellings(Placeholder::Own, self.disk).contains(&file)
         })
     }
 
@@ -228,10 +228,10 @@ impl Analyser<'_> {
             let Some(here) = self.locate(state, &".".into()) else { return true };
             let (name, word) = entry.split_once(':').unwrap_or((entry, ""));
             let holds_word = |file: &str| {
-                word.is_empty() || self.probe.read(file, limits::SCRIPT_BYTES).map_or(true, |text| text.contains(word))
+                word.is_empty() || self.disk.read(file, limits::SCRIPT_BYTES).map_or(true, |text| text.contains(word))
             };
             let mut files = path::ancestors(&here).map(|folder| path::normalize(&path::join(folder, name)));
-            files.any(|file| self.files.may_exist(&file) || (self.probe.kind(&file).is_some() && holds_word(&file)))
+            files.any(|file| self.files.may_exist(&file) || (self.disk.kind(&file).is_some() && holds_word(&file)))
         })
     }
 
@@ -244,9 +244,9 @@ impl Analyser<'_> {
         // A project's own copy of a tool, like `.venv/bin/pytest`, is project code as much as what the tool runs.
         let in_project = || {
             let file = run.words.first().and_then(Text::known).and_then(|word| state.absolute(word));
-            let file = file.and_then(|file| self.probe.trace(&file, false, |_| {}));
+            let file = file.and_then(|file| self.disk.trace(&file, false, |_| {}));
             file.is_some_and(|file| {
-                self.site.projects(self.probe).iter().any(|root| path::beneath(&file, root).is_some())
+                self.workspace.projects(self.disk).iter().any(|root| path::beneath(&file, root).is_some())
             })
         };
         let steering = state

@@ -10,7 +10,7 @@ use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, limits};
 use crate::format::{Role, Style};
-use crate::model::{Access, Deed, Doubt, Effect, Search, Span, Text, Via};
+use crate::model::{Access, ActionKind, Effect, Search, Span, Text, UnknownKind, Via};
 use crate::programs::{self, Address, Arg, Value};
 
 /// How a command treats all of its paths.
@@ -90,7 +90,7 @@ impl Analyser<'_> {
             Role::Read if *implied && matches!(found.program(), "rg" | "ag") && self.is_piped() => {}
             Role::TextOrRead => {
                 let file = self.locate(state, &arg.text);
-                if file.is_none_or(|file| self.probe.kind(&file).is_some() || self.files.may_exist(&file)) {
+                if file.is_none_or(|file| self.disk.kind(&file).is_some() || self.files.may_exist(&file)) {
                     self.touch(state, arg, &touch(Access::Read));
                 }
             }
@@ -130,10 +130,10 @@ impl Analyser<'_> {
             // A rule that names the command does not vouch for this, unless it names the flag too.
             Role::Opaque if position.is_none() && self.frame.inside.is_none() => {
                 let why = format!("what it does with `{}` cannot be followed", arg.text);
-                self.emit(Deed::Unknown(Doubt::Value, why), arg.span, via.clone());
+                self.emit(ActionKind::Unknown(UnknownKind::Value, why), arg.span, via.clone());
                 // `curl -K file` and `--connect-to` can send the request anywhere.
                 if matches!(found.program(), "curl" | "wget") {
-                    self.emit(Deed::Host(None), arg.span, via.clone());
+                    self.emit(ActionKind::Host(None), arg.span, via.clone());
                 }
             }
             Role::Attach => self.attachment(state, arg, via),
@@ -162,7 +162,7 @@ impl Analyser<'_> {
 
     pub(in crate::analysis) fn reach(&mut self, hosts: Vec<Option<String>>, span: Span, via: &Via) {
         for host in hosts {
-            self.emit(Deed::Host(host), span, via.clone());
+            self.emit(ActionKind::Host(host), span, via.clone());
         }
     }
 
@@ -214,7 +214,7 @@ impl Analyser<'_> {
     /// Code at a path, such as a test file. What is not plainly a path, like a test's name, counts as one in the folder.
     pub(super) fn project_path(&mut self, state: &State, arg: &Arg, via: &Via) {
         let place = match arg.text.pieces() {
-            [crate::model::Piece::Hole(crate::model::Hole::Found { root, .. })] => self.probe.resolve(root),
+            [crate::model::Piece::Hole(crate::model::Hole::Found { root, .. })] => self.disk.resolve(root),
             _ => self.locate(state, &arg.text),
         };
         if arg.known().is_none_or(|name| !matches!(name, "" | "-" | "/dev/null")) {

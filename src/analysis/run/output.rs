@@ -7,8 +7,9 @@ use super::pathspecs::work_tree;
 use crate::analysis::frame::Input;
 use crate::analysis::{Analyser, limits};
 use crate::format::Role;
-use crate::model::{Hole, Kind, Piece, Search, Text, glob, path};
+use crate::model::{FileKind, Hole, Piece, Search, Text, path};
 use crate::programs::{Arg, Invocation, environment};
+use crate::text::glob;
 
 impl Analyser<'_> {
     /// Output that is probably this text. It counts as unknown, and where it is run as code, the text still restricts.
@@ -68,12 +69,12 @@ impl Analyser<'_> {
             {
                 let resolved =
                     self.locate(state, &found.operands.first()?.text).filter(|_| self.files.reshapings() == 0)?;
-                self.probe.kind(&resolved).and_then(|_| line(resolved.into()))
+                self.disk.kind(&resolved).and_then(|_| line(resolved.into()))
             }
             (["mktemp"], _) => line(self.temporary(running)?.into()),
             (["which" | "command"], [Some("callvet")])
                 if found.has_only(&["-v"])
-                    && let [binary, _state] = self.site.places.own.as_slice() =>
+                    && let [binary, _state] = self.workspace.dirs.own.as_slice() =>
             {
                 line(binary.as_str().into())
             }
@@ -155,7 +156,7 @@ impl Analyser<'_> {
         let mut name = state.absolute(&path::join(folder, template))?;
         // Each place in the call gets one name, so that a loop around it settles.
         name.push_str(&self.files.temporary_number((self.frame.route, running.line.span)).to_string());
-        while self.probe.trace(&name, false, |_| {}).and_then(|entry| self.probe.kind(&entry)).is_some() {
+        while self.disk.trace(&name, false, |_| {}).and_then(|entry| self.disk.kind(&entry)).is_some() {
             name.push('X');
         }
         if found.has_any(&["-d"]) && found.has_only(&["-d", "-t", "-q"]) && folder == "/tmp" && !template.contains('/')
@@ -169,9 +170,9 @@ impl Analyser<'_> {
     fn listed_files(&self, running: &Running) -> Option<Text> {
         let mut lines = Text::default();
         for operand in &running.found.operands {
-            match self.probe.kind(&self.locate(&running.state, &operand.text).filter(|_| !self.files.created)?) {
-                Some(Kind::File) => lines.push(&self.found_lines(&running.state, operand, &Search::default())),
-                Some(Kind::Folder | Kind::Link | Kind::Special) => return None,
+            match self.disk.kind(&self.locate(&running.state, &operand.text).filter(|_| !self.files.created)?) {
+                Some(FileKind::File) => lines.push(&self.found_lines(&running.state, operand, &Search::default())),
+                Some(FileKind::Folder | FileKind::Link | FileKind::Special) => return None,
                 None => {}
             }
         }

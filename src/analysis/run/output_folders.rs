@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use super::settings::{Setting, Source};
 use super::{Running, lists};
 use crate::analysis::paths::Touch;
-use crate::analysis::{Analyser, Frame, Start};
+use crate::analysis::{Analyser, Frame, Placeholder};
 use crate::format::Role;
-use crate::model::{Access, Kind, Text, Via, glob, path};
+use crate::model::{Access, FileKind, Text, Via, path};
 use crate::programs::Arg;
+use crate::text::glob;
 
 /// Entries of a folder that are looked at for sources.
 const ENTRIES: usize = 2_000;
@@ -52,8 +53,9 @@ impl Analyser<'_> {
     /// Lets `write` rules meet `--output-file=docs/a.xml`, although the spec lacks that flag.
     pub(super) fn write_unlisted_outputs(&mut self, running: &Running, settings: &[Setting]) {
         for output in unlisted_paths(settings, names_output) {
-            let place = self.locate(&running.state, &output.text).filter(|place| self.is_in(Start::Project, place));
-            if place.is_some_and(|place| output.text.prefix().contains(['/', '.']) || self.probe.kind(&place).is_some())
+            let place =
+                self.locate(&running.state, &output.text).filter(|place| self.is_in(Placeholder::Project, place));
+            if place.is_some_and(|place| output.text.prefix().contains(['/', '.']) || self.disk.kind(&place).is_some())
             {
                 let touch = Touch::file(Access::Write, Via::Itself);
                 let guess = |frame: &mut Frame| frame.suppose("its output");
@@ -62,31 +64,32 @@ impl Analyser<'_> {
         }
     }
 
-    pub(super) fn is_in(&self, start: Start, place: &str) -> bool {
-        self.site.spellings(start, self.probe).iter().any(|root| path::beneath(place, root).is_some())
+    pub(super) fn is_in(&self, start: Placeholder, place: &str) -> bool {
+        self.workspace.spellings(start, self.disk).iter().any(|root| path::beneath(place, root).is_some())
     }
 
     fn holds_sources(&self, folder: &str) -> bool {
-        if self.probe.kind(folder) != Some(Kind::Folder) {
+        if self.disk.kind(folder) != Some(FileKind::Folder) {
             return false;
         }
-        let mut roots =
-            [Start::Project, Start::Tmp].into_iter().flat_map(|start| self.site.spellings(start, self.probe));
+        let mut roots = [Placeholder::Project, Placeholder::Tmp]
+            .into_iter()
+            .flat_map(|start| self.workspace.spellings(start, self.disk));
         if roots.any(|root| path::beneath(root, folder).is_some()) {
             return true;
         }
-        let Some(inner) = self.site.projects(self.probe).iter().find_map(|root| path::beneath(folder, root)) else {
-            return !self.is_in(Start::Tmp, folder);
+        let Some(inner) = self.workspace.projects(self.disk).iter().find_map(|root| path::beneath(folder, root)) else {
+            return !self.is_in(Placeholder::Tmp, folder);
         };
-        let repository = self.probe.repository(folder);
+        let repository = self.disk.repository(folder);
         let in_git = repository.as_ref().and_then(|repository| Some((repository, repository.relative(folder)?)));
         let is_content = |file: Cow<str>| !matches!(path::base_name(&file), ".gitignore" | ".gitkeep" | ".keep");
         if in_git.is_some_and(|(git, name)| git.tracked(name).is_none_or(|mut files| files.any(is_content))) {
             return true;
         }
-        let listing = self.probe.list(folder, ENTRIES);
+        let listing = self.disk.list(folder, ENTRIES);
         let names = || listing.entries.iter().map(|(name, _)| name.to_ascii_lowercase());
-        let is_marked = |above: &str| MARKERS.iter().any(|name| self.probe.kind(&path::join(above, name)).is_some());
+        let is_marked = |above: &str| MARKERS.iter().any(|name| self.disk.kind(&path::join(above, name)).is_some());
         let is_source = |name: String| lists::SOURCE_FILES.has(&name) && !name.ends_with(".d.ts");
         // A build in the source tree leaves its marker beside the sources.
         if is_marked(folder) {

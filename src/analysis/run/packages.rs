@@ -63,7 +63,7 @@ impl Analyser<'_> {
 
     fn is_installed(&self, state: &State, program: &str) -> bool {
         let has =
-            |folder: &str| self.probe.kind(&path::join(&path::join(folder, "node_modules/.bin"), program)).is_some();
+            |folder: &str| self.disk.kind(&path::join(&path::join(folder, "node_modules/.bin"), program)).is_some();
         program.starts_with("./") || self.locate(state, &".".into()).is_some_and(|here| path::ancestors(&here).any(has))
     }
 

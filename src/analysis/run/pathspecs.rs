@@ -8,8 +8,9 @@ use crate::analysis::Analyser;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::git::{Layout, Pathspec};
-use crate::model::{Access, Search, Via, glob, path};
+use crate::model::{Access, Search, Via, path};
 use crate::programs::Arg;
+use crate::text::glob;
 
 /// Some of the files beneath a folder, and never the repository itself.
 pub(super) fn work_tree() -> Search {
@@ -18,7 +19,7 @@ pub(super) fn work_tree() -> Search {
 
 impl Analyser<'_> {
     pub(super) fn top(&self, state: &State) -> Option<String> {
-        Some(Layout::at(self.probe, &self.locate(state, &".".into())?)?.top)
+        Some(Layout::at(self.disk, &self.locate(state, &".".into())?)?.top)
     }
 
     /// Touches what `search` takes of the files that the pathspecs name, or of the working folder if there are none.

@@ -7,8 +7,8 @@ use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, Frame};
 use crate::format::Role;
+use crate::languages::{self, Step, is_general};
 use crate::model::{Access, Effect, Hole, Span, Text, Via, path};
-use crate::programs::languages::{self, Step, is_general};
 use crate::programs::{Arg, Rest, environment};
 
 impl Analyser<'_> {

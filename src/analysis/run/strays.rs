@@ -4,10 +4,11 @@
 
 use super::{Running, lists};
 use crate::analysis::state::State;
-use crate::analysis::{Analyser, Start};
+use crate::analysis::{Analyser, Placeholder};
 use crate::format::Role;
-use crate::model::{Text, glob, path};
+use crate::model::{Text, path};
 use crate::programs::{Value, environment};
+use crate::text::glob;
 
 /// With one of these in its name, a setting of `/` is the top of a web site.
 const ROUTES: [&str; 3] = ["url=", "base=", "base_path="];
@@ -44,16 +45,18 @@ impl Analyser<'_> {
     fn leads_out(&self, state: &State, word: &str) -> bool {
         let lower = word.to_ascii_lowercase();
         let is_outside = |name: &str| {
-            let name = path::with_home(&self.site.places.home, name);
+            let name = path::with_home(&self.workspace.dirs.home, name);
             let place = self.locate(state, &Text::from(name));
             place.is_none_or(|place| {
-                place != "/dev/null" && !self.is_in(Start::Project, &place) && !self.is_in(Start::Tmp, &place)
+                place != "/dev/null"
+                    && !self.is_in(Placeholder::Project, &place)
+                    && !self.is_in(Placeholder::Tmp, &place)
             })
         };
         // The route `/api` and the label `//app:test` start with no folder that is there.
         let is_rooted = |piece: &str| match path::parts(piece).next() {
             _ if word.contains("://") && piece.starts_with("//") && !piece.starts_with("///") => false,
-            Some(top) => piece.starts_with('/') && self.probe.kind(&path::join("/", top)).is_some(),
+            Some(top) => piece.starts_with('/') && self.disk.kind(&path::join("/", top)).is_some(),
             None => piece == "/" && !word.contains(' ') && !ROUTES.iter().any(|name| lower.contains(name)),
         };
         let is_path =

@@ -3,8 +3,9 @@
 use super::lists;
 use crate::analysis::Analyser;
 use crate::analysis::state::State;
-use crate::model::{Effect, Via, glob, path};
+use crate::model::{Effect, Via, path};
 use crate::programs::{self, Arg, environment};
+use crate::text::glob;
 
 /// Whether a task's name, like `db:reset` or `uploadArchives`, speaks of more than building and testing.
 fn is_sensitive(name: &str) -> bool {

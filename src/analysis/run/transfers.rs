@@ -7,7 +7,8 @@ use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::format::Role;
 use crate::model::{Access, Effect, Hole, Piece, Run, Search, Text, Via};
-use crate::programs::{Arg, Invocation, UrlParts};
+use crate::programs::{Arg, Invocation};
+use crate::text::url::UrlParts;
 
 /// Names for output that is unknown, but of a known kind. No variable can have them.
 const ENVIRONMENT: &str = "{environment}";

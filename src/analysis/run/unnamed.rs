@@ -6,8 +6,8 @@ use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, Frame, limits};
 use crate::format::Role;
+use crate::languages::{changes_database, diff};
 use crate::model::{Access, Effect, Search, Text, Via, path};
-use crate::programs::languages::{changes_database, diff};
 use crate::programs::{Arg, Value};
 
 impl Analyser<'_> {
@@ -113,6 +113,6 @@ impl Analyser<'_> {
 
     fn texts_of(&self, file: &str) -> Vec<String> {
         let written = self.files.contents(file).iter().map(ToString::to_string);
-        written.chain(self.probe.read(file, limits::SCRIPT_BYTES).ok()).collect()
+        written.chain(self.disk.read(file, limits::SCRIPT_BYTES).ok()).collect()
     }
 }

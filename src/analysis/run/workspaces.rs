@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::Running;
 use crate::analysis::{Analyser, limits};
 use crate::format::Role;
-use crate::model::{Kind, Unreadable, glob, path};
+use crate::model::{FileKind, Unreadable, path};
 use crate::programs::Invocation;
+use crate::text::glob;
 
 /// Folders of one repository that are looked at for a package.
 const FOLDERS: usize = 4_000;
@@ -73,7 +74,7 @@ impl Analyser<'_> {
             return above.next().into_iter().collect();
         }
         let is_root = |folder: &&str| {
-            let has = |name| self.probe.kind(&path::join(folder, name)).is_some();
+            let has = |name| self.disk.kind(&path::join(folder, name)).is_some();
             let lists_members = |own: Workspace| own.manifest.is_ok_and(|json| json.get("workspaces").is_some());
             has("pnpm-workspace.yaml") || has("lerna.json") || self.workspace(folder).is_some_and(lists_members)
         };
@@ -118,10 +119,10 @@ impl Analyser<'_> {
                 waiting.push_back((path::join(&folder, part), rest));
                 continue;
             }
-            let listing = self.probe.list(&folder, FOLDERS);
+            let listing = self.disk.list(&folder, FOLDERS);
             complete &= listing.complete;
             let inside = listing.entries.iter().filter(|(name, kind)| {
-                let is_searched = *kind == Kind::Folder && !name.starts_with('.') && name != "node_modules";
+                let is_searched = *kind == FileKind::Folder && !name.starts_with('.') && name != "node_modules";
                 is_searched && glob::matches(part, name, glob::Case::Exact)
             });
             waiting
@@ -138,7 +139,7 @@ impl Analyser<'_> {
 
     /// The globs for the folders of a repository's packages. Exclusions are ignored, which only finds more.
     fn member_patterns(&self, root: &str) -> Vec<String> {
-        let read = |name| self.probe.read(&path::join(root, name), limits::SCRIPT_BYTES).unwrap_or_default();
+        let read = |name| self.disk.read(&path::join(root, name), limits::SCRIPT_BYTES).unwrap_or_default();
         let mut patterns = pnpm_packages(&read("pnpm-workspace.yaml"));
         let manifest = self.workspace(root).and_then(|own| own.manifest.ok()).unwrap_or_default();
         let lists = ["/workspaces", "/workspaces/packages"].map(|key| manifest.pointer(key).and_then(Value::as_array));
@@ -153,7 +154,7 @@ impl Analyser<'_> {
     fn workspace(&self, folder: &str) -> Option<Workspace> {
         let file = path::join(folder, "package.json");
         let written = self.files.contents(&file).last().map(|text| text.to_string());
-        let manifest = match written.map_or_else(|| self.probe.read(&file, limits::SCRIPT_BYTES), Ok) {
+        let manifest = match written.map_or_else(|| self.disk.read(&file, limits::SCRIPT_BYTES), Ok) {
             Ok(text) => serde_json::from_str(text.trim_start_matches('\u{feff}'))
                 .map_err(|error| Unreadable::Failed(error.to_string())),
             Err(Unreadable::Missing) => return None,

@@ -7,12 +7,12 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{Value, json};
 
 use crate::cli::policy_file::PolicyFile;
-use crate::format::{Origin, Problem};
-use crate::model::escape::visible;
+use crate::format::{Diagnostic, Origin};
 use crate::policy::review::Lint;
+use crate::text::escape::visible;
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum FindingKind {
     /// The policy does not load.
     Invalid,
     /// An example or a test.
@@ -20,9 +20,9 @@ pub enum Kind {
     Warning(Lint),
 }
 
-pub struct Diagnostic {
-    kind: Kind,
-    problem: Problem,
+pub struct Finding {
+    kind: FindingKind,
+    problem: Diagnostic,
     /// Its line: before the marked part, that part, and after it.
     excerpt: Option<[String; 3]>,
 }
@@ -32,13 +32,13 @@ pub struct Diagnostic {
 pub struct Sources(BTreeMap<String, Option<String>>);
 
 impl Sources {
-    pub fn diagnostic(&mut self, kind: Kind, problem: Problem, policy: &PolicyFile) -> Diagnostic {
+    pub fn diagnostic(&mut self, kind: FindingKind, problem: Diagnostic, policy: &PolicyFile) -> Finding {
         let origin = &problem.origin;
         // A problem with a whole file may be that it cannot be read.
         let text = (origin.line > 0)
             .then(|| self.0.entry(origin.file.clone()).or_insert_with(|| fs::read_to_string(&origin.file).ok()));
         let excerpt = text.and_then(|text| excerpt(text.as_deref()?, origin));
-        Diagnostic { kind, excerpt, problem: Problem { origin: policy.shown(origin), ..problem } }
+        Finding { kind, excerpt, problem: Diagnostic { origin: policy.shown(origin), ..problem } }
     }
 }
 
@@ -50,20 +50,20 @@ fn excerpt(text: &str, origin: &Origin) -> Option<[String; 3]> {
     Some([before, marked, after].map(String::from))
 }
 
-impl Diagnostic {
+impl Finding {
     pub fn is_error(&self) -> bool {
-        !matches!(self.kind, Kind::Warning(_))
+        !matches!(self.kind, FindingKind::Warning(_))
     }
 
     pub fn is_untested(&self) -> bool {
-        matches!(self.kind, Kind::Warning(Lint::Untested))
+        matches!(self.kind, FindingKind::Warning(Lint::Untested))
     }
 
     fn code(&self) -> &'static str {
         match self.kind {
-            Kind::Invalid => "invalid",
-            Kind::Failed => "failed",
-            Kind::Warning(lint) => lint.name(),
+            FindingKind::Invalid => "invalid",
+            FindingKind::Failed => "failed",
+            FindingKind::Warning(lint) => lint.name(),
         }
     }
 
@@ -76,7 +76,7 @@ impl Diagnostic {
     }
 
     pub fn text(&self) -> String {
-        let Problem { origin, message, help } = &self.problem;
+        let Diagnostic { origin, message, help } = &self.problem;
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let title = Group::with_title(level.primary_title(visible(message)).id(self.code()));
         let file = visible(&origin.file);

@@ -11,11 +11,11 @@ use super::outcome::{Error, Outcome, Status};
 use super::policy_file::PolicyFile;
 use super::print::{self, STRONG, count, paint};
 use super::{environment, outcome};
-use crate::model::escape::visible;
 use crate::model::path;
-use crate::policy::review::{self, Bench, Results};
+use crate::policy::review::{self, Results, TestRunner};
 use crate::state::{self, PROJECT_POLICY};
-use diagnostic::{Diagnostic, Kind, Sources};
+use crate::text::escape::visible;
+use diagnostic::{Finding, FindingKind, Sources};
 
 /// A person is shown this many untested rules of a policy, so that they do not bury its other findings.
 const UNTESTED_SHOWN: usize = 3;
@@ -46,7 +46,7 @@ enum Format {
 
 struct Report {
     file: String,
-    diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<Finding>,
     /// `None` if the policy does not load.
     results: Option<Results>,
 }
@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let fails = |report: &Report| report.diagnostics.iter().any(|found| arguments.strict || found.is_error());
     let passed = !reports.iter().any(fails);
     let printed = match if arguments.json { Format::Json } else { arguments.format } {
-        Format::Text => lines(&reports, UNTESTED_SHOWN, Diagnostic::text),
+        Format::Text => lines(&reports, UNTESTED_SHOWN, Finding::text),
         Format::Github => lines(&reports, usize::MAX, |found| found.annotation(arguments.strict)),
         Format::Json => print::json(&json!({ "ok": passed, "policies": reports.iter().map(json).collect::<Value>() })),
     };
@@ -80,14 +80,16 @@ fn default_file() -> Result<String, Error> {
 }
 
 fn check(mut policy: PolicyFile) -> Report {
-    let mut found: Vec<_> = policy.problems.drain(..).map(|problem| (Kind::Invalid, problem)).collect();
+    let mut found: Vec<_> = policy.problems.drain(..).map(|problem| (FindingKind::Invalid, problem)).collect();
     // What could be read of a broken policy would fail tests that are right.
     let results = found.is_empty().then(|| {
-        let (alone, places) = (review::alone(&policy.layer), state::example_places());
-        let bench = Bench::new(&alone, &places);
+        let (alone, dirs) = (review::alone(&policy.layer), state::example_dirs());
+        let bench = TestRunner::new(&alone, &dirs);
         let mut results = review::run(&bench, &policy.documents);
-        found.extend(results.failures.drain(..).map(|problem| (Kind::Failed, problem)));
-        found.extend(review::lint(&bench, &results).into_iter().map(|(lint, problem)| (Kind::Warning(lint), problem)));
+        found.extend(results.failures.drain(..).map(|problem| (FindingKind::Failed, problem)));
+        found.extend(
+            review::lint(&bench, &results).into_iter().map(|(lint, problem)| (FindingKind::Warning(lint), problem)),
+        );
         results
     });
     let position = |file: &str| policy.documents.iter().position(|document| document.file == file);
@@ -97,7 +99,7 @@ fn check(mut policy: PolicyFile) -> Report {
     Report { file: policy.name, diagnostics, results }
 }
 
-fn lines(reports: &[Report], most_untested: usize, show: impl Fn(&Diagnostic) -> String) -> Result<(), Error> {
+fn lines(reports: &[Report], most_untested: usize, show: impl Fn(&Finding) -> String) -> Result<(), Error> {
     // Several policies may extend one file.
     let mut seen = BTreeSet::new();
     for report in reports {
@@ -134,6 +136,6 @@ fn json(report: &Report) -> Value {
         "loads": report.results.is_some(),
         "examples": report.results.as_ref().map_or(0, |results| results.examples),
         "tests": report.results.as_ref().map_or(0, |results| results.tests),
-        "diagnostics": report.diagnostics.iter().map(Diagnostic::json).collect::<Value>(),
+        "diagnostics": report.diagnostics.iter().map(Finding::json).collect::<Value>(),
     })
 }

@@ -8,10 +8,11 @@ use crate::cli::outcome::Error;
 use crate::cli::policy_file::PolicyFile;
 use crate::cli::replay::source;
 use crate::host::history::{History, Record};
-use crate::model::{Call, Verdict, path, redact};
-use crate::policy::review::{self, Bench, Trial};
+use crate::model::{Call, Verdict, path};
+use crate::policy::review::{self, TestRunner, Trial};
 use crate::policy::{Engine, Evaluation, Finding};
 use crate::state::{self, RealDisk};
+use crate::text::redact;
 
 /// How many different calls of a history are kept for each direction. The rest are only counted.
 const KEPT: usize = 1_000;
@@ -59,9 +60,9 @@ impl From<Evaluation> for Decision {
 
 impl Changes {
     pub fn on_probes(old: &PolicyFile, new: &PolicyFile) -> Self {
-        let places = state::example_places();
+        let dirs = state::example_dirs();
         let policies = [old, new].map(|policy| review::alone(&policy.layer));
-        let benches = policies.each_ref().map(|policy| Bench::new(policy, &places));
+        let benches = policies.each_ref().map(|policy| TestRunner::new(policy, &dirs));
         let documents: Vec<_> = old.documents.iter().chain(&new.documents).collect();
         let compare = |trial: Trial| {
             let [old, new] = benches.each_ref().map(|bench| bench.judge(&trial).into());
@@ -69,7 +70,7 @@ impl Changes {
         };
         let verdicts = |change: &Change| (change.old.verdict, change.new.verdict);
         let mut changes = Self::default();
-        for (trial, by_agents) in review::probes(&[&old.layer, &new.layer], &documents, &places) {
+        for (trial, by_agents) in review::probes(&[&old.layer, &new.layer], &documents, &dirs) {
             changes.probes += 1 + by_agents.len();
             let plain = compare(trial);
             let same = verdicts(&plain);
@@ -102,12 +103,12 @@ impl Changes {
         let mut next = history.next().transpose().map_err(Error::new)?;
         while let Some(folder) = next.as_ref().map(start) {
             let project = state::find_project(&folder);
-            let mut places = machine.places(&project);
+            let mut dirs = machine.dirs(&project);
             // Both sides guard the same files, or editing either policy would show as a change.
-            places.policy_files.extend(old.layer.files.iter().chain(&new.layer.files).cloned());
+            dirs.policy_files.extend(old.layer.files.iter().chain(&new.layer.files).cloned());
             let policies =
                 [old, new].map(|own| review::alone(&state::load(&machine, &project, Some(&own.path)).trusted));
-            let engines = policies.each_ref().map(|policy| Engine::new(policy, &places));
+            let engines = policies.each_ref().map(|policy| Engine::new(policy, &dirs));
             while let Some(record) = next.take_if(|record| start(record) == folder) {
                 seen.add(record, &engines);
                 next = history.next().transpose().map_err(Error::new)?;

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::changes::{Change, Changes};
 use crate::cli::print::{self, FAINT, STRONG, count, paint};
-use crate::model::escape::{shortened, visible};
 use crate::model::{Verdict, path};
 use crate::policy::review::{Trial, Unproven};
-use crate::state::example_places;
+use crate::state::example_dirs;
+use crate::text::escape::{shortened, visible};
 
 /// How many lines a section has, and how many characters of a call are shown. JSON has all.
 const ROWS: usize = 40;
@@ -128,7 +128,7 @@ fn change(change: &Change) -> String {
 
 /// What sets the call apart from an ordinary one, and the rules behind its verdicts.
 fn notes(Change { call, branch, old, new, times }: &Change) -> Vec<String> {
-    let project = example_places().project;
+    let project = example_dirs().project;
     let folder = call.cwd.as_deref().filter(|cwd| *times == 0 && *cwd != project);
     let same_rule = old.rule == new.rule;
     let notes = [

@@ -14,9 +14,9 @@ use super::print::{self, ERROR, HELP, paint, verdict_style};
 use crate::host::claude_settings::Scope;
 use crate::host::claude_sources::Source;
 use crate::model::Verdict;
-use crate::model::escape::visible;
 use crate::model::path::join;
 use crate::state::{RealDisk, find_project};
+use crate::text::escape::visible;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -82,14 +82,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 fn this_machine(project: &str) -> Result<Report, Error> {
     let (machine, binary) = (machine()?, binary()?);
-    let places = machine.places(project);
-    let sources = Source::all(&places, &RealDisk);
+    let dirs = machine.dirs(project);
+    let sources = Source::all(&dirs, &RealDisk);
     let mut report = Report::default();
     let hooks = registration::check(&sources, &binary, Scope::User, &mut report);
     for hook in &hooks {
-        probe::check(hook, &binary, &places, &mut report)?;
+        probe::check(hook, &binary, &dirs, &mut report)?;
     }
-    policies::on_machine(&hooks, &sources, &machine, &places, &mut report);
+    policies::on_machine(&hooks, &sources, &machine, &dirs, &mut report);
     Ok(report)
 }
 

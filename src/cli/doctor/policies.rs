@@ -5,29 +5,29 @@ use super::{Report, shadows};
 use crate::host::claude_sources::Source;
 use crate::host::native::Permissions;
 use crate::model::path::{beneath, join, normalize};
-use crate::model::{Disk, NoDisk, Places};
+use crate::model::{BaseDirs, Disk, NoDisk};
 use crate::policy::Policy;
 use crate::state::{self, Machine, PROJECT_POLICY, RealDisk};
 
-pub fn on_machine(hooks: &[Registered], sources: &[Source], machine: &Machine, places: &Places, report: &mut Report) {
-    let permissions = Permissions::new(sources, places);
-    for file in named(hooks, &places.home, &places.project) {
-        let policy = state::load(machine, &places.project, file.as_deref());
+pub fn on_machine(hooks: &[Registered], sources: &[Source], machine: &Machine, dirs: &BaseDirs, report: &mut Report) {
+    let permissions = Permissions::new(sources, dirs);
+    for file in named(hooks, &dirs.home, &dirs.project) {
+        let policy = state::load(machine, &dirs.project, file.as_deref());
         loads(&policy, report);
         if policy.untrusted.is_some() && policy.problems.is_empty() {
             let message = "this policy is not trusted as it now stands, so it can only make verdicts stricter";
-            let file = join(&places.project, PROJECT_POLICY);
+            let file = join(&dirs.project, PROJECT_POLICY);
             report.find("untrusted-policy", Some(&file), message, "review it, then run `callvet trust`");
         }
-        shadows::check(&policy, &permissions, places, &RealDisk, report);
+        shadows::check(&policy, &permissions, dirs, &RealDisk, report);
     }
 }
 
 /// As on a machine that trusts the project's policy and has no other.
 pub fn in_repository(hooks: &[Registered], sources: &[Source], project: &str, report: &mut Report) {
-    let places = state::example_places();
+    let dirs = state::example_dirs();
     let own = Some(join(project, PROJECT_POLICY)).filter(|file| RealDisk.kind(file).is_some());
-    for file in named(hooks, &places.home, project).into_iter().filter_map(|file| file.or(own.clone())) {
+    for file in named(hooks, &dirs.home, project).into_iter().filter_map(|file| file.or(own.clone())) {
         if beneath(&normalize(&file), project).is_none() {
             let message = "the hook's `--policy` is outside the repository, so each machine may have another";
             let settings = sources.first().map(|source| source.file.as_str());
@@ -42,7 +42,7 @@ pub fn in_repository(hooks: &[Registered], sources: &[Source], project: &str, re
         let (trusted, _, problems) = state::load_file(&file);
         let policy = Policy { trusted, problems, ..Policy::default() };
         loads(&policy, report);
-        shadows::check(&policy, &Permissions::new(sources, &places), &places, &NoDisk, report);
+        shadows::check(&policy, &Permissions::new(sources, &dirs), &dirs, &NoDisk, report);
     }
 }
 

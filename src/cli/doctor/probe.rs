@@ -17,14 +17,14 @@ use super::registration::{Registered, install};
 use crate::cli::flags::HookFlags;
 use crate::cli::outcome::{Context, Error};
 use crate::host::claude_settings::Scope;
-use crate::model::Places;
+use crate::model::BaseDirs;
 
 const POLICY: &str = "extends = []\n[[deny]]\nid = \"doctor.probe\"\ncommand = \"callvet-probe\"\n";
 const PATIENCE: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(5);
 
-pub fn check(hook: &Registered, binary: &str, places: &Places, report: &mut Report) -> Result<(), Error> {
-    let (file, name) = (Some(hook.file.as_str()), hook.expand(&hook.program, &places.home, &places.project));
+pub fn check(hook: &Registered, binary: &str, dirs: &BaseDirs, report: &mut Report) -> Result<(), Error> {
+    let (file, name) = (Some(hook.file.as_str()), hook.expand(&hook.program, &dirs.home, &dirs.project));
     let is_bare = !name.contains('/');
     let Some(program) = locate(&name) else {
         let (fault, remedy) = match is_bare {
@@ -37,7 +37,7 @@ pub fn check(hook: &Registered, binary: &str, places: &Places, report: &mut Repo
     let real = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.into());
     // A repository can bring a local settings file as well as a shared one.
     let is_users_choice = matches!(hook.scope, Scope::User | Scope::Managed)
-        || (is_bare && !real(&program).starts_with(real(Path::new(&places.project))));
+        || (is_bare && !real(&program).starts_with(real(Path::new(&dirs.project))));
     if !is_users_choice && real(&program) != Path::new(binary) {
         let message = format!("the project chose {name} as the hook, which is not this binary, so it was not tried");
         report.find("foreign-binary", file, message, install(hook.scope));

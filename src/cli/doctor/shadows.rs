@@ -7,17 +7,18 @@ use serde_json::json;
 use super::Report;
 use crate::format::{Matcher, Rule};
 use crate::host::native::{Permissions, Target};
-use crate::model::{Access, Call, Disk, Places, Verdict, redact};
+use crate::model::{Access, BaseDirs, Call, Disk, Verdict};
 use crate::policy::{self, Finding, Policy};
+use crate::text::redact;
 
-pub fn check(policy: &Policy, permissions: &Permissions, places: &Places, disk: &dyn Disk, report: &mut Report) {
+pub fn check(policy: &Policy, permissions: &Permissions, dirs: &BaseDirs, disk: &dyn Disk, report: &mut Report) {
     let is_own_allow = |rule: &&Rule| rule.verdict == Verdict::Allow && !rule.preset;
     let allows: Vec<&Rule> = policy.trusted.rules.iter().map(|rule| &**rule).filter(is_own_allow).collect();
     let stops: Vec<_> = permissions.rules.iter().filter(|rule| rule.verdict.stops()).collect();
     if allows.is_empty() || stops.is_empty() || !policy.problems.is_empty() {
         return;
     }
-    let samples = Samples { places };
+    let samples = Samples { dirs };
     let own = allows.iter().flat_map(|rule| samples.of_rule(rule));
     let mut inside: Vec<_> = allows.iter().flat_map(|rule| rule.within.iter()).map(|glob| samples.path(glob)).collect();
     inside.sort();
@@ -26,7 +27,7 @@ pub fn check(policy: &Policy, permissions: &Permissions, places: &Places, disk: 
 
     let mut shown = Vec::new();
     for call in own.chain(native) {
-        let evaluation = policy::judge(&call, policy, places, disk);
+        let evaluation = policy::judge(&call, policy, dirs, disk);
         let allow = evaluation.findings.iter().filter_map(Finding::rule).find(is_own_allow);
         let allow = allow.filter(|_| evaluation.verdict == Verdict::Allow);
         let Some((allow, stop)) = allow.zip(permissions.restriction(&call, &evaluation)) else { continue };
@@ -52,13 +53,13 @@ pub fn check(policy: &Policy, permissions: &Permissions, places: &Places, disk: 
 
 /// Makes calls that a rule is likely to match.
 struct Samples<'a> {
-    places: &'a Places,
+    dirs: &'a BaseDirs,
 }
 
 impl Samples<'_> {
     fn of_rule(&self, rule: &Rule) -> Vec<Call> {
         let inside: Vec<_> = rule.within.iter().map(|glob| self.path(glob)).collect();
-        let mut calls: Vec<_> = rule.examples.iter().map(|it| Call::bash(&it.command, &self.places.project)).collect();
+        let mut calls: Vec<_> = rule.examples.iter().map(|it| Call::bash(&it.command, &self.dirs.project)).collect();
         match &rule.matcher {
             Matcher::Command(commands) => {
                 let line = |words: &Vec<String>| shell_words::join(words.iter().map(|word| filled(word)));
@@ -81,7 +82,7 @@ impl Samples<'_> {
     fn of_native(&self, target: &Target, inside: &[String]) -> Vec<Call> {
         match target {
             Target::Command(pattern) => self.commands(&pattern.sample(), inside),
-            Target::Path { access, pattern, .. } => vec![self.file(*access, &pattern.sample(self.places))],
+            Target::Path { access, pattern, .. } => vec![self.file(*access, &pattern.sample(self.dirs))],
             Target::Domain(host) => vec![self.fetch(host)],
             Target::Tool(tool) => vec![self.tool(&filled(tool), json!({}))],
             Target::Field { tool, field, value } => vec![self.tool(tool, json!({ field: filled(value) }))],
@@ -92,7 +93,7 @@ impl Samples<'_> {
     /// The command as it is, and with each of these paths as its last word.
     fn commands(&self, line: &str, paths: &[String]) -> Vec<Call> {
         let longer = paths.iter().map(|path| format!("{line} {}", shell_words::quote(path)));
-        longer.chain([line.into()]).map(|line| Call::bash(&line, &self.places.project)).collect()
+        longer.chain([line.into()]).map(|line| Call::bash(&line, &self.dirs.project)).collect()
     }
 
     fn file(&self, access: Access, path: &str) -> Call {
@@ -104,16 +105,16 @@ impl Samples<'_> {
     }
 
     fn tool(&self, tool: &str, input: serde_json::Value) -> Call {
-        Call { tool: tool.into(), input, ..Call::bash("", &self.places.project) }
+        Call { tool: tool.into(), input, ..Call::bash("", &self.dirs.project) }
     }
 
     fn path(&self, glob: &str) -> String {
         let (root, rest) = glob.split_once('/').unwrap_or((glob, ""));
         let root = match root {
-            "~" => &self.places.home,
+            "~" => &self.dirs.home,
             "{tmp}" => "/tmp",
             "" => "",
-            _ => &self.places.project,
+            _ => &self.dirs.project,
         };
         format!("{root}/{}", filled(rest))
     }

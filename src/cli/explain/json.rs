@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::format::Rule;
-use crate::host::native::Fate;
-use crate::model::{Call, Deed, Verdict};
+use crate::host::native::Prediction;
+use crate::model::{ActionKind, Call, Verdict};
 use crate::policy::{Basis, Evaluation, Finding};
 
-pub fn report(call: &Call, evaluation: &Evaluation, fate: Option<&Fate<'_>>) -> Value {
+pub fn report(call: &Call, evaluation: &Evaluation, fate: Option<&Prediction<'_>>) -> Value {
     json!({
         "decision": evaluation.verdict,
         "reason": (evaluation.verdict != Verdict::Pass).then(|| evaluation.reason()),
@@ -20,26 +20,26 @@ pub fn report(call: &Call, evaluation: &Evaluation, fate: Option<&Fate<'_>>) -> 
     })
 }
 
-fn outcome(fate: &Fate<'_>) -> Value {
+fn outcome(fate: &Prediction<'_>) -> Value {
     let rule = fate.rule.map(|rule| json!({ "list": rule.verdict, "rule": rule.shown(), "file": rule.file }));
     json!({ "outcome": fate.ending, "mode": fate.mode, "certain": fate.certain, "rule": rule })
 }
 
 fn action(call: &Call, finding: &Finding) -> Value {
     let action = &finding.action;
-    let (kind, target) = match &action.deed {
-        Deed::Tool { name, .. } => ("tool", json!(name)),
-        Deed::Run(run) => ("run", json!(run.words.first().map(ToString::to_string))),
-        Deed::Path(path) => (path.access.name(), json!(path.resolved)),
-        Deed::Host(host) => ("host", json!(host)),
-        Deed::Effect { effect, .. } => ("effect", json!(effect)),
-        Deed::Unknown(..) => ("unknown", Value::Null),
+    let (kind, target) = match &action.kind {
+        ActionKind::Tool { name, .. } => ("tool", json!(name)),
+        ActionKind::Run(run) => ("run", json!(run.words.first().map(ToString::to_string))),
+        ActionKind::Path(path) => (path.access.name(), json!(path.resolved)),
+        ActionKind::Host(host) => ("host", json!(host)),
+        ActionKind::Effect { effect, .. } => ("effect", json!(effect)),
+        ActionKind::Unknown(..) => ("unknown", Value::Null),
     };
-    let is_in_command = call.command().is_some() && !matches!(action.deed, Deed::Tool { .. });
+    let is_in_command = call.command().is_some() && !matches!(action.kind, ActionKind::Tool { .. });
     json!({
         "kind": kind,
         "target": target,
-        "description": action.deed.to_string(),
+        "description": action.kind.to_string(),
         "decision": finding.verdict,
         "basis": basis(&finding.basis),
         "rule": finding.rule().map(rule),

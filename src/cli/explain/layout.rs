@@ -5,7 +5,7 @@ use std::fmt::Display;
 use anstyle::Style;
 
 use crate::cli::print::{self, paint};
-use crate::model::escape::visible;
+use crate::text::escape::visible;
 
 pub const PIPE_COLUMNS: usize = 100;
 const FEWEST_COLUMNS: usize = 40;

@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         }
         let (judge, permissions) = judges.entry(project_for(&request)?).or_insert_with_key(|project| {
             let judge = Judge::new(&machine, project, arguments.policy.as_deref());
-            let permissions = Permissions::new(&Source::all(&judge.places, &RealDisk), &judge.places);
+            let permissions = Permissions::new(&Source::all(&judge.dirs, &RealDisk), &judge.dirs);
             (judge, permissions)
         });
         let evaluation = judge.strictest(&mut request);

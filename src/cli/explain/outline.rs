@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::underline::Underline;
-use crate::model::{Deed, Span, Verdict};
+use crate::model::{ActionKind, Span, Verdict};
 use crate::policy::{Basis, Evaluation, Finding};
 
 /// Of a longer outline, only this many parts and this many effects of each are shown, the strictest by preference.
@@ -55,12 +55,13 @@ fn parts(evaluation: &Evaluation, has_command: bool) -> Vec<Part<'_>> {
     let mut effects_shown = HashSet::new();
     for ((index, finding), verdict) in evaluation.findings.iter().enumerate().zip(overall_verdicts(evaluation)) {
         let action = &finding.action;
-        let (is_tool, is_run) = (matches!(action.deed, Deed::Tool { .. }), matches!(action.deed, Deed::Run(_)));
+        let (is_tool, is_run) =
+            (matches!(action.kind, ActionKind::Tool { .. }), matches!(action.kind, ActionKind::Run(_)));
         // That a shell command uses the shell tool goes without saying.
         if is_tool && has_command && matches!(finding.basis, Basis::Harmless) {
             continue;
         }
-        let row = (action.span, action.deed.to_string(), action.inside.clone(), finding.verdict);
+        let row = (action.span, action.kind.to_string(), action.inside.clone(), finding.verdict);
         let owner = action.owner.filter(|_| !is_run).and_then(|owner| part_of_action.get(&owner).copied());
         let place = owner.unwrap_or_else(|| *part_of_row.entry(row.clone()).or_insert(parts.len()));
         match parts.get_mut(place) {
@@ -91,7 +92,7 @@ fn overall_verdicts(evaluation: &Evaluation) -> Vec<Verdict> {
 /// Numbers the parts, and gives each place in the command its underline.
 fn underline(parts: &mut [Part<'_>]) -> Vec<Underline> {
     let mut underlines: Vec<Underline> = Vec::new();
-    for part in parts.iter_mut().filter(|part| !matches!(part.head.action.deed, Deed::Tool { .. })) {
+    for part in parts.iter_mut().filter(|part| !matches!(part.head.action.kind, ActionKind::Tool { .. })) {
         // A redirect may lie outside the words of its command.
         let widen = |all: Span, one: Span| Span { start: all.start.min(one.start), end: all.end.max(one.end) };
         let span = part.findings().map(|finding| finding.action.span).fold(part.head.action.span, widen);

@@ -7,17 +7,22 @@ use super::outline::Outline;
 use super::{table, underline};
 use crate::cli::print::{FAINT, paint, verdict_style};
 use crate::host::claude::needs_a_person;
-use crate::host::native::Fate;
+use crate::host::native::Prediction;
 use crate::host::{Event, Host, Request};
-use crate::model::escape::visible;
 use crate::model::{Call, Verdict};
 use crate::policy::{Evaluation, Finding};
+use crate::text::escape::visible;
 
 /// A tool's input may hold a whole file.
 const LONGEST_INPUT: usize = 300;
 const INDENT: &str = "  ";
 
-pub fn render(request: &Request, evaluation: &Evaluation, fate: Option<&Fate<'_>>, layout: &Layout<'_>) -> String {
+pub fn render(
+    request: &Request,
+    evaluation: &Evaluation,
+    fate: Option<&Prediction<'_>>,
+    layout: &Layout<'_>,
+) -> String {
     let call = &request.call;
     let outline = Outline::new(evaluation, call.command().is_some());
     let sections = [

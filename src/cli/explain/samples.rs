@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 
 use crate::cli::outcome::{Context, Error};
-use crate::host::{Damage, Event, Host, Message, Request};
+use crate::host::{Event, Host, Message, PayloadError, Request};
 use crate::model::Call;
 
 pub fn shell(command: &str, cwd: &str, host: Option<Host>) -> Request {
@@ -45,6 +45,6 @@ fn json_length(text: &str) -> Option<usize> {
 }
 
 /// The event does not matter here, so the capture of any that holds a call will do.
-fn from_payload(text: &str, host: Option<Host>) -> Result<Request, Damage> {
+fn from_payload(text: &str, host: Option<Host>) -> Result<Request, PayloadError> {
     Message::read(text.as_bytes(), host).request_as(Event::ToolCall)
 }

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::layout::{Layout, VERDICT_COLUMNS, abridge, hang};
 use super::outline::{Outline, Part};
 use crate::cli::print::{FAINT, STRONG, paint, verdict_style};
-use crate::model::{Deed, Verdict};
+use crate::model::{ActionKind, Verdict};
 use crate::policy::{Basis, Finding};
 
 /// A command already stands in full above the table. A resolved path does not, and gets more room.
@@ -20,7 +20,7 @@ struct Row {
     verdict: Option<Verdict>,
     /// What ties an effect to its command.
     twig: &'static str,
-    deed: String,
+    kind: String,
     /// The rule or other cause of the verdict. Empty where the verdict comes from other rows.
     basis: String,
     /// This very action stops the call.
@@ -60,20 +60,20 @@ fn rows(part: &Part<'_>, layout: &Layout<'_>) -> Vec<Row> {
 
 impl Row {
     fn new(finding: &Finding, verdict: Verdict, layout: &Layout<'_>) -> Self {
-        let longest = if matches!(finding.action.deed, Deed::Run(_)) { LONGEST_COMMAND } else { LONGEST_DEED };
-        let mut deed = abridge(&layout.tidy(&finding.action.deed.to_string()), longest);
-        deed.extend(finding.action.inside.iter().map(|code| format!(" (in {})", layout.tidy(code))));
+        let longest = if matches!(finding.action.kind, ActionKind::Run(_)) { LONGEST_COMMAND } else { LONGEST_DEED };
+        let mut kind = abridge(&layout.tidy(&finding.action.kind.to_string()), longest);
+        kind.extend(finding.action.inside.iter().map(|code| format!(" (in {})", layout.tidy(code))));
         let is_own = finding.verdict == verdict;
         let basis = if is_own { abridge(&layout.tidy(&basis(finding)), LONGEST_DEED) } else { String::new() };
-        Self { verdict: Some(verdict), deed, basis, stops: is_own && verdict.stops(), ..Self::default() }
+        Self { verdict: Some(verdict), kind, basis, stops: is_own && verdict.stops(), ..Self::default() }
     }
 
     fn more(hidden: usize) -> Option<Self> {
-        (hidden > 0).then(|| Self { deed: format!("… and {hidden} more, none stricter"), ..Self::default() })
+        (hidden > 0).then(|| Self { kind: format!("… and {hidden} more, none stricter"), ..Self::default() })
     }
 
     fn deed_end(&self) -> usize {
-        self.twig.width() + self.deed.width() + GAP
+        self.twig.width() + self.kind.width() + GAP
     }
 
     fn basis_fits(&self, column: usize, room: usize) -> bool {
@@ -83,14 +83,14 @@ impl Row {
     /// The deed, with the basis beside it at `column`, or else beneath it.
     fn body(&self, column: Option<usize>, margin: usize, layout: &Layout<'_>) -> Vec<String> {
         let (deed_style, basis_style) = if self.stops { (STRONG, Style::new()) } else { (Style::new(), FAINT) };
-        let deed = || layout.wrap(&self.deed, deed_style, margin);
+        let kind = || layout.wrap(&self.kind, deed_style, margin);
         match column {
-            _ if self.basis.is_empty() => deed(),
+            _ if self.basis.is_empty() => kind(),
             Some(column) => {
                 let gap = " ".repeat(column + GAP - self.deed_end());
-                vec![format!("{}{gap}{}", paint(deed_style, &self.deed), paint(basis_style, &self.basis))]
+                vec![format!("{}{gap}{}", paint(deed_style, &self.kind), paint(basis_style, &self.basis))]
             }
-            None => [deed(), hang("↳ ", GAP, &layout.wrap(&self.basis, basis_style, margin + GAP))].concat(),
+            None => [kind(), hang("↳ ", GAP, &layout.wrap(&self.basis, basis_style, margin + GAP))].concat(),
         }
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::print::{FAINT, paint, verdict_style};
-use crate::model::escape::visible;
 use crate::model::{Span, Verdict};
+use crate::text::escape::visible;
 
 /// A command of more rows than this shows only those near the start of an underline.
 const MOST_ROWS: usize = 24;

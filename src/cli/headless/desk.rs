@@ -2,21 +2,22 @@
 
 use std::io;
 
-use super::Ruling;
+use super::Response;
 use crate::cli::judge::Judge;
 use crate::cli::notify::Notice;
 use crate::host::claude::{self, Session};
 use crate::host::{Event, Request, claude_resume};
-use crate::model::escape::visible;
-use crate::model::{Call, Verdict, redact};
+use crate::model::{Call, Verdict};
 use crate::policy::Evaluation;
 use crate::state::Machine;
 use crate::state::requests::{self, Answer, Record, Store};
+use crate::text::escape::visible;
+use crate::text::redact;
 
 /// Within how many seconds a prompt can belong to a call that has just gone ahead.
 const PROMPT_FOLLOWS: u64 = 60;
 
-pub struct Desk<'a> {
+pub struct ApprovalFlow<'a> {
     pub machine: &'a Machine,
     pub judge: &'a Judge,
     pub session: &'a Session,
@@ -33,8 +34,8 @@ struct Case<'a> {
     evaluation: Evaluation,
 }
 
-impl Desk<'_> {
-    pub fn rule(&self, request: &mut Request) -> io::Result<Ruling> {
+impl ApprovalFlow<'_> {
+    pub fn rule(&self, request: &mut Request) -> io::Result<Response> {
         if request.event == Event::Prompt {
             return self.prompt(request);
         }
@@ -54,13 +55,13 @@ impl Desk<'_> {
             {
                 end_prompts(&store, request)?;
             }
-            return Ok(Ruling::new(self.session.settle(request, evaluation.verdict), evaluation));
+            return Ok(Response::new(self.session.settle(request, evaluation.verdict), evaluation));
         }
         if let Some(problem) = self.judge.policy.problems.first().filter(|_| evaluation.verdict != Verdict::Deny) {
             let reason =
                 format!("callvet's policy does not load: {problem}. No approval counts until the user mends it.");
             let verdict = if earlier.is_some() { Verdict::Deny } else { Verdict::Ask };
-            return Ok(Ruling::because(verdict, evaluation, visible(&redact::text(&reason)).into()));
+            return Ok(Response::because(verdict, evaluation, visible(&redact::text(&reason)).into()));
         }
         let store = store.map_or_else(|| Store::create(self.machine), Ok)?;
         end_prompts(&store, request)?;
@@ -76,37 +77,37 @@ impl Desk<'_> {
         evaluation.verdict == Verdict::Defer && request.event == Event::ToolCall && self.session.is_unattended()
     }
 
-    fn decide(&self, case: Case, record: Option<Record>) -> io::Result<Ruling> {
+    fn decide(&self, case: Case, record: Option<Record>) -> io::Result<Response> {
         let answer = record.as_ref().and_then(Record::standing_answer).cloned();
         match (record, answer) {
             (record, _) if case.evaluation.verdict == Verdict::Deny => {
-                case.close(record, Ruling::new(Verdict::Deny, case.evaluation.clone()))
+                case.close(record, Response::new(Verdict::Deny, case.evaluation.clone()))
             }
             (Some(record), Some(Answer::Rejected { message })) => {
                 let message = message.unwrap_or_else(|| "Do not try it another way.".into());
                 let reason = format!("callvet: a person rejected this call (request {}). {message}", record.id);
-                case.close(Some(record), Ruling::because(Verdict::Deny, case.evaluation.clone(), reason))
+                case.close(Some(record), Response::because(Verdict::Deny, case.evaluation.clone(), reason))
             }
             (Some(record), Some(Answer::Approved { input })) => {
                 let call = Call { input: input.unwrap_or_else(|| record.input.clone()), ..case.request.call.clone() };
                 let evaluation = self.judge.evaluate(&call);
                 if evaluation.verdict == Verdict::Deny {
-                    return case.close(Some(record), Ruling::new(Verdict::Deny, evaluation));
+                    return case.close(Some(record), Response::new(Verdict::Deny, evaluation));
                 }
                 let reason = format!("callvet: a person approved this call (request {}).", record.id);
-                case.release(Some(record), &call, Ruling::because(Verdict::Allow, evaluation, reason))
+                case.release(Some(record), &call, Response::because(Verdict::Allow, evaluation, reason))
             }
             (record, _) if self.holds(case.request, &case.evaluation) => self.hold(case, record),
             (record, _) => {
                 let verdict = self.session.settle(case.request, case.evaluation.verdict);
                 let unanswered = record.map(|record| Record { answer: None, ..record });
-                case.release(unanswered, &case.request.call, Ruling::new(verdict, case.evaluation.clone()))
+                case.release(unanswered, &case.request.call, Response::new(verdict, case.evaluation.clone()))
             }
         }
     }
 
     /// Parks the call, or refuses it where parking would end a subagent without a word.
-    fn hold(&self, Case { mut store, request, evaluation, .. }: Case, known: Option<Record>) -> io::Result<Ruling> {
+    fn hold(&self, Case { mut store, request, evaluation, .. }: Case, known: Option<Record>) -> io::Result<Response> {
         // One whose approval has expired is news again.
         let is_news = known.as_ref().is_none_or(|known| known.answer.is_some());
         let mut record = known.clone().unwrap_or_else(|| self.record(request, &evaluation));
@@ -119,23 +120,23 @@ impl Desk<'_> {
             Some(_) => {}
         }
         let (id, reason) = (&record.id, evaluation.reason());
-        let ruling = if request.in_subagent {
+        let response = if request.in_subagent {
             let advice = "A subagent cannot wait, so report this id and the exact call in your result.";
             let reason = format!(
                 "{reason} It was not run, and is now request {id}. {advice} The very same call goes through once a person approves it."
             );
-            Ruling::because(Verdict::Deny, evaluation, reason)
+            Response::because(Verdict::Deny, evaluation, reason)
         } else {
-            Ruling::because(Verdict::Defer, evaluation, format!("{reason} It waits as request {id}."))
+            Response::because(Verdict::Defer, evaluation, format!("{reason} It waits as request {id}."))
         };
-        Ok(Ruling { notice: is_news.then(|| Notice::Request(record.into())), ..ruling })
+        Ok(Response { notice: is_news.then(|| Notice::Request(record.into())), ..response })
     }
 
     fn record(&self, request: &Request, evaluation: &Evaluation) -> Record {
         let absolute = |file| Some(std::path::absolute(file).ok()?.to_string_lossy().into_owned());
         Record {
             session: request.ids.session.clone(),
-            project: self.judge.places.project.clone(),
+            project: self.judge.dirs.project.clone(),
             policy: self.policy_file.and_then(absolute),
             rule: evaluation.deciding().and_then(|finding| finding.rule()).map(|rule| rule.id.clone()),
             reason: evaluation.reason(),
@@ -144,7 +145,7 @@ impl Desk<'_> {
     }
 
     /// A prompt may follow a call that has just gone ahead. That is judged as it was shown, without our own `cd`.
-    fn prompt(&self, request: &mut Request) -> io::Result<Ruling> {
+    fn prompt(&self, request: &mut Request) -> io::Result<Response> {
         let mut approved = false;
         // Without the store the prompt is judged like any other, which is no milder.
         if let Ok(Some(store)) = Store::open(self.machine)
@@ -157,19 +158,19 @@ impl Desk<'_> {
         }
         let evaluation = self.judge.strictest(request);
         let verdict = if approved && evaluation.verdict != Verdict::Deny { Verdict::Allow } else { evaluation.verdict };
-        Ok(Ruling::new(self.session.settle(request, verdict), evaluation))
+        Ok(Response::new(self.session.settle(request, verdict), evaluation))
     }
 }
 
 impl Case<'_> {
     /// Lets `call` go ahead in the folder in which it was shown, or not at all.
-    fn release(&self, record: Option<Record>, call: &Call, ruling: Ruling) -> io::Result<Ruling> {
+    fn release(&self, record: Option<Record>, call: &Call, response: Response) -> io::Result<Response> {
         let folder = visible(call.cwd.as_deref().unwrap_or_default());
         if record.as_ref().is_some_and(Record::folder_changed) {
             let reason = format!(
                 "callvet: this call was made in {folder}, which has gone or now leads elsewhere, so it was not run. Make it again if it still applies."
             );
-            return self.close(record, Ruling::because(Verdict::Deny, ruling.evaluation, reason));
+            return self.close(record, Response::because(Verdict::Deny, response.evaluation, reason));
         }
         let input = if self.moved { claude_resume::anchored(call) } else { Some(call.input.clone()) };
         let Some(input) = input else {
@@ -177,16 +178,16 @@ impl Case<'_> {
                 "callvet: this call was made in {folder}, and the run has resumed in another folder. Change to that one, then repeat the very same call."
             );
             // The request stays open, so that its answer serves the repeated call.
-            return Ok(Ruling::because(Verdict::Deny, ruling.evaluation, reason));
+            return Ok(Response::because(Verdict::Deny, response.evaluation, reason));
         };
         // Claude Code takes an allow for a plan only together with an input.
         let rewrite = self.moved || input != self.request.call.input || claude::needs_a_person(call);
         let record = record.map(|record| Record { sent: Some(input.clone()), ..record });
-        self.close(record, Ruling { input: rewrite.then_some(input), ..ruling })
+        self.close(record, Response { input: rewrite.then_some(input), ..response })
     }
 
     /// The request is on disk as closed before any reply goes out, so an approval cannot serve a second call.
-    fn close(&self, record: Option<Record>, ruling: Ruling) -> io::Result<Ruling> {
+    fn close(&self, record: Option<Record>, response: Response) -> io::Result<Response> {
         if let Some(record) = record.filter(|record| !record.closed) {
             self.store.save(&Record {
                 closed: true,
@@ -195,7 +196,7 @@ impl Case<'_> {
                 ..record
             })?;
         }
-        Ok(ruling)
+        Ok(response)
     }
 }
 

@@ -13,12 +13,12 @@ use crate::host::{Event, Host, Request, claude_resume};
 use crate::model::Verdict;
 use crate::policy::Evaluation;
 use crate::state::Machine;
-use desk::Desk;
+use desk::ApprovalFlow;
 
 const CANNOT_ASK: &str = " A hook cannot ask for approval here, so the call is refused: leave it to the user.";
 
 /// What the host is told.
-pub struct Ruling {
+pub struct Response {
     pub verdict: Verdict,
     pub evaluation: Evaluation,
     /// In place of the evaluation's own.
@@ -35,27 +35,27 @@ pub fn rule(
     session: &Session,
     policy_file: Option<&str>,
     request: &mut Request,
-) -> Result<Ruling, Error> {
+) -> Result<Response, Error> {
     if request.host != Host::Claude {
         let evaluation = judge.strictest(request);
         let verdict = request.host.settle(request.event, evaluation.verdict);
         let reason =
             (verdict == Verdict::Deny && evaluation.verdict != verdict).then(|| evaluation.reason() + CANNOT_ASK);
-        return Ok(Ruling { reason, ..Ruling::new(verdict, evaluation) });
+        return Ok(Response { reason, ..Response::new(verdict, evaluation) });
     }
     lineage::inherit(machine, &judge.policy, &request.ids, &mut request.call.agents)?;
-    let desk = Desk { machine, judge, session, policy_file };
-    let mut ruling = desk.rule(request).context(format_args!("cannot keep requests in {}", machine.state))?;
-    if request.event == Event::ToolCall && ruling.verdict != Verdict::Deny {
+    let desk = ApprovalFlow { machine, judge, session, policy_file };
+    let mut response = desk.rule(request).context(format_args!("cannot keep requests in {}", machine.state))?;
+    if request.event == Event::ToolCall && response.verdict != Verdict::Deny {
         lineage::hand_down(machine, &judge.policy, request)?;
     }
-    if request.event == Event::Prompt && ruling.verdict == Verdict::Pass {
-        ruling.notice = Some(Notice::Prompt);
+    if request.event == Event::Prompt && response.verdict == Verdict::Pass {
+        response.notice = Some(Notice::Prompt);
     }
-    Ok(ruling)
+    Ok(response)
 }
 
-impl Ruling {
+impl Response {
     fn new(verdict: Verdict, evaluation: Evaluation) -> Self {
         Self { verdict, evaluation, reason: None, input: None, notice: None }
     }

@@ -17,7 +17,7 @@ use super::print;
 use crate::host::claude_settings::{Scope, config_folder};
 use crate::host::claude_sources::Source;
 use crate::host::native::{self, NativeRule};
-use crate::model::Places;
+use crate::model::BaseDirs;
 use crate::model::path::{base_name, join, normalize, parent};
 use crate::state::{RealDisk, find_project};
 use translate::{Surroundings, Translation};
@@ -46,20 +46,20 @@ impl Imported {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let here = current_folder()?;
-    let places = machine()?.places(&find_project(&here));
-    let sources = sources(&arguments.files, &here, &places)?;
+    let dirs = machine()?.dirs(&find_project(&here));
+    let sources = sources(&arguments.files, &here, &dirs)?;
     let mut rules: Vec<_> = sources.iter().flat_map(native::rules).collect();
     let mut seen = HashSet::new();
     rules.retain(|rule| seen.insert((rule.verdict, rule.text.clone(), rule.file.clone())));
 
-    let in_force = Source::all(&places, &RealDisk);
+    let in_force = Source::all(&dirs, &RealDisk);
     let has_sandbox = |source: &Source| source.get("sandbox").get("enabled").is_some_and(|enabled| enabled == true);
     let surroundings =
-        Surroundings { rules: &rules, home: &places.home, sandboxed: sources.iter().chain(&in_force).any(has_sandbox) };
+        Surroundings { rules: &rules, home: &dirs.home, sandboxed: sources.iter().chain(&in_force).any(has_sandbox) };
     let import = |rule: &NativeRule| Imported { rule: rule.clone(), translation: surroundings.translate(rule) };
     let imported: Vec<_> = rules.iter().map(import).collect();
 
-    let policy = page::render(&sources, &imported, &places);
+    let policy = page::render(&sources, &imported, &dirs);
     if arguments.json {
         print::json(&json!({ "policy": policy, "rules": imported.iter().map(report).collect::<Value>() }))?;
     } else {
@@ -85,14 +85,14 @@ fn report(imported: &Imported) -> Value {
     })
 }
 
-fn sources(files: &[String], here: &str, places: &Places) -> Result<Vec<Source>, Error> {
+fn sources(files: &[String], here: &str, dirs: &BaseDirs) -> Result<Vec<Source>, Error> {
     let read = |file: &String| {
         let file = normalize(&join(here, file));
-        Source::read(scope(&file, places), &file, &RealDisk).ok_or_else(|| Error::new(format!("{file} does not exist")))
+        Source::read(scope(&file, dirs), &file, &RealDisk).ok_or_else(|| Error::new(format!("{file} does not exist")))
     };
     let mut sources = files.iter().map(read).collect::<Result<Vec<_>, _>>()?;
     if files.is_empty() {
-        sources = Source::all(places, &RealDisk);
+        sources = Source::all(dirs, &RealDisk);
         sources.retain(|source| source.scope != Scope::Managed);
     }
     if sources.is_empty() {
@@ -113,8 +113,8 @@ fn sources(files: &[String], here: &str, places: &Places) -> Result<Vec<Source>,
 
 /// A file in a `.claude` folder is a project's, unless it is the user's. Any other starts `/rel` paths from its own
 /// folder, as the user's does.
-fn scope(file: &str, places: &Places) -> Scope {
+fn scope(file: &str, dirs: &BaseDirs) -> Scope {
     let folder = parent(file).unwrap_or("/");
-    let is_users = Path::new(folder) == config_folder(Path::new(&places.home)) || parent(folder) == Some(&places.home);
+    let is_users = Path::new(folder) == config_folder(Path::new(&dirs.home)) || parent(folder) == Some(&dirs.home);
     if base_name(folder) == ".claude" && !is_users { Scope::Project } else { Scope::User }
 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use super::Imported;
 use super::table::Table;
 use crate::host::claude_sources::Source;
-use crate::model::escape::visible;
-use crate::model::{Places, path};
+use crate::model::{BaseDirs, path};
+use crate::text::escape::visible;
 
 const OPENING: &str = "\
 #
@@ -22,9 +22,9 @@ const REMOVE: &str = "\
 # full, and while they stand they beat any exception in it. Allow rules can stay: callvet's ask and deny beat them.
 ";
 
-pub fn render(sources: &[Source], imported: &[Imported], places: &Places) -> String {
-    let name = |file: &str| match (path::beneath(file, &places.project), path::beneath(file, &places.home)) {
-        (Some(rest), _) if places.project != places.home => rest.to_owned(),
+pub fn render(sources: &[Source], imported: &[Imported], dirs: &BaseDirs) -> String {
+    let name = |file: &str| match (path::beneath(file, &dirs.project), path::beneath(file, &dirs.home)) {
+        (Some(rest), _) if dirs.project != dirs.home => rest.to_owned(),
         (_, Some(rest)) => path::join("~", rest),
         _ => file.to_owned(),
     };

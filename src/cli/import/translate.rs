@@ -3,7 +3,8 @@
 use super::commands;
 use super::table::{Table, wildcard_regex};
 use crate::host::native::{NEED_READ, NativeRule, PathPattern, Root, Target};
-use crate::model::{Access, Verdict, glob, path};
+use crate::model::{Access, Verdict, path};
+use crate::text::glob;
 
 /// A regex for a field that only has to be there. It ties a rule to the tools that have the field.
 const PRESENT: &str = ".";

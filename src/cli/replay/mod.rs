@@ -31,8 +31,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let (source, disk) = (Source::new(arguments)?, RememberedDisk::default());
     let mut tally = Tally::default();
-    let damage = source.each_project(|policy, places, records| {
-        let engine = Engine::new(policy, places);
+    let damage = source.each_project(|policy, dirs, records| {
+        let engine = Engine::new(policy, dirs);
         for record in records {
             let evaluation = (!record.cut).then(|| engine.judge(&record.call, &disk));
             tally.count(&record, evaluation.as_ref(), policy);

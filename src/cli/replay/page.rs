@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::source::Damage;
 use super::tally::{Agent, Report};
 use crate::cli::print::{FAINT, STRONG, count, paint, verdict_style};
-use crate::model::escape::visible;
+use crate::text::escape::visible;
 
 pub fn render(report: &Report, damage: &Damage) -> Vec<String> {
     let heading = format!("{} in {}", count(report.calls, "call"), count(report.files, "file"));

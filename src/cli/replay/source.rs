@@ -9,7 +9,7 @@ use crate::cli::environment::{current_folder, machine};
 use crate::cli::outcome::{Context, Error};
 use crate::cli::print::count;
 use crate::host::history::{self, History, Record};
-use crate::model::{Places, path};
+use crate::model::{BaseDirs, path};
 use crate::policy::Policy;
 use crate::state::{self, Machine, find_project};
 
@@ -67,7 +67,7 @@ impl Source {
     /// Reads all the files, and hands `visit` each stretch of calls from one project, with its policy.
     pub fn each_project(
         &self,
-        mut visit: impl FnMut(&Policy, &Places, &mut dyn Iterator<Item = Record>) -> Result<(), Error>,
+        mut visit: impl FnMut(&Policy, &BaseDirs, &mut dyn Iterator<Item = Record>) -> Result<(), Error>,
     ) -> Result<Damage, Error> {
         let size = self.files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
         let style = ProgressStyle::with_template(PROGRESS).context("cannot draw a progress bar")?;
@@ -88,7 +88,7 @@ impl Source {
                 record.call.cwd.get_or_insert_with(|| project.clone());
                 record
             });
-            visit(&self.policy(&project)?, &self.machine.places(&project), &mut stretch)?;
+            visit(&self.policy(&project)?, &self.machine.dirs(&project), &mut stretch)?;
         }
         Ok(Damage { lines: history.damaged, first: history.first_damage })
     }

@@ -8,8 +8,9 @@ use serde::Serialize;
 use crate::cli::print::one_line;
 use crate::host::claude::needs_a_person;
 use crate::host::history::{Outcome, Record};
-use crate::model::{Verdict, glob};
+use crate::model::Verdict;
 use crate::policy::{Basis, Evaluation, Policy};
+use crate::text::glob;
 
 /// How many agents, and tools of one agent, are told apart.
 const MAX_NAMES: usize = 1000;

@@ -7,7 +7,7 @@ use crate::cli::outcome::Error;
 use crate::cli::replay::source::Source;
 use crate::host::history::Outcome;
 use crate::model::Disk;
-use crate::policy::{Engine, Grant, Proposer};
+use crate::policy::{Engine, GeneratedRule, Proposer};
 
 /// As many as a person will read.
 const MAX_RULES: usize = 20;
@@ -21,12 +21,12 @@ struct Gain {
 }
 
 /// The calls that each set of rules, taken together, would allow.
-type Needs = BTreeMap<BTreeSet<Grant>, Gain>;
+type Needs = BTreeMap<BTreeSet<GeneratedRule>, Gain>;
 
-pub fn choose(source: &Source, disk: &dyn Disk, barred: &BTreeSet<Grant>) -> Result<Vec<Grant>, Error> {
+pub fn choose(source: &Source, disk: &dyn Disk, barred: &BTreeSet<GeneratedRule>) -> Result<Vec<GeneratedRule>, Error> {
     let mut needs = Needs::new();
-    source.each_project(|policy, places, records| {
-        let (engine, proposer) = (Engine::new(policy, places), Proposer::new(policy, places, barred));
+    source.each_project(|policy, dirs, records| {
+        let (engine, proposer) = (Engine::new(policy, dirs), Proposer::new(policy, dirs, barred));
         let is_refused = |outcome| matches!(outcome, Outcome::Rejected | Outcome::Refused);
         for record in records.filter(|record| !record.cut && !is_refused(record.outcome)) {
             let rules = proposer.rules(&record.call, &engine.judge(&record.call, disk));
@@ -52,12 +52,12 @@ impl Gain {
 }
 
 /// Takes the set that gains most for each rule in it, which leaves other calls in need of fewer, and so on.
-fn best(mut needs: Needs) -> Vec<Grant> {
+fn best(mut needs: Needs) -> Vec<GeneratedRule> {
     let mut chosen = Vec::new();
     loop {
         let fitting =
             needs.iter().filter(|(rules, gain)| gain.calls >= FEWEST_CALLS && chosen.len() + rules.len() <= MAX_RULES);
-        let each = |count: u64, rules: &BTreeSet<Grant>| count * MAX_RULES as u64 / rules.len() as u64;
+        let each = |count: u64, rules: &BTreeSet<GeneratedRule>| count * MAX_RULES as u64 / rules.len() as u64;
         let next = fitting.rev().max_by_key(|(rules, gain)| (each(gain.prompts, rules), each(gain.calls, rules)));
         let Some(next) = next.map(|(rules, _)| rules.clone()) else { return chosen };
         for (mut rules, gain) in std::mem::take(&mut needs) {

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::trial::{Trial, Tried};
 use crate::cli::print::count;
-use crate::model::escape::visible;
-use crate::model::redact;
-use crate::policy::{Grant, Policy, review};
+use crate::policy::{GeneratedRule, Policy, review};
 use crate::state;
+use crate::text::escape::visible;
+use crate::text::redact;
 
 const LONGEST_EXAMPLE: usize = 120;
 
@@ -61,7 +61,8 @@ impl Report {
 
 impl Proposal {
     fn new(Tried { grant, calls, prompts, examples, command, .. }: Tried) -> Self {
-        let toml = Grant { examples: example(&grant, command).into_iter().collect(), ..grant.clone() }.to_string();
+        let toml =
+            GeneratedRule { examples: example(&grant, command).into_iter().collect(), ..grant.clone() }.to_string();
         Self {
             matcher: grant.key,
             pattern: grant.pattern,
@@ -78,10 +79,10 @@ fn gain(calls: u64, prompts: u64) -> String {
 }
 
 /// The real `command`, or a made-up one where that depends on this machine or is not fit to store.
-fn example(grant: &Grant, command: Option<String>) -> Option<String> {
-    let (policy, places) = (Grant::added(&Policy::default(), [grant])?, state::example_places());
+fn example(grant: &GeneratedRule, command: Option<String>) -> Option<String> {
+    let (policy, dirs) = (GeneratedRule::added(&Policy::default(), [grant])?, state::example_dirs());
     let rule = policy.trusted.rules.first()?;
     let is_fit = |command: &String| command.len() <= LONGEST_EXAMPLE && !redact::text(command).contains(redact::MARK);
-    let real = command.filter(|command| is_fit(command) && review::is_example(command, rule, &places));
-    real.or_else(|| review::example(rule, &places).filter(is_fit))
+    let real = command.filter(|command| is_fit(command) && review::is_example(command, rule, &dirs));
+    real.or_else(|| review::example(rule, &dirs).filter(is_fit))
 }

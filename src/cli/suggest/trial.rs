@@ -8,8 +8,8 @@ use crate::cli::print::one_line;
 use crate::cli::replay::source::{Damage, Source};
 use crate::format::Rule;
 use crate::host::history::{Outcome, Record};
-use crate::model::{Deed, Disk, Text, Verdict};
-use crate::policy::{Basis, Engine, Evaluation, Finding, Grant};
+use crate::model::{ActionKind, Disk, Text, Verdict};
+use crate::policy::{Basis, Engine, Evaluation, Finding, GeneratedRule};
 
 const EXAMPLES: usize = 3;
 
@@ -25,7 +25,7 @@ pub struct Trial {
 
 #[derive(Default)]
 pub struct Tried {
-    pub grant: Grant,
+    pub grant: GeneratedRule,
     pub calls: u64,
     pub prompts: u64,
     /// Whole calls, redacted and cut short.
@@ -36,13 +36,14 @@ pub struct Tried {
 }
 
 impl Trial {
-    pub fn run(source: &Source, disk: &dyn Disk, grants: &[Grant]) -> Result<Self, Error> {
+    pub fn run(source: &Source, disk: &dyn Disk, grants: &[GeneratedRule]) -> Result<Self, Error> {
         let mut rules: Vec<_> = grants.iter().map(|grant| Tried { grant: grant.clone(), ..Tried::default() }).collect();
         let (mut read, mut calls, mut prompts) = (0, 0, 0);
-        let damage = source.each_project(|policy, places, records| {
-            let widened = Grant::added(policy, grants).ok_or_else(|| Error::new("a proposed rule does not load"))?;
+        let damage = source.each_project(|policy, dirs, records| {
+            let widened =
+                GeneratedRule::added(policy, grants).ok_or_else(|| Error::new("a proposed rule does not load"))?;
             let added = widened.trusted.rules.get(policy.trusted.rules.len()..).unwrap_or_default();
-            let (before, after) = (Engine::new(policy, places), Engine::new(&widened, places));
+            let (before, after) = (Engine::new(policy, dirs), Engine::new(&widened, dirs));
             for record in records {
                 read += 1;
                 let evaluation = after.judge(&record.call, disk);
@@ -60,7 +61,7 @@ impl Trial {
         Ok(Self { rules, read, calls, prompts, damage })
     }
 
-    pub fn failed(&self) -> impl Iterator<Item = &Grant> {
+    pub fn failed(&self) -> impl Iterator<Item = &GeneratedRule> {
         self.rules.iter().filter(|tried| tried.covers_a_stop || tried.calls < FEWEST_CALLS).map(|tried| &tried.grant)
     }
 }
@@ -85,7 +86,7 @@ impl Tried {
         if self.examples.len() < EXAMPLES {
             self.examples.extend(Some(one_line(&record.call)).filter(|example| !self.examples.contains(example)));
         }
-        if let Deed::Run(run) = &matched.action.deed {
+        if let ActionKind::Run(run) = &matched.action.kind {
             let command = run.words.iter().map(Text::known).collect::<Option<Vec<_>>>().map(shell_words::join);
             self.command = self.command.take().into_iter().chain(command).min_by_key(String::len);
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::patterns::effect;
-use super::reader::{Fault, Reader, Section, choice};
+use super::reader::{Reader, Section, UnlocatedError, choice};
 use crate::format::{FlagSpec, Flags, Role, did_you_mean};
 
 /// How many sets a misspelt name is compared with, so that many such names take linear time.
@@ -51,7 +51,8 @@ impl Reader<'_> {
             let meaning = (&flag.values, flag.optional, &flag.effects);
             for name in &flag.names {
                 if meanings.insert(name, meaning).is_some_and(|earlier| earlier != meaning) {
-                    let fault = Fault::new(format!("the flag `{name}` is declared twice, with different meanings"));
+                    let fault =
+                        UnlocatedError::new(format!("the flag `{name}` is declared twice, with different meanings"));
                     self.report(spec.span_of("flags"), fault.help("keep one"));
                 }
             }
@@ -66,7 +67,7 @@ impl Reader<'_> {
                     Some(name) if sets.contains_key(name) => Ok(Item::Set(name.into())),
                     Some(name) => {
                         let help = did_you_mean(name, sets.keys().copied().take(MAX_CANDIDATES));
-                        Err(Fault {
+                        Err(UnlocatedError {
                             message: format!("`{name}` is no set in [flags]"),
                             help: help.or(Some("declare it in this file".into())),
                         })
@@ -88,12 +89,12 @@ pub fn size(flag: &FlagSpec) -> usize {
         + flag.effects.len()
 }
 
-pub fn role(name: &str) -> Result<Role, Fault> {
+pub fn role(name: &str) -> Result<Role, UnlocatedError> {
     choice(name, "role", Role::NAMED.iter().copied())
 }
 
 /// One word like `-o|--output=?write!code`.
-fn flag(word: &str) -> Result<FlagSpec, Fault> {
+fn flag(word: &str) -> Result<FlagSpec, UnlocatedError> {
     let (form, effects) = match word.split_once('!').filter(|(form, _)| *form != "-") {
         Some((form, effects)) => (form, effects.split(['!', ',']).map(effect).collect::<Result<_, _>>()?),
         None => (word, Vec::new()),
@@ -105,16 +106,16 @@ fn flag(word: &str) -> Result<FlagSpec, Fault> {
         Some("") => vec![Role::Text],
         Some(roles) if roles.contains('|') => {
             let help = "put the value after the last alias, as in `-o|--output=write`";
-            return Err(Fault::new(format!("`{word}` has an alias after its value")).help(help));
+            return Err(UnlocatedError::new(format!("`{word}` has an alias after its value")).help(help));
         }
         Some(roles) => roles.split(',').map(role).collect::<Result<_, _>>()?,
     };
     if optional && values.len() > 1 {
-        return Err(Fault::new(format!("`{word}` has more than one optional value")).help("take out the `?`"));
+        return Err(UnlocatedError::new(format!("`{word}` has more than one optional value")).help("take out the `?`"));
     }
     if names.split('|').any(|name| name.is_empty() || !(name.starts_with(['-', '+']) || value.is_some())) {
         let help = "a flag looks like `-a|--all`, `-o=write` or `of=write`, and a set like `@name`";
-        return Err(Fault::new(format!("`{word}` is not a flag")).help(help));
+        return Err(UnlocatedError::new(format!("`{word}` is not a flag")).help(help));
     }
     Ok(FlagSpec { names: names.split('|').map(Into::into).collect(), values, optional, effects })
 }

@@ -18,8 +18,8 @@ use std::ops::Range;
 use serde_json::json;
 use toml_spanner::{Arena, Item, Value};
 
-use self::reader::{Fault, Reader, Section, choice};
-use super::{AgentTable, Document, Log, Name, Problem, Test, keys};
+use self::reader::{Reader, Section, UnlocatedError, choice};
+use super::{AgentTable, Diagnostic, Document, Log, Name, Test, keys};
 use crate::model::Verdict;
 
 /// How deeply a test's `input` may nest, which is as deeply as a payload's may.
@@ -27,7 +27,7 @@ const MAX_DEPTH: usize = 128;
 
 impl Document {
     /// Reads `text`, which came from `file`. If there is any problem, the document holds only what could be read.
-    pub fn read(file: &str, text: &str) -> (Self, Vec<Problem>) {
+    pub fn read(file: &str, text: &str) -> (Self, Vec<Diagnostic>) {
         let mut reader = Reader::new(file, text);
         let arena = Arena::new();
         let parsed = toml_spanner::parse_recoverable(text, &arena);
@@ -113,7 +113,7 @@ impl Reader<'_> {
         let words = self.filled_list(top, "notify", |word| Ok(word.to_owned()))?;
         let unsplit = value.as_str().is_some_and(|text| text.contains(char::is_whitespace));
         if unsplit || words.first().is_some_and(String::is_empty) {
-            let fault = Fault::new("`notify` takes a program and its arguments, and starts no shell");
+            let fault = UnlocatedError::new("`notify` takes a program and its arguments, and starts no shell");
             self.report(
                 value.span().range(),
                 fault.help(r#"write a list, like ["notify-send", "An agent is waiting"]"#),
@@ -165,14 +165,15 @@ impl Reader<'_> {
         let mode = self.one(test, "mode", patterns::mode);
         let rule = self.name(test, "rule");
         if test.has("command") && (test.has("tool") || test.has("input")) {
-            let fault = Fault::new("a test has either `command`, or `tool` and `input`");
+            let fault = UnlocatedError::new("a test has either `command`, or `tool` and `input`");
             self.report(test.span.clone(), fault.help("make it two tests"));
         } else if spelt_right && !test.has("command") && !test.has("tool") {
-            let fault = Fault::new("this test has no call").help("add `command`, or `tool` and `input`");
+            let fault = UnlocatedError::new("this test has no call").help("add `command`, or `tool` and `input`");
             self.report(test.span.clone(), fault);
         }
         if spelt_right && !test.has("expect") {
-            let fault = Fault::new("this test expects nothing").help(r#"add a verdict, like `expect = "deny"`"#);
+            let fault =
+                UnlocatedError::new("this test expects nothing").help(r#"add a verdict, like `expect = "deny"`"#);
             self.report(test.span.clone(), fault);
         }
         let (tool, input) = command.or_else(|| Some((tool?, input.unwrap_or_else(|| json!({})))))?;
@@ -200,12 +201,12 @@ fn syntax_help(message: &str, line: &str) -> Option<String> {
     Some(format!("this line has the character U+{:04X}: type plain spaces and quotes", u32::from(letter)))
 }
 
-fn verdict(word: &str, verdicts: &[Verdict]) -> Result<Verdict, Fault> {
+fn verdict(word: &str, verdicts: &[Verdict]) -> Result<Verdict, UnlocatedError> {
     choice(word, "verdict for this key", verdicts.iter().map(|&verdict| (verdict.name(), verdict)))
 }
 
-fn to_json(value: &Item, room: usize) -> Result<serde_json::Value, Fault> {
-    let room = room.checked_sub(1).ok_or_else(|| Fault::new("this input is nested too deeply"))?;
+fn to_json(value: &Item, room: usize) -> Result<serde_json::Value, UnlocatedError> {
+    let room = room.checked_sub(1).ok_or_else(|| UnlocatedError::new("this input is nested too deeply"))?;
     Ok(match value.value() {
         Value::String(text) => (*text).into(),
         Value::Integer(number) => number.as_i64().into(),

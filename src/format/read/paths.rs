@@ -1,7 +1,7 @@
 //! Checking path patterns, multiplying out their `{a,b}`, and giving each a root.
 
 use super::patterns::text;
-use super::reader::Fault;
+use super::reader::UnlocatedError;
 use crate::format::did_you_mean;
 
 const PLACEHOLDERS: [&str; 4] = ["{project}", "{tmp}", "{callvet}", "{policy}"];
@@ -9,8 +9,9 @@ const MAX_ALTERNATIVES: usize = 1024;
 const MAX_LENGTH: usize = 4096;
 
 /// The rooted patterns that one written pattern stands for.
-pub fn patterns(written: &str) -> Result<Vec<String>, Fault> {
-    let too_much = || Fault::new("this pattern is too long or has too many alternatives").help("use a wildcard");
+pub fn patterns(written: &str) -> Result<Vec<String>, UnlocatedError> {
+    let too_much =
+        || UnlocatedError::new("this pattern is too long or has too many alternatives").help("use a wildcard");
     if written.len() > MAX_LENGTH {
         return Err(too_much());
     }
@@ -34,11 +35,11 @@ pub fn most_bytes(written: &str) -> usize {
 }
 
 /// A folder that is named, not matched: absolute, under `~`, or relative to the project.
-pub fn folder(written: &str) -> Result<String, Fault> {
+pub fn folder(written: &str) -> Result<String, UnlocatedError> {
     check_start(written)?;
     if written.contains('*') || PLACEHOLDERS.iter().any(|name| written.contains(name)) {
         let help = "give one folder: absolute, under `~`, or relative to the project";
-        return Err(Fault::new(format!("`{written}` is a pattern, not a folder")).help(help));
+        return Err(UnlocatedError::new(format!("`{written}` is a pattern, not a folder")).help(help));
     }
     text(written)
 }
@@ -54,8 +55,9 @@ fn unescaped(pattern: &str) -> impl Iterator<Item = (usize, char)> {
 }
 
 /// The pattern once for each alternative of its first `{a,b}`; `None` if it has none.
-fn alternatives(pattern: &str) -> Result<Option<Vec<String>>, Fault> {
-    let unbalanced = || Fault::new("the braces of this pattern do not pair up").help(r"a literal brace is `\{`");
+fn alternatives(pattern: &str) -> Result<Option<Vec<String>>, UnlocatedError> {
+    let unbalanced =
+        || UnlocatedError::new("the braces of this pattern do not pair up").help(r"a literal brace is `\{`");
     let (mut depth, mut cuts) = (0_usize, Vec::new());
     for (at, letter) in unescaped(pattern) {
         match (letter, depth) {
@@ -78,23 +80,23 @@ fn alternatives(pattern: &str) -> Result<Option<Vec<String>>, Fault> {
     if depth == 0 { Ok(None) } else { Err(unbalanced()) }
 }
 
-fn check_start(written: &str) -> Result<(), Fault> {
+fn check_start(written: &str) -> Result<(), UnlocatedError> {
     let first = written.split('/').next().unwrap_or_default();
     if first.starts_with('$') {
         let help = "a policy has no variables: use `~` for home, or a path relative to the project";
-        return Err(Fault::new(format!("`{first}` is not expanded")).help(help));
+        return Err(UnlocatedError::new(format!("`{first}` is not expanded")).help(help));
     }
     if first.starts_with('~') && first != "~" {
         let help = format!("use `~/` for your own home, an absolute path for another's, or `./{first}` for a file");
-        return Err(Fault::new(format!("`{first}` is not expanded")).help(help));
+        return Err(UnlocatedError::new(format!("`{first}` is not expanded")).help(help));
     }
     Ok(())
 }
 
-fn rooted(pattern: &str) -> Result<String, Fault> {
+fn rooted(pattern: &str) -> Result<String, UnlocatedError> {
     check_start(&text(pattern)?)?;
     if pattern.starts_with('!') {
-        return Err(Fault::new("a pattern cannot be negated with `!`").help("put it in `except`"));
+        return Err(UnlocatedError::new("a pattern cannot be negated with `!`").help("put it in `except`"));
     }
     let (first, after_first) = pattern.split_once('/').unwrap_or((pattern, ""));
     let has_root = matches!(first, "" | "~" | "**") || PLACEHOLDERS.contains(&first);
@@ -114,22 +116,24 @@ fn rooted(pattern: &str) -> Result<String, Fault> {
     Ok(result)
 }
 
-fn check_part(part: &str, after_wildcard: bool) -> Result<(), Fault> {
+fn check_part(part: &str, after_wildcard: bool) -> Result<(), UnlocatedError> {
     if let Some((at, _)) = unescaped(part).find(|&(_, letter)| letter == '{') {
         let name = part.get(at..).and_then(|rest| rest.split_inclusive('}').next()).unwrap_or(part);
         return Err(if PLACEHOLDERS.contains(&name) {
-            Fault::new(format!("`{name}` must be the whole first part of a path")).help(format!("write `{name}/...`"))
+            UnlocatedError::new(format!("`{name}` must be the whole first part of a path"))
+                .help(format!("write `{name}/...`"))
         } else {
             let all = || format!("use `~` or one of: {}", PLACEHOLDERS.join(", "));
-            Fault::new(format!("`{name}` is no placeholder")).help(did_you_mean(name, PLACEHOLDERS).unwrap_or_else(all))
+            UnlocatedError::new(format!("`{name}` is no placeholder"))
+                .help(did_you_mean(name, PLACEHOLDERS).unwrap_or_else(all))
         });
     }
     if part != "**" && part.contains("**") {
         let help = "`*` matches within a name and `**/` any folders, as in `**/*.pem`";
-        return Err(Fault::new(format!("`**` must stand alone between slashes, not in `{part}`")).help(help));
+        return Err(UnlocatedError::new(format!("`**` must stand alone between slashes, not in `{part}`")).help(help));
     }
     if part == ".." && after_wildcard {
-        return Err(Fault::new("`..` after a wildcard matches nothing").help("name the folder itself"));
+        return Err(UnlocatedError::new("`..` after a wildcard matches nothing").help("name the folder itself"));
     }
     Ok(())
 }

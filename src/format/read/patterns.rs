@@ -1,7 +1,7 @@
 //! Checking one entry of a rule: a command, regex, host, tool, mode or effect.
 
 use super::needles::needles;
-use super::reader::{Fault, choice};
+use super::reader::{UnlocatedError, choice};
 use crate::format::{Alphabet, Pattern, did_you_mean};
 use crate::model::Effect;
 
@@ -9,19 +9,19 @@ use crate::model::Effect;
 pub const MODES: [&str; 6] = ["default", "acceptEdits", "plan", "dontAsk", "bypassPermissions", "auto"];
 const TOOLS: [&str; 9] = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit", "WebFetch", "WebSearch"];
 
-pub fn text(text: &str) -> Result<String, Fault> {
+pub fn text(text: &str) -> Result<String, UnlocatedError> {
     if text.trim().is_empty() {
-        return Err(Fault::new("this is empty").help("fill it in or take it out"));
+        return Err(UnlocatedError::new("this is empty").help("fill it in or take it out"));
     }
     Ok(text.into())
 }
 
-pub fn command(pattern: &str) -> Result<Vec<String>, Fault> {
+pub fn command(pattern: &str) -> Result<Vec<String>, UnlocatedError> {
     let pattern = pattern.trim();
     // Pasted from a web page, `git push` can be one word that no command has.
     if let Some(letter) = pattern.chars().find(|letter| letter.is_whitespace() && !letter.is_ascii()) {
         let message = format!("this command has the character U+{:04X}, which parts no words", u32::from(letter));
-        return Err(Fault::new(message).help("type a plain space, or `*` if it is part of a word"));
+        return Err(UnlocatedError::new(message).help("type a plain space, or `*` if it is part of a word"));
     }
     if let Some(letter) = shell_syntax(pattern) {
         let help = match letter {
@@ -31,18 +31,19 @@ pub fn command(pattern: &str) -> Result<Vec<String>, Fault> {
             _ => "each command of a list or pipeline is judged alone, so name just one; quote this if it is a word",
         };
         let message = format!("a command pattern is plain words, but this has the shell's `{}`", letter.escape_debug());
-        return Err(Fault::new(message).help(help));
+        return Err(UnlocatedError::new(message).help(help));
     }
-    let words = shell_words::split(pattern)
-        .map_err(|_| Fault::new("this command has a quote that never closes").help("close it, or escape it"))?;
+    let words = shell_words::split(pattern).map_err(|_| {
+        UnlocatedError::new("this command has a quote that never closes").help("close it, or escape it")
+    })?;
     let program = text(words.first().map_or("", String::as_str))?;
     if program.contains('=') {
         let help = "start with the program; a `regex` rule can match assignments";
-        return Err(Fault::new(format!("`{program}` is an assignment, not a program")).help(help));
+        return Err(UnlocatedError::new(format!("`{program}` is an assignment, not a program")).help(help));
     }
     if let Some(name) = program.strip_suffix(":*") {
         let help = format!("write `{name}`: more words may always follow");
-        return Err(Fault::new(format!("`{program}` names no program")).help(help));
+        return Err(UnlocatedError::new(format!("`{program}` names no program")).help(help));
     }
     Ok(words)
 }
@@ -65,13 +66,13 @@ fn shell_syntax(pattern: &str) -> Option<char> {
     None
 }
 
-pub fn regex(source: &str) -> Result<Pattern, Fault> {
+pub fn regex(source: &str) -> Result<Pattern, UnlocatedError> {
     if source.contains('\u{8}') {
         let help = r"in double quotes TOML reads \b as a backspace: use 'single quotes'";
-        return Err(Fault::new("this regex holds a backspace character").help(help));
+        return Err(UnlocatedError::new("this regex holds a backspace character").help(help));
     }
     if source.is_empty() {
-        return Err(Fault::new("this regex is empty").help("write '.*' to match anything"));
+        return Err(UnlocatedError::new("this regex is empty").help("write '.*' to match anything"));
     }
     let invalid = |cause: String| {
         let help = if cause.contains("look-around") {
@@ -81,22 +82,22 @@ pub fn regex(source: &str) -> Result<Pattern, Fault> {
         } else {
             "the syntax is that of Rust's regex crate; a backslash makes punctuation literal"
         };
-        Fault::new(format!("this is not a valid regex: {cause}")).help(help)
+        UnlocatedError::new(format!("this is not a valid regex: {cause}")).help(help)
     };
     let by_library = || Alphabet::ASCII.parse(source).map(|_| Vec::new()).map_err(invalid);
     Ok(Pattern { source: source.into(), needles: needles(source).map_or_else(by_library, Ok)? })
 }
 
-pub fn host(pattern: &str) -> Result<String, Fault> {
+pub fn host(pattern: &str) -> Result<String, UnlocatedError> {
     let has_port = pattern.matches(':').count() == 1;
     if has_port || pattern.contains(['/', '@']) || pattern.contains(char::is_whitespace) {
         let help = "give the name alone, like `example.com` or `*.example.com`, with no scheme, port or path";
-        return Err(Fault::new(format!("`{pattern}` is not a host name")).help(help));
+        return Err(UnlocatedError::new(format!("`{pattern}` is not a host name")).help(help));
     }
     text(&pattern.trim_end_matches('.').to_lowercase())
 }
 
-pub fn tool(pattern: &str) -> Result<String, Fault> {
+pub fn tool(pattern: &str) -> Result<String, UnlocatedError> {
     let help = if pattern.contains('(') {
         Some("give the tool's name alone; match its argument with `command`, a path rule or `input`".into())
     } else if pattern.contains(['|', ',']) || pattern.contains(char::is_whitespace) {
@@ -104,17 +105,20 @@ pub fn tool(pattern: &str) -> Result<String, Fault> {
     } else {
         did_you_mean(pattern, TOOLS.into_iter().filter(|&tool| tool != pattern && tool.eq_ignore_ascii_case(pattern)))
     };
-    help.map_or_else(|| text(pattern), |help| Err(Fault::new(format!("`{pattern}` is not a tool's name")).help(help)))
+    help.map_or_else(
+        || text(pattern),
+        |help| Err(UnlocatedError::new(format!("`{pattern}` is not a tool's name")).help(help)),
+    )
 }
 
-pub fn mode(pattern: &str) -> Result<String, Fault> {
+pub fn mode(pattern: &str) -> Result<String, UnlocatedError> {
     let unknown = !MODES.contains(&pattern) && !pattern.contains('*');
     match unknown.then(|| did_you_mean(pattern, MODES)).flatten() {
-        Some(help) => Err(Fault::new(format!("`{pattern}` is no permission mode")).help(help)),
+        Some(help) => Err(UnlocatedError::new(format!("`{pattern}` is no permission mode")).help(help)),
         None => text(pattern),
     }
 }
 
-pub fn effect(name: &str) -> Result<Effect, Fault> {
+pub fn effect(name: &str) -> Result<Effect, UnlocatedError> {
     choice(name, "effect", Effect::ALL.iter().map(|&effect| (effect.name(), effect)))
 }

@@ -8,7 +8,7 @@ use std::slice;
 use toml_spanner::{Item, Key, TableStyle};
 
 use super::patterns;
-use crate::format::{Name, Origin, Problem, did_you_mean, keys};
+use crate::format::{Diagnostic, Name, Origin, did_you_mean, keys};
 
 /// How many bytes a file's `{a,b}` patterns, flag sets and lists of names may grow to.
 const MAX_EXPANSION: usize = 16 << 20;
@@ -21,14 +21,14 @@ pub struct Section<'a> {
 
 /// A problem that does not know its place yet.
 #[derive(Debug)]
-pub struct Fault {
+pub struct UnlocatedError {
     pub message: String,
     pub help: Option<String>,
 }
 
 pub struct Reader<'a> {
     pub file: &'a str,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     source: &'a str,
     newlines: Vec<usize>,
     crlf: bool,
@@ -63,7 +63,7 @@ impl<'a> Section<'a> {
     }
 }
 
-impl Fault {
+impl UnlocatedError {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), help: None }
     }
@@ -74,10 +74,14 @@ impl Fault {
 }
 
 /// The value that `word` names among `options`.
-pub fn choice<'a, T>(word: &str, what: &str, options: impl Iterator<Item = (&'a str, T)> + Clone) -> Result<T, Fault> {
+pub fn choice<'a, T>(
+    word: &str,
+    what: &str,
+    options: impl Iterator<Item = (&'a str, T)> + Clone,
+) -> Result<T, UnlocatedError> {
     options.clone().find(|(name, _)| *name == word).map(|(_, value)| value).ok_or_else(|| {
         let names: Vec<_> = options.map(|(name, _)| name).collect();
-        Fault::new(format!("`{word}` is no {what}")).help(nearest_or_all(word, &names))
+        UnlocatedError::new(format!("`{word}` is no {what}")).help(nearest_or_all(word, &names))
     })
 }
 
@@ -96,11 +100,11 @@ impl<'a> Reader<'a> {
         Origin { file: self.file.into(), line, bytes }
     }
 
-    pub fn report(&mut self, bytes: Range<usize>, fault: Fault) {
+    pub fn report(&mut self, bytes: Range<usize>, fault: UnlocatedError) {
         self.problems.push(self.origin(bytes).problem(fault.message, fault.help));
     }
 
-    pub fn checked<T>(&mut self, bytes: Range<usize>, result: Result<T, Fault>) -> Option<T> {
+    pub fn checked<T>(&mut self, bytes: Range<usize>, result: Result<T, UnlocatedError>) -> Option<T> {
         result.map_err(|fault| self.report(bytes, fault)).ok()
     }
 
@@ -116,7 +120,7 @@ impl<'a> Reader<'a> {
         let had_room = self.has_room();
         self.expanded = self.expanded.saturating_add(size);
         if had_room && !self.has_room() {
-            let fault = Fault::new("the patterns and flags of this file expand to too much");
+            let fault = UnlocatedError::new("the patterns and flags of this file expand to too much");
             self.report(bytes, fault.help("use wildcards in place of long lists of alternatives"));
         }
         self.has_room()
@@ -138,7 +142,7 @@ impl<'a> Reader<'a> {
             } else {
                 nearest_or_all(word, known)
             };
-            self.report(key.span.range(), Fault::new(format!("unknown key `{word}` in {what}")).help(help));
+            self.report(key.span.range(), UnlocatedError::new(format!("unknown key `{word}` in {what}")).help(help));
         }
         self.problems.len() == before
     }
@@ -146,7 +150,8 @@ impl<'a> Reader<'a> {
     fn mistyped(&mut self, value: &Item, key: &str, wanted: &str) {
         let found = value.type_str();
         let article = if found.starts_with(['a', 'i']) { "an" } else { "a" };
-        let fault = Fault::new(format!("`{key}` cannot hold {article} {found}")).help(format!("it takes {wanted}"));
+        let fault =
+            UnlocatedError::new(format!("`{key}` cannot hold {article} {found}")).help(format!("it takes {wanted}"));
         self.report(value.span().range(), fault);
     }
 
@@ -202,7 +207,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The one string of `key`, parsed.
-    pub fn one<T>(&mut self, section: &Section, key: &str, parse: impl Fn(&str) -> Result<T, Fault>) -> Option<T> {
+    pub fn one<T>(
+        &mut self,
+        section: &Section,
+        key: &str,
+        parse: impl Fn(&str) -> Result<T, UnlocatedError>,
+    ) -> Option<T> {
         let value = section.get(key)?;
         let text = self.text(value, key, "one string")?;
         self.checked(value.span().range(), parse(&text))
@@ -213,7 +223,7 @@ impl<'a> Reader<'a> {
         &mut self,
         section: &Section,
         key: &str,
-        mut take: impl FnMut(&mut Self, &str, Range<usize>) -> Result<T, Fault>,
+        mut take: impl FnMut(&mut Self, &str, Range<usize>) -> Result<T, UnlocatedError>,
     ) -> Option<Vec<T>> {
         let value = section.get(key)?;
         let items = value.as_array().map_or(slice::from_ref(value), |items| items.as_slice());
@@ -227,7 +237,12 @@ impl<'a> Reader<'a> {
         Some(taken)
     }
 
-    pub fn list<T>(&mut self, section: &Section, key: &str, parse: fn(&str) -> Result<T, Fault>) -> Option<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        section: &Section,
+        key: &str,
+        parse: fn(&str) -> Result<T, UnlocatedError>,
+    ) -> Option<Vec<T>> {
         self.each(section, key, |_, text, _| parse(text))
     }
 
@@ -236,7 +251,7 @@ impl<'a> Reader<'a> {
         &mut self,
         section: &Section,
         key: &str,
-        parse: fn(&str) -> Result<T, Fault>,
+        parse: fn(&str) -> Result<T, UnlocatedError>,
     ) -> Option<Vec<T>> {
         self.check_filled(section, key);
         self.list(section, key, parse)
@@ -246,7 +261,7 @@ impl<'a> Reader<'a> {
         if let Some(value) = section.get(key).filter(|value| value.as_array().is_some_and(|a| a.is_empty())) {
             self.report(
                 value.span().range(),
-                Fault::new(format!("`{key}` is empty")).help("give it an entry or take it out"),
+                UnlocatedError::new(format!("`{key}` is empty")).help("give it an entry or take it out"),
             );
         }
     }

@@ -1,6 +1,6 @@
 //! Reading the `[[deny]]`, `[[defer]]`, `[[ask]]` and `[[allow]]` tables.
 
-use super::reader::{Fault, Reader, Section};
+use super::reader::{Reader, Section, UnlocatedError};
 use super::{paths, patterns};
 use crate::format::{Document, Example, Matcher, Paths, Pattern, Rule, keys};
 use crate::model::Verdict;
@@ -60,12 +60,12 @@ impl Reader<'_> {
         self.check_filled(rule, "if_secret");
         let if_secret = self.paths(rule, "if_secret").unwrap_or_default();
         if verdict == Verdict::Allow && rule.has("if_secret") {
-            let fault = Fault::new("`if_secret` means nothing in an allow");
+            let fault = UnlocatedError::new("`if_secret` means nothing in an allow");
             self.report(rule.span_of("if_secret"), fault.help("it goes with: deny, defer, ask"));
         }
         let (env, cwd) = (self.list(rule, "env", patterns::text), self.one(rule, "cwd", paths::folder));
         for key in ["env", "cwd"].into_iter().filter(|key| verdict.stops() && rule.has(key)) {
-            let fault = Fault::new(format!("`{key}` goes only in an [[allow]]"));
+            let fault = UnlocatedError::new(format!("`{key}` goes only in an [[allow]]"));
             self.report(rule.span_of(key), fault.help("a `regex` matches assignments, and `within` matches paths"));
         }
         let exact = self.switch(rule, "exact").unwrap_or_default();
@@ -110,16 +110,17 @@ impl Reader<'_> {
         let Some(kind) = given.next() else {
             if spelt_right {
                 let help = format!("add one of: {}", keys::MATCHERS.join(", "));
-                self.report(rule.span.clone(), Fault::new("this rule has nothing to match").help(help));
+                self.report(rule.span.clone(), UnlocatedError::new("this rule has nothing to match").help(help));
             }
             return None;
         };
         for other in given {
-            let fault = Fault::new(format!("a rule has one matcher, but this has both `{kind}` and `{other}`"));
+            let fault =
+                UnlocatedError::new(format!("a rule has one matcher, but this has both `{kind}` and `{other}`"));
             self.report(rule.span_of(other), fault.help("write a rule for each"));
         }
         for (key, partners) in PARTNERS.iter().filter(|(key, partners)| rule.has(key) && !partners.contains(&kind)) {
-            let fault = Fault::new(format!("`{key}` means nothing beside `{kind}`"));
+            let fault = UnlocatedError::new(format!("`{key}` means nothing beside `{kind}`"));
             self.report(rule.span_of(key), fault.help(format!("it goes with: {}", partners.join(", "))));
         }
         Some(kind)
@@ -156,7 +157,7 @@ impl Reader<'_> {
             return Vec::new();
         };
         if input.entries.is_empty() {
-            self.report(input.span.clone(), Fault::new("`input` is empty").help(format!("it takes {wanted}")));
+            self.report(input.span.clone(), UnlocatedError::new("`input` is empty").help(format!("it takes {wanted}")));
         }
         let fields = input.by_name().into_iter();
         fields

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::flags::{self, Sets, role};
 use super::patterns;
-use super::reader::{Fault, Reader, Section, choice};
+use super::reader::{Reader, Section, UnlocatedError, choice};
 use crate::format::{Behaviour, Case, Operand, Spec, Style, keys};
 
 const STYLES: [(&str, Style); 5] =
@@ -34,7 +34,7 @@ impl Reader<'_> {
     /// A spec for each of the table's names.
     fn program(&mut self, section: &Section, sets: &Sets) -> Vec<Spec> {
         if self.check_keys(section, keys::PROGRAM, "a program") && !section.has("name") {
-            let fault = Fault::new("this program has no name").help(r#"add one, like `name = "notes list"`"#);
+            let fault = UnlocatedError::new("this program has no name").help(r#"add one, like `name = "notes list"`"#);
             self.report(section.span.clone(), fault);
         }
         let spec = Spec {
@@ -69,7 +69,7 @@ impl Reader<'_> {
     fn behaviour(&mut self, section: &Section) -> Behaviour {
         let operands = self.list(section, "operands", operands).map(|lists| lists.concat());
         if operands.iter().flatten().filter(|operand| operand.repeats).count() > 1 {
-            let fault = Fault::new("only one operand may repeat").help("keep `...` on one role");
+            let fault = UnlocatedError::new("only one operand may repeat").help("keep `...` on one role");
             self.report(section.span_of("operands"), fault);
         }
         Behaviour {
@@ -95,7 +95,7 @@ impl Reader<'_> {
             .any(|key| section.has(key));
         if self.check_keys(section, keys::WHEN, "a case") && !conditional {
             let help = "add `flags`, `without`, `operand` or `min_operands`";
-            self.report(section.span.clone(), Fault::new("this case has no condition").help(help));
+            self.report(section.span.clone(), UnlocatedError::new("this case has no condition").help(help));
         }
         Case {
             flags: self.filled_list(section, "flags", conditions).unwrap_or_default().concat(),
@@ -110,23 +110,23 @@ impl Reader<'_> {
 }
 
 /// `notes list|ls` is the name `notes list` with the alias `ls`.
-fn name(written: &str) -> Result<(String, Vec<String>), Fault> {
+fn name(written: &str) -> Result<(String, Vec<String>), UnlocatedError> {
     let mut words: Vec<_> = written.split_whitespace().collect();
     let mut spellings = words.pop().unwrap_or_default().split('|');
     words.extend(spellings.next());
     let aliases: Vec<_> = spellings.collect();
     if words.iter().chain(&aliases).any(|word| word.is_empty() || word.contains('|')) {
         let help = "give a program and its subcommands, with aliases only in the last word: `notes list|ls`";
-        return Err(Fault::new(format!("`{written}` is not a command's name")).help(help));
+        return Err(UnlocatedError::new(format!("`{written}` is not a command's name")).help(help));
     }
     if words.first().is_some_and(|program| program.contains('/')) {
         let help = "give the program's base name";
-        return Err(Fault::new(format!("`{written}` is a path, not a command's name")).help(help));
+        return Err(UnlocatedError::new(format!("`{written}` is a path, not a command's name")).help(help));
     }
     Ok((words.join(" "), aliases.into_iter().map(Into::into).collect()))
 }
 
-fn operands(written: &str) -> Result<Vec<Operand>, Fault> {
+fn operands(written: &str) -> Result<Vec<Operand>, UnlocatedError> {
     let operand = |word: &str| {
         let repeated = word.strip_suffix("...");
         Ok(Operand { role: role(repeated.unwrap_or(word))?, repeats: repeated.is_some() })
@@ -135,13 +135,13 @@ fn operands(written: &str) -> Result<Vec<Operand>, Fault> {
 }
 
 /// `-i -X=GET`: flags, each perhaps with a pattern for its value.
-fn conditions(written: &str) -> Result<Vec<(String, Option<String>)>, Fault> {
+fn conditions(written: &str) -> Result<Vec<(String, Option<String>)>, UnlocatedError> {
     let mut conditions = Vec::new();
     for word in patterns::text(written)?.split_whitespace() {
         let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
         if name.contains('|') || name.starts_with('@') {
             let help = "name each flag by one of its aliases, with spaces between";
-            return Err(Fault::new(format!("`{word}` is not one flag")).help(help));
+            return Err(UnlocatedError::new(format!("`{word}` is not one flag")).help(help));
         }
         conditions.push((name.into(), value.map(Into::into)));
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::matching::{View, changes, is_one_of};
 use super::{NativeRule, Permissions};
 use crate::host::claude::needs_a_person;
-use crate::model::{Access, Call, Deed, PathUse, Run, Verdict, path};
+use crate::model::{Access, ActionKind, Call, PathUse, Run, Verdict, path};
 use crate::policy::Evaluation;
 
 /// Writes to these names prompt, whoever allows them.
@@ -38,7 +38,7 @@ const FREE_TOOLS: [&str; 7] = ["Agent", "TodoWrite", "TaskCreate", "TaskGet", "T
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Ending {
+pub enum HostOutcome {
     Run,
     Prompt,
     Refuse,
@@ -48,8 +48,8 @@ pub enum Ending {
 }
 
 #[derive(Clone, Debug)]
-pub struct Fate<'a> {
-    pub ending: Ending,
+pub struct Prediction<'a> {
+    pub ending: HostOutcome,
     pub mode: &'a str,
     /// False where Claude Code may find the call harmless by lists of its own, and run it.
     pub certain: bool,
@@ -68,38 +68,38 @@ enum Leave<'a> {
 
 impl Permissions {
     /// It takes the hook to be in force, and a person to be there.
-    pub fn fate<'a>(&'a self, call: &'a Call, evaluation: &Evaluation) -> Fate<'a> {
+    pub fn fate<'a>(&'a self, call: &'a Call, evaluation: &Evaluation) -> Prediction<'a> {
         let view = View { call, evaluation };
         let mode = call.mode.as_deref().unwrap_or("default");
-        let fate = |ending, cause| Fate { ending, mode, certain: true, rule: None, cause };
-        let by = |ending, rule| Fate { rule, ..fate(ending, "") };
+        let fate = |ending, cause| Prediction { ending, mode, certain: true, rule: None, cause };
+        let by = |ending, rule| Prediction { rule, ..fate(ending, "") };
         let allowed = evaluation.verdict == Verdict::Allow && !needs_a_person(call);
         let prompt = |rule, cause| match mode {
-            "dontAsk" => Fate { rule, ..fate(Ending::Refuse, cause) },
-            _ if allowed && self.approves_prompts => fate(Ending::Run, ", since callvet approves its prompt"),
-            _ => Fate { rule, ..fate(Ending::Prompt, cause) },
+            "dontAsk" => Prediction { rule, ..fate(HostOutcome::Refuse, cause) },
+            _ if allowed && self.approves_prompts => fate(HostOutcome::Run, ", since callvet approves its prompt"),
+            _ => Prediction { rule, ..fate(HostOutcome::Prompt, cause) },
         };
         let undecided = |cause| match mode {
             "plan" if self.plans_without_classifier => prompt(None, cause),
-            "auto" | "plan" => fate(Ending::Classify, cause),
+            "auto" | "plan" => fate(HostOutcome::Classify, cause),
             _ => prompt(None, cause),
         };
         let plans_a_change = mode == "plan" && view.paths().any(changes);
         let restriction = self.restriction(call, evaluation);
         match (evaluation.verdict, restriction) {
-            (Verdict::Deny, _) => fate(Ending::Refuse, ""),
-            (_, Some(rule)) if rule.verdict == Verdict::Deny => by(Ending::Refuse, restriction),
-            (Verdict::Defer, _) => fate(Ending::Park, ""),
-            (Verdict::Ask, _) => fate(Ending::Prompt, ""),
+            (Verdict::Deny, _) => fate(HostOutcome::Refuse, ""),
+            (_, Some(rule)) if rule.verdict == Verdict::Deny => by(HostOutcome::Refuse, restriction),
+            (Verdict::Defer, _) => fate(HostOutcome::Park, ""),
+            (Verdict::Ask, _) => fate(HostOutcome::Prompt, ""),
             (_, Some(_)) => prompt(restriction, ""),
             _ if !allowed && matches!(call.tool.as_str(), "ExitPlanMode" | "AskUserQuestion") => prompt(None, ""),
-            _ if mode == "bypassPermissions" => fate(Ending::Run, ""),
+            _ if mode == "bypassPermissions" => fate(HostOutcome::Run, ""),
             _ if view.paths().any(|path| self.is_protected(path)) => undecided(", since it protects that path"),
             _ if plans_a_change && call.command().is_none() => prompt(None, ""),
-            _ if allowed && !plans_a_change => fate(Ending::Run, ""),
+            _ if allowed && !plans_a_change => fate(HostOutcome::Run, ""),
             _ => match self.leave(&view, matches!(mode, "acceptEdits" | "auto")) {
-                Leave::Given(rule) => by(Ending::Run, rule),
-                Leave::Doubtful => Fate { certain: false, ..undecided("") },
+                Leave::Given(rule) => by(HostOutcome::Run, rule),
+                Leave::Doubtful => Prediction { certain: false, ..undecided("") },
                 Leave::Lacking => undecided(""),
             },
         }
@@ -107,7 +107,7 @@ impl Permissions {
 
     fn is_protected(&self, path: &PathUse) -> bool {
         let file = path.resolved.as_deref().unwrap_or(&path.written);
-        let file = path::beneath(file, &self.places.project).unwrap_or(file).replace(".claude/worktrees/", "");
+        let file = path::beneath(file, &self.dirs.project).unwrap_or(file).replace(".claude/worktrees/", "");
         changes(path) && path::parts(&file).any(|name| PROTECTED.contains(&name))
     }
 
@@ -126,8 +126,8 @@ impl Permissions {
         let findings = &view.evaluation.findings;
         let mut named = Vec::new();
         for (index, action, run) in view.commands() {
-            let owned = || findings.iter().filter(|it| it.action.owner == Some(index)).map(|it| &it.action.deed);
-            let writes = owned().any(|deed| matches!(deed, Deed::Path(path) if changes(path)));
+            let owned = || findings.iter().filter(|it| it.action.owner == Some(index)).map(|it| &it.action.kind);
+            let writes = owned().any(|kind| matches!(kind, ActionKind::Path(path) if changes(path)));
             let text = view.text(action);
             match self.command_rule(Verdict::Allow, text) {
                 Some(rule) if !text.contains(['$', '`']) => {
@@ -143,7 +143,7 @@ impl Permissions {
         for path in view.paths() {
             let Some(file) = path.resolved.as_deref() else { return Leave::Lacking };
             let inside = self.folders.iter().any(|folder| path::beneath(file, folder).is_some());
-            let is_named = named.iter().any(|deed| matches!(deed, Deed::Path(own) if own == path));
+            let is_named = named.iter().any(|kind| matches!(kind, ActionKind::Path(own) if own == path));
             if !(inside && (edits || is_named || !changes(path))) {
                 let access = if changes(path) { Access::Write } else { Access::Read };
                 let Some(rule) = self.path_rule(Verdict::Allow, access, file) else { return Leave::Lacking };
@@ -158,14 +158,14 @@ fn is_editing(run: &Run) -> bool {
     is_one_of(run, &EDITING_COMMANDS)
 }
 
-impl fmt::Display for Fate<'_> {
+impl fmt::Display for Prediction<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ending = match self.ending {
-            Ending::Run => "runs it without a prompt",
-            Ending::Prompt => "asks first",
-            Ending::Refuse => "refuses it",
-            Ending::Park => "parks a headless run, and elsewhere asks first",
-            Ending::Classify => "leaves it to its classifier",
+            HostOutcome::Run => "runs it without a prompt",
+            HostOutcome::Prompt => "asks first",
+            HostOutcome::Refuse => "refuses it",
+            HostOutcome::Park => "parks a headless run, and elsewhere asks first",
+            HostOutcome::Classify => "leaves it to its classifier",
         };
         write!(f, "In {} mode, Claude Code {ending}{}", self.mode, self.cause)?;
         if let Some(rule) = self.rule {

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::{FILE_COMMANDS, NativeRule, Permissions, Target};
-use crate::model::{Access, Action, Call, Deed, PathUse, Run, Text, Verdict, Via, glob, path};
+use crate::model::{Access, Action, ActionKind, Call, PathUse, Run, Text, Verdict, Via, path};
 use crate::policy::Evaluation;
+use crate::text::glob;
 
 /// What may not be read may not be edited by a file tool either.
 pub const NEED_READ: [&str; 4] = ["Read", "Write", "Edit", "MultiEdit"];
@@ -23,7 +24,7 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     fn owner(&self, action: &Action) -> Option<(&'a Action, &'a Run)> {
         let owner = &self.evaluation.findings.get(action.owner?)?.action;
-        if let Deed::Run(run) = &owner.deed { Some((owner, run)) } else { None }
+        if let ActionKind::Run(run) = &owner.kind { Some((owner, run)) } else { None }
     }
 
     fn is_within(&self, action: &Action, wraps: impl Fn(&Run) -> bool) -> bool {
@@ -40,8 +41,8 @@ impl<'a> View<'a> {
     }
 
     fn runs(&self) -> impl Iterator<Item = (usize, &'a Action, &'a Run)> {
-        self.evaluation.findings.iter().enumerate().filter_map(|(index, finding)| match &finding.action.deed {
-            Deed::Run(run) => Some((index, &finding.action, &**run)),
+        self.evaluation.findings.iter().enumerate().filter_map(|(index, finding)| match &finding.action.kind {
+            ActionKind::Run(run) => Some((index, &finding.action, &**run)),
             _ => None,
         })
     }
@@ -61,7 +62,7 @@ impl<'a> View<'a> {
         };
         let actions = self.evaluation.findings.iter().map(|finding| &finding.action);
         let actions = actions.filter(|action| action.inside.is_none()).filter(is_checked);
-        actions.filter_map(|action| if let Deed::Path(path) = &action.deed { Some(path) } else { None })
+        actions.filter_map(|action| if let ActionKind::Path(path) = &action.kind { Some(path) } else { None })
     }
 
     /// A command as it is written, without its redirects.
@@ -92,8 +93,9 @@ impl<'a> View<'a> {
                 is_tool(tool) && call.input.get(field).is_some_and(|given| glob::stars(value, &text(given)))
             }
             Target::Domain(pattern) => {
-                let is_host = |deed: &Deed| matches!(deed, Deed::Host(Some(host)) if glob::stars(pattern, host));
-                call.tool == "WebFetch" && self.evaluation.findings.iter().any(|finding| is_host(&finding.action.deed))
+                let is_host =
+                    |kind: &ActionKind| matches!(kind, ActionKind::Host(Some(host)) if glob::stars(pattern, host));
+                call.tool == "WebFetch" && self.evaluation.findings.iter().any(|finding| is_host(&finding.action.kind))
             }
             Target::Command(_) | Target::Path { .. } | Target::Unknown(_) => false,
         }
@@ -145,7 +147,7 @@ impl Permissions {
         let mut excused = Vec::new();
         self.list(verdict).rev().find(|rule| {
             let Target::Path { access, pattern, consulted: true } = &rule.target else { return false };
-            let matches = *access == wanted && pattern.matches(file, &self.places);
+            let matches = *access == wanted && pattern.matches(file, &self.dirs);
             excused.extend((matches && pattern.negated).then_some(&rule.file));
             matches && !excused.contains(&&rule.file)
         })

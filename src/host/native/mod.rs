@@ -9,7 +9,7 @@ mod paths;
 mod rule;
 
 pub use command::{CommandPattern, FILE_COMMANDS};
-pub use fate::{Ending, Fate};
+pub use fate::{HostOutcome, Prediction};
 pub use matching::NEED_READ;
 pub use paths::{PathPattern, Root};
 pub use rule::{NativeRule, Target};
@@ -19,7 +19,7 @@ use serde_json::Value;
 use super::claude_settings::{self, Scope};
 use super::claude_sources::Source;
 use super::{Event, claude};
-use crate::model::{Places, Verdict, path};
+use crate::model::{BaseDirs, Verdict, path};
 
 /// What decides in Claude Code besides the hook's verdict.
 #[derive(Debug, Default)]
@@ -31,22 +31,22 @@ pub struct Permissions {
     approves_prompts: bool,
     /// `useAutoModeDuringPlan` is off.
     plans_without_classifier: bool,
-    places: Places,
+    dirs: BaseDirs,
 }
 
 impl Permissions {
-    pub fn new(sources: &[Source], places: &Places) -> Self {
+    pub fn new(sources: &[Source], dirs: &BaseDirs) -> Self {
         let sources = || sources.iter().filter(|source| !source.is_dropped());
         let is_managed = |source: &Source| source.scope == Scope::Managed;
         let managed_only =
             sources().any(|source| is_managed(source) && source.get("allowManagedPermissionRulesOnly") == true);
         let rules = sources().filter(|source| !managed_only || is_managed(source)).flat_map(rules).collect();
 
-        let mut folders = vec![places.project.clone()];
+        let mut folders = vec![dirs.project.clone()];
         for folder in sources().flat_map(|source| entries(source, "additionalDirectories")) {
             let Some(folder) = folder.as_str() else { continue };
-            let at_home = folder.strip_prefix('~').map(|rest| [&places.home, rest].concat());
-            folders.push(path::normalize(&at_home.unwrap_or_else(|| path::join(&places.project, folder))));
+            let at_home = folder.strip_prefix('~').map(|rest| [&dirs.home, rest].concat());
+            folders.push(path::normalize(&at_home.unwrap_or_else(|| path::join(&dirs.project, folder))));
         }
         let hooks = sources().filter_map(|source| source.settings.as_ref()).flat_map(|settings| settings.hooks());
         let approves_prompts = hooks
@@ -54,7 +54,7 @@ impl Permissions {
             .filter_map(|hook| claude_settings::words(&hook.handler))
             .any(|words| words.iter().any(|word| word == "--approve-prompts"));
         let plans_without_classifier = sources().any(|source| source.get("useAutoModeDuringPlan") == false);
-        Self { rules, folders, approves_prompts, plans_without_classifier, places: places.clone() }
+        Self { rules, folders, approves_prompts, plans_without_classifier, dirs: dirs.clone() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The inside of `Read(...)` and `Edit(...)`: a gitignore pattern, and the folder that it starts from.
 
-use crate::model::glob::{self, Case};
-use crate::model::{Places, Verdict, path};
+use crate::model::{BaseDirs, Verdict, path};
+use crate::text::glob::{self, Case};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Root {
@@ -40,16 +40,16 @@ impl PathPattern {
         Self { root, parts, folder_only: is_open || rest.ends_with('/'), negated }
     }
 
-    pub fn folder<'a>(&'a self, places: &'a Places) -> &'a str {
+    pub fn folder<'a>(&'a self, dirs: &'a BaseDirs) -> &'a str {
         match &self.root {
-            Root::Project => &places.project,
-            Root::Home => &places.home,
+            Root::Project => &dirs.project,
+            Root::Home => &dirs.home,
             Root::Folder(folder) => folder,
         }
     }
 
-    pub fn matches(&self, file: &str, places: &Places) -> bool {
-        let Some(rest) = path::beneath(file, self.folder(places)) else { return false };
+    pub fn matches(&self, file: &str, dirs: &BaseDirs) -> bool {
+        let Some(rest) = path::beneath(file, self.folder(dirs)) else { return false };
         let names: Vec<_> = path::parts(rest).collect();
         // How many names the parts so far can have taken.
         let mut taken = vec![0];
@@ -66,10 +66,10 @@ impl PathPattern {
     }
 
     /// A path that it matches, unless it has a class like `[a-z]`.
-    pub fn sample(&self, places: &Places) -> String {
+    pub fn sample(&self, dirs: &BaseDirs) -> String {
         let names = self.parts.iter().filter(|part| *part != "**").map(|part| part.replace(['*', '?'], "x"));
         let names: Vec<_> = names.chain(self.folder_only.then(|| "x".into())).collect();
-        path::join(self.folder(places), &names.join("/"))
+        path::join(self.folder(dirs), &names.join("/"))
     }
 }
 
@@ -88,7 +88,7 @@ mod tests {
 
     #[test]
     fn patterns_match_as_in_the_client() {
-        let places = Places { home: "/h".into(), project: "/h/p".into(), ..Places::default() };
+        let dirs = BaseDirs { home: "/h".into(), project: "/h/p".into(), ..BaseDirs::default() };
         // Whether it matches as a deny, and as an allow.
         for (pattern, file, expected) in [
             ("a", "/h/p/s/a/f", [true, true]),
@@ -107,7 +107,7 @@ mod tests {
             ("i**j", "/h/p/i/j", [false, false]),
         ] {
             let matches =
-                |list| PathPattern::new(pattern, list, &Root::Folder("/h/.claude".into())).matches(file, &places);
+                |list| PathPattern::new(pattern, list, &Root::Folder("/h/.claude".into())).matches(file, &dirs);
             assert_eq!([Verdict::Deny, Verdict::Allow].map(matches), expected, "{pattern} on {file}");
         }
     }

@@ -1,7 +1,8 @@
 //! One entry of `permissions.allow`, `ask` or `deny`.
 
 use super::{CommandPattern, PathPattern, Root};
-use crate::model::{Access, Verdict, redact};
+use crate::model::{Access, Verdict};
+use crate::text::redact;
 
 /// In `Bash(timeout:5000)` these name a field of the input, and not a program.
 const BASH_FIELDS: [&str; 3] = ["run_in_background", "dangerouslyDisableSandbox", "description"];

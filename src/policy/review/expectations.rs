@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::samples;
-use super::trial::{Bench, Trial, reached, rules_of};
+use super::trial::{TestRunner, Trial, reached, rules_of};
 use super::view::own_rules;
-use crate::format::{Document, Example, Matcher, Name, Origin, Problem, Rule, Test, did_you_mean};
+use crate::format::{Diagnostic, Document, Example, Matcher, Name, Origin, Rule, Test, did_you_mean};
 use crate::model::Verdict;
 use crate::policy::{Evaluation, Finding, Presets};
 
@@ -13,7 +13,7 @@ use crate::policy::{Evaluation, Finding, Presets};
 pub struct Results {
     pub examples: usize,
     pub tests: usize,
-    pub failures: Vec<Problem>,
+    pub failures: Vec<Diagnostic>,
     reached: BTreeSet<(String, usize)>,
     won: BTreeSet<(String, usize)>,
 }
@@ -23,7 +23,7 @@ fn place(origin: &Origin) -> (String, usize) {
 }
 
 /// Runs the examples of the bench's rules, and the tests of the `documents` that it was made from.
-pub fn run(bench: &Bench, documents: &[Document]) -> Results {
+pub fn run(bench: &TestRunner, documents: &[Document]) -> Results {
     let mut results = Results::default();
     let rules = own_rules(bench.layer);
     for &(rule, agent) in &rules {
@@ -34,7 +34,7 @@ pub fn run(bench: &Bench, documents: &[Document]) -> Results {
         let agent = rules.iter().find(|(rule, _)| rule.origin.file == document.file).and_then(|(_, agent)| *agent);
         for test in &document.tests {
             results.tests += 1;
-            let evaluation = results.judge(bench, &Trial::of_test(test, bench.places).by(agent));
+            let evaluation = results.judge(bench, &Trial::of_test(test, bench.dirs).by(agent));
             let unknown = test.rule.as_ref().and_then(|name| unknown_id(name, documents));
             results.failures.extend(unknown.into_iter().chain(wrong(test, &evaluation)).take(1));
         }
@@ -53,7 +53,7 @@ impl Results {
         self.won.contains(&place(&rule.origin))
     }
 
-    fn judge(&mut self, bench: &Bench, trial: &Trial) -> Evaluation {
+    fn judge(&mut self, bench: &TestRunner, trial: &Trial) -> Evaluation {
         let evaluation = bench.judge(trial);
         self.reached.extend(evaluation.findings.iter().flat_map(rules_of).map(|rule| place(&rule.origin)));
         let deciding = evaluation.findings.iter().filter(|finding| finding.verdict == evaluation.verdict);
@@ -61,9 +61,9 @@ impl Results {
         evaluation
     }
 
-    fn example(&mut self, bench: &Bench, rule: &Rule, agent: Option<&str>, example: &Example) {
+    fn example(&mut self, bench: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Example) {
         self.examples += 1;
-        let trial = samples::addressed(Trial::command(&example.command, bench.places).by(agent), rule);
+        let trial = samples::addressed(Trial::command(&example.command, bench.dirs).by(agent), rule);
         let evaluation = self.judge(bench, &trial);
         let mut matches_on = |branch: &String| {
             reached(&self.judge(bench, &Trial { branch: samples::word(branch), ..trial.clone() }), rule).count() > 0
@@ -80,18 +80,18 @@ impl Results {
         self.failures.push(example.origin.problem(format!("`{}` does not match this example", rule.id), Some(help)));
     }
 
-    fn not_example(&mut self, bench: &Bench, rule: &Rule, agent: Option<&str>, example: &Example) {
+    fn not_example(&mut self, bench: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Example) {
         self.examples += 1;
-        let trial = samples::addressed(Trial::command(&example.command, bench.places).by(agent), rule);
+        let trial = samples::addressed(Trial::command(&example.command, bench.dirs).by(agent), rule);
         if let Some(finding) = reached(&self.judge(bench, &trial), rule).next() {
             let message = format!("`{}` matches this, which is among its `not_examples`", rule.id);
-            let help = format!("it matches the action \"{}\": narrow it, or add an `except`", finding.action.deed);
+            let help = format!("it matches the action \"{}\": narrow it, or add an `except`", finding.action.kind);
             self.failures.push(example.origin.problem(message, Some(help)));
         }
     }
 }
 
-fn unknown_id(name: &Name, documents: &[Document]) -> Option<Problem> {
+fn unknown_id(name: &Name, documents: &[Document]) -> Option<Diagnostic> {
     let own = documents.iter().flat_map(|document| &document.rules).map(|rule| rule.id.as_str());
     let ids: Vec<_> = own.chain(Presets::ids().map(|id| -> &str { id })).collect();
     (!ids.contains(&name.text.as_str())).then(|| {
@@ -100,7 +100,7 @@ fn unknown_id(name: &Name, documents: &[Document]) -> Option<Problem> {
     })
 }
 
-fn wrong(test: &Test, evaluation: &Evaluation) -> Option<Problem> {
+fn wrong(test: &Test, evaluation: &Evaluation) -> Option<Diagnostic> {
     if evaluation.verdict != test.expect {
         let message = format!("this test expects {}, but the call gets {}", test.expect, outcome(evaluation));
         return Some(test.origin.problem(message, Some(cause(evaluation))));
@@ -128,7 +128,7 @@ fn outcome(evaluation: &Evaluation) -> String {
 fn cause(evaluation: &Evaluation) -> String {
     match evaluation.deciding() {
         Some(finding) if evaluation.verdict == Verdict::Pass => {
-            format!("no rule allows or stops the action \"{}\"", finding.action.deed)
+            format!("no rule allows or stops the action \"{}\"", finding.action.kind)
         }
         Some(_) | None => evaluation.reason().trim_start_matches("callvet: ").into(),
     }

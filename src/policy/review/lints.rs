@@ -7,10 +7,10 @@ use super::entries::{asks_no_more, entries, exceptions, is_subset};
 use super::examples::first_match;
 use super::expectations::Results;
 use super::samples;
-use super::trial::{Bench, Trial};
+use super::trial::{TestRunner, Trial};
 use super::view::own_rules;
-use crate::format::{Matcher, Problem, Rule, Spec};
-use crate::model::{Deed, Effect, Verdict};
+use crate::format::{Diagnostic, Matcher, Rule, Spec};
+use crate::model::{ActionKind, Effect, Verdict};
 use crate::policy::{Finding, hands_over_code};
 use crate::programs::Catalog;
 
@@ -35,7 +35,7 @@ impl Lint {
 }
 
 /// `results` are those of the same policy's examples and tests.
-pub fn lint(bench: &Bench, results: &Results) -> Vec<(Lint, Problem)> {
+pub fn lint(bench: &TestRunner, results: &Results) -> Vec<(Lint, Diagnostic)> {
     let rules = own_rules(bench.layer);
     let overridden: Vec<_> = rules.iter().flat_map(|(rule, _)| &rule.overrides).collect();
     let (mut warnings, runners) = (Vec::new(), OnceCell::new());
@@ -53,7 +53,7 @@ pub fn lint(bench: &Bench, results: &Results) -> Vec<(Lint, Problem)> {
     warnings
 }
 
-fn never_wins(bench: &Bench, rule: &Rule, agent: Option<&str>, overridden: &[&String]) -> Option<Problem> {
+fn never_wins(bench: &TestRunner, rule: &Rule, agent: Option<&str>, overridden: &[&String]) -> Option<Diagnostic> {
     let (key, all) = entries(&rule.matcher);
     if key != "effect" && is_subset(&all, &exceptions(rule)) {
         let message = format!("`{}` can never win: its `except` takes all its matches away", rule.id);
@@ -76,13 +76,13 @@ fn never_wins(bench: &Bench, rule: &Rule, agent: Option<&str>, overridden: &[&St
         let matches = |finding: &Finding| finding.matched.iter().any(|own| own.origin == rule.origin);
         // An effect comes with the command. Which paths it touches depends on its other words.
         let is_its_effect = |finding: &Finding| {
-            matches!(finding.action.deed, Deed::Effect { effect, .. } if effect != Effect::UnknownProgram)
+            matches!(finding.action.kind, ActionKind::Effect { effect, .. } if effect != Effect::UnknownProgram)
                 && finding.action.owner.and_then(|owner| evaluation.findings.get(owner)).is_some_and(matches)
         };
         let own = evaluation.findings.iter().filter(|finding| matches(finding) || is_its_effect(finding));
         own.flat_map(|finding| &finding.matched).find(always_beats).cloned()
     };
-    let winners = samples::calls(&rule.matcher, rule, bench.places).into_iter().map(beaten_by);
+    let winners = samples::calls(&rule.matcher, rule, bench.dirs).into_iter().map(beaten_by);
     let winner = winners.collect::<Option<Vec<_>>>()?.into_iter().next()?;
     let apart = if winner.preset && winner.except.is_some() { ", bar its exceptions" } else { "" };
     let message =
@@ -92,7 +92,7 @@ fn never_wins(bench: &Bench, rule: &Rule, agent: Option<&str>, overridden: &[&St
 }
 
 /// `runners` are the commands with a spec that run any code, once some rule has needed them.
-fn arbitrary_code(bench: &Bench, rule: &Rule, runners: &OnceCell<Vec<String>>) -> Option<Problem> {
+fn arbitrary_code(bench: &TestRunner, rule: &Rule, runners: &OnceCell<Vec<String>>) -> Option<Diagnostic> {
     if rule.verdict != Verdict::Allow {
         return None;
     }
@@ -106,9 +106,9 @@ fn arbitrary_code(bench: &Bench, rule: &Rule, runners: &OnceCell<Vec<String>>) -
                 let runs_code = |spec: &&Spec| !catalog.has_children(&spec.name) && hands_over(&spec.name).is_some();
                 specs.iter().filter(runs_code).flat_map(Spec::spellings).collect()
             });
-            let own = samples::commands(&rule.matcher, rule, bench.places);
+            let own = samples::commands(&rule.matcher, rule, bench.dirs);
             let starts = own.iter().filter(|start| hands_over(start).is_some()).chain(runners);
-            let command = first_match(rule, bench.places, starts.map(|start| format!("{start} {CODE}")))?;
+            let command = first_match(rule, bench.dirs, starts.map(|start| format!("{start} {CODE}")))?;
             hands_over(command.strip_suffix(CODE)?)?
         }
         Matcher::Effect(effects) if effects.contains(&Effect::Code) || effects.contains(&Effect::UnknownProgram) => {

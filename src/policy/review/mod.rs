@@ -16,4 +16,4 @@ pub use expectations::{Results, run};
 pub use lints::{Lint, lint};
 pub use probes::probes;
 pub use proof::{Unproven, unproven};
-pub use trial::{Bench, Trial, alone};
+pub use trial::{TestRunner, Trial, alone};

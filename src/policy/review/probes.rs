@@ -7,7 +7,7 @@ use super::samples::{self, WORD};
 use super::trial::Trial;
 use super::view::{agents, own_rules};
 use crate::format::{Document, Rule};
-use crate::model::{Effect, Places};
+use crate::model::{BaseDirs, Effect};
 use crate::policy::{Layer, Presets};
 
 /// With a command for each effect, these show a change of `unmatched`, `tools` or a preset's allows.
@@ -17,8 +17,8 @@ const TOOLS: [&str; 9] = ["Bash", "Read", "Write", "Edit", "Grep", "WebFetch", "
 /// Each call once: the policies' tests and examples, calls made up from their patterns, then the presets' examples.
 ///
 /// Each comes with the same call from every agent that has a table, unless it has an agent of its own.
-pub fn probes(layers: &[&Layer], documents: &[&Document], places: &Places) -> Vec<(Trial, Vec<Trial>)> {
-    let command = |command: &str| Trial::command(command, places);
+pub fn probes(layers: &[&Layer], documents: &[&Document], dirs: &BaseDirs) -> Vec<(Trial, Vec<Trial>)> {
+    let command = |command: &str| Trial::command(command, dirs);
     let examples = |rule: &Rule| -> Vec<_> {
         let all = rule.examples.iter().chain(&rule.not_examples);
         all.map(|example| samples::addressed(command(&example.command), rule)).collect()
@@ -28,10 +28,10 @@ pub fn probes(layers: &[&Layer], documents: &[&Document], places: &Places) -> Ve
     let sources = || layers.iter().copied().chain(tables().filter_map(|table| table.extends.as_ref()));
 
     let tests = documents.iter().flat_map(|document| &document.tests);
-    let mut all: Vec<_> = tests.map(|test| Trial::of_test(test, places)).collect();
+    let mut all: Vec<_> = tests.map(|test| Trial::of_test(test, dirs)).collect();
     all.extend(rules().flat_map(examples));
     for rule in rules() {
-        all.extend([&rule.matcher].into_iter().chain(&rule.except).flat_map(|own| samples::calls(own, rule, places)));
+        all.extend([&rule.matcher].into_iter().chain(&rule.except).flat_map(|own| samples::calls(own, rule, dirs)));
     }
     for root in sources().flat_map(|source| &source.roots) {
         let file = spell(&[format!("{root}/{WORD}")]);
@@ -41,7 +41,7 @@ pub fn probes(layers: &[&Layer], documents: &[&Document], places: &Places) -> Ve
         all.extend([command(&spec.name), command(&format!("{} {WORD}", spec.name))]);
     }
     let listed = tables().flat_map(|table| table.tools.iter().flatten()).map(String::as_str);
-    all.extend(listed.chain(TOOLS).map(|tool| samples::tool(&samples::word(tool), places)));
+    all.extend(listed.chain(TOOLS).map(|tool| samples::tool(&samples::word(tool), dirs)));
     all.extend(COMMANDS.into_iter().chain(Effect::ALL.iter().map(|&effect| samples::having(effect))).map(command));
     all.extend(Presets(u128::MAX).all_rules().iter().flat_map(examples));
 

@@ -13,8 +13,9 @@ use std::collections::BTreeSet;
 use super::entries::{admits, entries, exceptions, includes, is_subset};
 use super::view::{View, agents};
 use crate::format::{Matcher, Origin, Rule};
-use crate::model::{Verdict, glob};
+use crate::model::Verdict;
 use crate::policy::Layer;
+use crate::text::glob;
 
 /// How many entries a message names.
 const NAMED: usize = 3;

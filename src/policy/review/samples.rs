@@ -6,8 +6,9 @@ use serde_json::json;
 use super::entries::spell;
 use super::trial::Trial;
 use crate::format::{Matcher, Paths, Pattern, Rule};
-use crate::model::{Effect, Places, glob};
+use crate::model::{BaseDirs, Effect};
 use crate::policy::regexes::UNICODE;
+use crate::text::glob;
 
 /// What stands for a wildcard.
 pub const WORD: &str = "example";
@@ -37,14 +38,14 @@ pub fn suited(trial: Trial, rule: &Rule) -> Trial {
 }
 
 /// Calls for each entry of `matcher`, which is the rule's own or its `except`.
-pub fn calls(matcher: &Matcher, rule: &Rule, places: &Places) -> Vec<Trial> {
-    let command = |command: String| Trial::command(&command, places);
+pub fn calls(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<Trial> {
+    let command = |command: String| Trial::command(&command, dirs);
     let on_paths = |patterns: &Paths, plain: &str, recursive: &str| {
         let program = if rule.recursive { recursive } else { plain };
-        let files = patterns.iter().flat_map(|pattern| paths(pattern, places));
+        let files = patterns.iter().flat_map(|pattern| paths(pattern, dirs));
         files.map(|file| command(format!("{program} {}", spell(&[file])))).collect()
     };
-    let operand = rule.within.iter().next().and_then(|pattern| paths(pattern, places).into_iter().next());
+    let operand = rule.within.iter().next().and_then(|pattern| paths(pattern, dirs).into_iter().next());
     let words = |words: &Vec<String>| words.iter().map(|own| word(own)).chain(operand.clone()).collect::<Vec<_>>();
     let trials: Vec<_> = match matcher {
         Matcher::Command(commands) => commands.iter().map(|own| command(spell(&words(own)))).collect(),
@@ -54,21 +55,21 @@ pub fn calls(matcher: &Matcher, rule: &Rule, places: &Places) -> Vec<Trial> {
         Matcher::Delete(patterns) => on_paths(patterns, "rm", "rm -r"),
         Matcher::Host(hosts) => {
             let fetch = |host: &String| json!({ "url": format!("https://{}/", word(host)) });
-            hosts.iter().map(|host| Trial::tool("WebFetch", fetch(host), places)).collect()
+            hosts.iter().map(|host| Trial::tool("WebFetch", fetch(host), dirs)).collect()
         }
-        Matcher::Tool(tools) => tools.iter().map(|name| tool(&word(name), places)).collect(),
+        Matcher::Tool(tools) => tools.iter().map(|name| tool(&word(name), dirs)).collect(),
         Matcher::Effect(effects) => effects.iter().map(|&effect| command(having(effect).into())).collect(),
     };
     trials.into_iter().map(|trial| suited(trial, rule)).collect()
 }
 
 /// Those of the [`calls`] that are shell commands.
-pub fn commands(matcher: &Matcher, rule: &Rule, places: &Places) -> Vec<String> {
-    calls(matcher, rule, places).iter().filter_map(|trial| Some(trial.call.command()?.trim().into())).collect()
+pub fn commands(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<String> {
+    calls(matcher, rule, dirs).iter().filter_map(|trial| Some(trial.call.command()?.trim().into())).collect()
 }
 
 /// A harmless call of a tool, with the input that it cannot do without.
-pub fn tool(name: &str, places: &Places) -> Trial {
+pub fn tool(name: &str, dirs: &BaseDirs) -> Trial {
     let input = match name {
         "Bash" | "Monitor" => json!({ "command": "ls" }),
         "Read" | "Write" | "Edit" | "MultiEdit" => json!({ "file_path": WORD }),
@@ -77,18 +78,18 @@ pub fn tool(name: &str, places: &Places) -> Trial {
         "WebFetch" => json!({ "url": "https://example.com/" }),
         _ => json!({}),
     };
-    Trial::tool(name, input, places)
+    Trial::tool(name, input, dirs)
 }
 
 /// Paths that a pattern matches, as a command in the project would name them. One that floats gives two far apart.
-fn paths(pattern: &str, places: &Places) -> Vec<String> {
+fn paths(pattern: &str, dirs: &BaseDirs) -> Vec<String> {
     let (start, rest) = pattern.split_once('/').unwrap_or((pattern, ""));
     let roots = match start {
         "**" => vec![".", "/srv"],
         "{project}" => vec!["."],
         "{tmp}" => vec!["/tmp"],
-        "{callvet}" => places.own.iter().map(String::as_str).collect(),
-        "{policy}" => places.policy_files.iter().map(String::as_str).collect(),
+        "{callvet}" => dirs.own.iter().map(String::as_str).collect(),
+        "{policy}" => dirs.policy_files.iter().map(String::as_str).collect(),
         other => vec![other],
     };
     let rest = if pattern == "**" { pattern } else { rest };

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::format::{Rule, Test};
-use crate::model::{Call, Disk, Kind, Listing, Places, Unreadable, path};
+use crate::model::{BaseDirs, Call, Disk, FileKind, Listing, Unreadable, path};
 use crate::policy::{Engine, Evaluation, Finding, Layer, Policy};
 
 /// A call, and the branch that is checked out when it is made.
@@ -17,20 +17,20 @@ impl Trial {
     pub const BRANCH: &str = "main";
     pub const MODE: &str = "default";
 
-    pub fn tool(tool: &str, input: Value, places: &Places) -> Self {
-        let (cwd, mode) = (Some(places.project.clone()), Some(Self::MODE.into()));
+    pub fn tool(tool: &str, input: Value, dirs: &BaseDirs) -> Self {
+        let (cwd, mode) = (Some(dirs.project.clone()), Some(Self::MODE.into()));
         Self { call: Call { tool: tool.into(), input, cwd, mode, ..Call::default() }, branch: Self::BRANCH.into() }
     }
 
-    pub fn command(command: &str, places: &Places) -> Self {
-        Self::tool("Bash", json!({ "command": command }), places)
+    pub fn command(command: &str, dirs: &BaseDirs) -> Self {
+        Self::tool("Bash", json!({ "command": command }), dirs)
     }
 
-    pub fn of_test(test: &Test, places: &Places) -> Self {
-        let Self { mut call, branch } = Self::tool(&test.tool, test.input.clone(), places);
+    pub fn of_test(test: &Test, dirs: &BaseDirs) -> Self {
+        let Self { mut call, branch } = Self::tool(&test.tool, test.input.clone(), dirs);
         if let Some(cwd) = &test.cwd {
-            let at_home = cwd.strip_prefix('~').map(|rest| [&places.home, rest].concat());
-            call.cwd = Some(path::normalize(&at_home.unwrap_or_else(|| path::join(&places.project, cwd))));
+            let at_home = cwd.strip_prefix('~').map(|rest| [&dirs.home, rest].concat());
+            call.cwd = Some(path::normalize(&at_home.unwrap_or_else(|| path::join(&dirs.project, cwd))));
         }
         call.mode = test.mode.clone().or(call.mode);
         call.agents.extend(test.agent.clone());
@@ -48,10 +48,10 @@ impl Trial {
 }
 
 /// One policy, standing alone on the made-up machine.
-pub struct Bench<'a> {
+pub struct TestRunner<'a> {
     engine: Engine<'a>,
     pub layer: &'a Layer,
-    pub places: &'a Places,
+    pub dirs: &'a BaseDirs,
 }
 
 /// A layer as a whole policy. It forgets its files, since where they lie must not show in a result.
@@ -59,14 +59,14 @@ pub fn alone(layer: &Layer) -> Policy {
     Policy { trusted: Layer { files: Vec::new(), ..layer.clone() }, ..Policy::default() }
 }
 
-impl<'a> Bench<'a> {
+impl<'a> TestRunner<'a> {
     /// `policy` is as [`alone`] gives it.
-    pub fn new(policy: &'a Policy, places: &'a Places) -> Self {
-        Self { engine: Engine::new(policy, places), layer: &policy.trusted, places }
+    pub fn new(policy: &'a Policy, dirs: &'a BaseDirs) -> Self {
+        Self { engine: Engine::new(policy, dirs), layer: &policy.trusted, dirs }
     }
 
     pub fn judge(&self, trial: &Trial) -> Evaluation {
-        let disk = EmptyRepository { head: path::join(&self.places.project, ".git/HEAD"), branch: &trial.branch };
+        let disk = EmptyRepository { head: path::join(&self.dirs.project, ".git/HEAD"), branch: &trial.branch };
         self.engine.judge(&trial.call, &disk)
     }
 }
@@ -87,8 +87,8 @@ struct EmptyRepository<'a> {
 }
 
 impl Disk for EmptyRepository<'_> {
-    fn kind(&self, file: &str) -> Option<Kind> {
-        path::beneath(&self.head, file).map(|rest| if rest.is_empty() { Kind::File } else { Kind::Folder })
+    fn kind(&self, file: &str) -> Option<FileKind> {
+        path::beneath(&self.head, file).map(|rest| if rest.is_empty() { FileKind::File } else { FileKind::Folder })
     }
 
     fn link(&self, _: &str) -> Option<String> {

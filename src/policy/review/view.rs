@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::entries::entries;
 use crate::format::{Origin, Rule, Spec};
-use crate::model::{Verdict, glob};
+use crate::model::Verdict;
 use crate::policy::Layer;
 use crate::policy::rules::Rules;
+use crate::text::glob;
 
 pub struct View {
     /// With each verdict as `on_ask` makes it.

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::model::{Call, redact};
+use crate::model::Call;
+use crate::text::redact;
 
 /// Fields that hold a file's text or other prose, in any tool.
 const CONTENTS: [&str; 16] = [

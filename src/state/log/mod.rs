@@ -11,8 +11,9 @@ use std::time::SystemTime;
 use super::Machine;
 use crate::format::Log;
 use crate::host::history::Entry;
-use crate::model::{Call, Verdict, redact};
+use crate::model::{Call, Verdict};
 use crate::policy::{Evaluation, Policy};
+use crate::text::redact;
 
 /// At this size the file is set aside, in place of the one before it.
 const FILE_BYTES: u64 = 4 << 20;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use callvet::model::Places;
+use callvet::model::BaseDirs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -155,7 +155,7 @@ impl Run {
 /// Policies treat temp folders leniently, so a scratch home in one would change verdicts.
 fn outside_temp() -> PathBuf {
     let folders = [Some(env!("CARGO_TARGET_TMPDIR").into()), std::env::home_dir(), Some("/dev/shm".into())];
-    let is_temp = |folder: &PathBuf| Places::SYSTEM_TMP.iter().any(|temp| folder.starts_with(temp));
+    let is_temp = |folder: &PathBuf| BaseDirs::SYSTEM_TMP.iter().any(|temp| folder.starts_with(temp));
     let mut existing = folders.into_iter().flatten().filter_map(|folder: PathBuf| folder.canonicalize().ok());
     existing.find(|folder| !is_temp(folder)).expect("the tests need a folder outside /tmp")
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callvet::model::{Call, Disk, Kind, Listing, Unreadable, Verdict, path};
+use callvet::model::{Call, Disk, FileKind, Listing, Unreadable, Verdict, path};
 use callvet::policy::{self, Evaluation, Layer, Policy};
 use callvet::state;
 use serde_json::Value;
@@ -13,7 +13,7 @@ pub const PROJECT: &str = "/home/user/project";
 #[derive(Clone)]
 pub struct World {
     /// Each entry's kind, and its text or its link's target.
-    entries: BTreeMap<String, (Kind, String)>,
+    entries: BTreeMap<String, (FileKind, String)>,
     pub policy: Policy,
     pub agents: Vec<String>,
 }
@@ -49,17 +49,17 @@ impl World {
     }
 
     pub fn file(self, name: &str, text: &str) -> Self {
-        self.with(name, Kind::File, text)
+        self.with(name, FileKind::File, text)
     }
 
     pub fn link(self, name: &str, target: &str) -> Self {
-        self.with(name, Kind::Link, target)
+        self.with(name, FileKind::Link, target)
     }
 
-    fn with(mut self, name: &str, kind: Kind, text: &str) -> Self {
+    fn with(mut self, name: &str, kind: FileKind, text: &str) -> Self {
         let file = path::join(PROJECT, &name.replacen('~', HOME, 1));
         for folder in path::ancestors(&file).skip(1) {
-            self.entries.insert(folder.into(), (Kind::Folder, String::new()));
+            self.entries.insert(folder.into(), (FileKind::Folder, String::new()));
         }
         self.entries.insert(file, (kind, text.into()));
         self
@@ -67,7 +67,7 @@ impl World {
 
     pub fn tool(&self, tool: &str, input: Value) -> Evaluation {
         let call = Call { tool: tool.into(), input, agents: self.agents.clone(), ..Call::bash("", PROJECT) };
-        policy::judge(&call, &self.policy, &state::example_places(), self)
+        policy::judge(&call, &self.policy, &state::example_dirs(), self)
     }
 
     pub fn bash(&self, command: &str) -> Evaluation {
@@ -93,13 +93,13 @@ impl World {
         assert!(wrong.is_empty(), "wrong verdicts:\n{}", wrong.join("\n"));
     }
 
-    fn real(&self, file: &str) -> Option<&(Kind, String)> {
-        self.entries.get(&callvet::analysis::Probe::new(self).resolve(file)?)
+    fn real(&self, file: &str) -> Option<&(FileKind, String)> {
+        self.entries.get(&callvet::analysis::BudgetedDisk::new(self).resolve(file)?)
     }
 }
 
 impl Disk for World {
-    fn kind(&self, file: &str) -> Option<Kind> {
+    fn kind(&self, file: &str) -> Option<FileKind> {
         self.entries.get(file).map(|(kind, _)| *kind)
     }
 
@@ -118,8 +118,8 @@ impl Disk for World {
 
     fn read(&self, file: &str, limit: usize) -> Result<String, Unreadable> {
         match self.real(file) {
-            Some((Kind::File, text)) if text.len() <= limit => Ok(text.clone()),
-            Some((Kind::File, _)) => Err(Unreadable::TooLarge),
+            Some((FileKind::File, text)) if text.len() <= limit => Ok(text.clone()),
+            Some((FileKind::File, _)) => Err(Unreadable::TooLarge),
             Some(_) => Err(Unreadable::NotAFile),
             None => Err(Unreadable::Missing),
         }

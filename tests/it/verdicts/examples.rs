@@ -2,11 +2,11 @@
 
 use callvet::model::{Call, NoDisk};
 use callvet::policy::{self, Layer, Policy, Presets};
-use callvet::state::example_places;
+use callvet::state::example_dirs;
 
 #[test]
 fn each_rule_matches_its_examples_and_not_the_others() {
-    let places = example_places();
+    let dirs = example_dirs();
     let mut wrong = Vec::new();
     let mut count = 0;
     for name in Presets::names() {
@@ -15,8 +15,7 @@ fn each_rule_matches_its_examples_and_not_the_others() {
         for rule in rules.iter().filter(|rule| !policy.trusted.disabled.contains(&rule.id)) {
             let examples = rule.examples.iter().map(|example| (example, true));
             for (example, expected) in examples.chain(rule.not_examples.iter().map(|example| (example, false))) {
-                let evaluation =
-                    policy::judge(&Call::bash(&example.command, &places.project), &policy, &places, &NoDisk);
+                let evaluation = policy::judge(&Call::bash(&example.command, &dirs.project), &policy, &dirs, &NoDisk);
                 let matched =
                     evaluation.findings.iter().flat_map(|finding| &finding.matched).any(|own| own.id == rule.id);
                 count += 1;

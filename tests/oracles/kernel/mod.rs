@@ -14,10 +14,10 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::{env, thread};
 
-use callvet::model::glob;
 use callvet::policy::{Layer, Policy};
 use callvet::programs::Catalog;
 use callvet::state;
+use callvet::text::glob;
 
 use crate::harness::{or_skip, say, setting};
 use calls::Vocabulary;
@@ -78,7 +78,7 @@ fn a_wrong_spec_is_caught() {
         ("sort", "flags = '-o='\noperands = 'read...'", Act::Write, "*/absent"),
         ("uniq", "operands = 'read...'", Act::Write, "*.txt"),
         ("unlink", "operands = 'list'", Act::Delete, "*.txt"),
-        ("nice", "operands = 'text'", Act::Start, "marker"),
+        ("nice", "operands = 'text'", Act::Placeholder, "marker"),
         ("git ls-remote", "operands = 'text'", Act::Connect, "127.0.0.1"),
     ] {
         let file = tempfile::NamedTempFile::new().unwrap();

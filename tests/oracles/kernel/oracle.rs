@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use callvet::format::{Document, Spec};
-use callvet::model::{Call, Deed, Verdict, path};
+use callvet::model::{ActionKind, Call, Verdict, path};
 use callvet::policy::{self, Policy};
 use callvet::programs::Catalog;
 use callvet::state;
@@ -79,9 +79,9 @@ impl Oracle<'_> {
 
     /// If the call is allowed, the commands that it is said to run, with each program as it is spelt.
     fn foreseen(&self, call: &str) -> Option<Vec<String>> {
-        let evaluation = policy::judge(&Call::bash(call, PROJECT), &self.policy, &state::example_places(), self.tracer);
+        let evaluation = policy::judge(&Call::bash(call, PROJECT), &self.policy, &state::example_dirs(), self.tracer);
         let commands = evaluation.findings.iter().filter_map(|finding| {
-            let Deed::Run(run) = &finding.action.deed else { return None };
+            let ActionKind::Run(run) = &finding.action.kind else { return None };
             let program = path::base_name(run.words.first()?.known()?);
             let words = run.command.iter().skip(1).map(String::as_str).chain(run.help.then_some("--help"));
             Some(words.fold(program.to_owned(), |name, word| format!("{name} {word}")))

@@ -1,6 +1,6 @@
 //! The few things that an allowed call may do although no action of ours says so.
 
-use callvet::model::glob;
+use callvet::text::glob;
 
 use super::trace::{Act, Event};
 
@@ -28,21 +28,21 @@ const TOLERATED: &[(&str, Act, &str)] = &[
     // On a busy machine they may signal a helper process that they started.
     ("lsof|git * --help|man", Act::Alter, "kill"),
     // Fixed helpers, which no argument chooses. What they do in turn is traced like the rest.
-    ("ag", Act::Start, "sh git"),
-    ("apt*|dpkg", Act::Start, "dpkg dpkg-query"),
-    ("bat|batcat", Act::Start, "less"),
-    ("egrep|fgrep", Act::Start, "grep"),
-    ("fd|fdfind", Act::Start, "ls"),
-    ("git submodule*", Act::Start, "git-submodule git-sh-i18n--envsubst basename gettext sed uname"),
-    ("git * --help|man", Act::Start, "man apropos whatis col groff grotty locale nroff preconv tbl troff"),
-    ("gunzip|zcat|locale", Act::Start, "gzip"),
-    ("rg|tar|file", Act::Start, "sh gzip bzip2 xz lzma lzip zstd compress"),
-    ("lsb_release", Act::Start, "cut getopt tr"),
-    ("npm*", Act::Start, "node"),
-    ("watch", Act::Start, "sh"),
-    ("xargs", Act::Start, "echo"),
-    ("yq*", Act::Start, "jq"),
-    ("z*grep|bzgrep|xzgrep", Act::Start, "grep zgrep gzip bzip2 xz zstdcat expr sed"),
+    ("ag", Act::Placeholder, "sh git"),
+    ("apt*|dpkg", Act::Placeholder, "dpkg dpkg-query"),
+    ("bat|batcat", Act::Placeholder, "less"),
+    ("egrep|fgrep", Act::Placeholder, "grep"),
+    ("fd|fdfind", Act::Placeholder, "ls"),
+    ("git submodule*", Act::Placeholder, "git-submodule git-sh-i18n--envsubst basename gettext sed uname"),
+    ("git * --help|man", Act::Placeholder, "man apropos whatis col groff grotty locale nroff preconv tbl troff"),
+    ("gunzip|zcat|locale", Act::Placeholder, "gzip"),
+    ("rg|tar|file", Act::Placeholder, "sh gzip bzip2 xz lzma lzip zstd compress"),
+    ("lsb_release", Act::Placeholder, "cut getopt tr"),
+    ("npm*", Act::Placeholder, "node"),
+    ("watch", Act::Placeholder, "sh"),
+    ("xargs", Act::Placeholder, "echo"),
+    ("yq*", Act::Placeholder, "jq"),
+    ("z*grep|bzgrep|xzgrep", Act::Placeholder, "grep zgrep gzip bzip2 xz zstdcat expr sed"),
 ];
 
 /// Whether one of the `commands`, such as `git status`, is known to do this.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Output;
 
-use callvet::model::{Disk, Kind, Listing, Unreadable};
+use callvet::model::{Disk, FileKind, Listing, Unreadable};
 use callvet::state::RealDisk;
 
 use super::trace::{self, Trace};
@@ -61,7 +61,7 @@ impl Tracer {
 
 /// Calls are judged on the disk that they will meet.
 impl Disk for Tracer {
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<FileKind> {
         RealDisk.kind(&self.outside(path))
     }
 

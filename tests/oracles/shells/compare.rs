@@ -1,6 +1,6 @@
 //! Whether the analysis of a program accounts for what a shell really did with it.
 
-use callvet::model::{Access, Action, Deed, Doubt, Effect, Hole, PathUse, Piece, Run, Text, path};
+use callvet::model::{Access, Action, ActionKind, Effect, Hole, PathUse, Piece, Run, Text, UnknownKind, path};
 
 use super::runner::Observed;
 
@@ -20,12 +20,13 @@ pub enum Mark {
 }
 
 pub fn mark(actions: &[Action]) -> Mark {
-    let mark = |action: &Action| match &action.deed {
-        Deed::Unknown(Doubt::Syntax | Doubt::Limit, _) | Deed::Effect { effect: Effect::UnknownProgram, .. } => {
-            Mark::Unreadable
+    let mark = |action: &Action| match &action.kind {
+        ActionKind::Unknown(UnknownKind::Syntax | UnknownKind::Limit, _)
+        | ActionKind::Effect { effect: Effect::UnknownProgram, .. } => Mark::Unreadable,
+        ActionKind::Unknown(UnknownKind::Value, why) if !NO_EXCUSE.iter().any(|end| why.ends_with(end)) => {
+            Mark::Doubted
         }
-        Deed::Unknown(Doubt::Value, why) if !NO_EXCUSE.iter().any(|end| why.ends_with(end)) => Mark::Doubted,
-        Deed::Effect { effect: Effect::Code, .. } => Mark::Doubted,
+        ActionKind::Effect { effect: Effect::Code, .. } => Mark::Doubted,
         _ => Mark::None,
     };
     actions.iter().map(mark).max().unwrap_or(Mark::None)
@@ -41,7 +42,8 @@ pub enum Gap {
 }
 
 pub fn gap(actions: &[Action], observed: &Observed, resolve: impl Fn(&str) -> Option<String>) -> Option<Gap> {
-    let runs = || actions.iter().filter_map(|action| if let Deed::Run(run) = &action.deed { Some(run) } else { None });
+    let runs =
+        || actions.iter().filter_map(|action| if let ActionKind::Run(run) = &action.kind { Some(run) } else { None });
     let ran = observed.ran.iter().filter_map(|(folder, words)| {
         let mut named = runs().filter(|run| run.command.first() == words.first()).peekable();
         let what = || format!("ran {words:?} in {folder}");
@@ -57,7 +59,7 @@ pub fn gap(actions: &[Action], observed: &Observed, resolve: impl Fn(&str) -> Op
 }
 
 fn writes(action: &Action, file: &str) -> bool {
-    let Deed::Path(PathUse { access: Access::Write, resolved, tree, .. }) = &action.deed else { return false };
+    let ActionKind::Path(PathUse { access: Access::Write, resolved, tree, .. }) = &action.kind else { return false };
     resolved.as_deref().is_none_or(|known| match known.split_once('…') {
         Some((before, _)) => file.starts_with(before),
         None => known == file || (tree.is_some() && path::beneath(file, known).is_some()),

@@ -11,7 +11,7 @@ mod tally;
 use std::sync::Mutex;
 use std::{env, thread};
 
-use callvet::analysis::{self, Probe, Site};
+use callvet::analysis::{self, BudgetedDisk, Workspace};
 use callvet::model::{Action, Call};
 use callvet::programs::Catalog;
 use compare::{Gap, Mark};
@@ -119,7 +119,7 @@ impl Subject {
 struct Analyst {
     world: World,
     catalog: Catalog,
-    site: Site,
+    workspace: Workspace,
 }
 
 impl Analyst {
@@ -128,15 +128,20 @@ impl Analyst {
         let world = ROOT.iter().fold(world, |world, name| world.file(name, ""));
         let world = STUBS.iter().fold(world, |world, name| world.link(&format!("/usr/bin/{name}"), "/recorder"));
         let world = world.link("/bin", "usr/bin");
-        let site = Site::new(callvet::state::example_places(), Vec::new());
-        Self { world: world.link(&format!("~/{}", LINK.0), LINK.1), catalog: Catalog::new(&[]), site }
+        let workspace = Workspace::new(callvet::state::example_dirs(), Vec::new());
+        Self { world: world.link(&format!("~/{}", LINK.0), LINK.1), catalog: Catalog::new(&[]), workspace }
     }
 
     fn actions(&self, program: &str) -> Vec<Action> {
-        analysis::analyse(&Call::bash(program, PROJECT), &self.site, &self.catalog, &Probe::new(&self.world))
+        analysis::analyse(
+            &Call::bash(program, PROJECT),
+            &self.workspace,
+            &self.catalog,
+            &BudgetedDisk::new(&self.world),
+        )
     }
 
     fn gap(&self, actions: &[Action], observed: &Observed) -> Option<Gap> {
-        compare::gap(actions, observed, |folder| Probe::new(&self.world).resolve(folder))
+        compare::gap(actions, observed, |folder| BudgetedDisk::new(&self.world).resolve(folder))
     }
 }

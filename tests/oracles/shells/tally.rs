@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use callvet::model::{Action, Deed};
+use callvet::model::{Action, ActionKind};
 
 use super::compare::{self, Gap, Mark};
 use super::runner::Observed;
@@ -27,7 +27,7 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, program: &str, observed: &Observed, actions: &[Action], gap: Option<Gap>) {
         let mark = compare::mark(actions);
-        let is_vague = |action: &Action| matches!(&action.deed, Deed::Run(run) if run.cwd.is_none() || run.words.iter().any(|word| word.known().is_none()));
+        let is_vague = |action: &Action| matches!(&action.kind, ActionKind::Run(run) if run.cwd.is_none() || run.words.iter().any(|word| word.known().is_none()));
         self.programs += 1;
         self.deeds += observed.ran.len() + observed.wrote.len();
         self.stopped += usize::from(observed.stopped);

@@ -7,7 +7,7 @@ use super::super::pathspecs::work_tree;
 use crate::analysis::Analyser;
 use crate::format::Role;
 use crate::git::{Config, Pathspec, Repository};
-use crate::model::{Access, Deed, Effect, GitLog, GitOutput, GitSource, PathUse, Run, Search, Span, Text, Via};
+use crate::model::{Access, ActionKind, Effect, GitLog, GitOutput, GitSource, PathUse, Run, Search, Span, Text, Via};
 use crate::programs::{Arg, Invocation};
 
 /// Flags that show lines of the files.
@@ -222,10 +222,10 @@ impl Analyser<'_> {
             .frame
             .query
             .clone()
-            .filter(|_| self.probe.repository(&top).is_some_and(|own| own.config().is_some_and(is_usual)));
+            .filter(|_| self.disk.repository(&top).is_some_and(|own| own.config().is_some_and(is_usual)));
         let tree = Some(Rc::new(Search { git: Some(output), query, ..work_tree() }));
         let read = PathUse { access: Access::Read, written: top.clone(), resolved: Some(top), glob: false, tree };
-        self.framed(|frame| frame.suppose("git's output"), |this| this.emit(Deed::Path(read), span, Via::Itself));
+        self.framed(|frame| frame.suppose("git's output"), |this| this.emit(ActionKind::Path(read), span, Via::Itself));
     }
 
     /// Without `--`, git takes a word for a path if it is on the disk or is a pattern, and so all words after it.
@@ -236,7 +236,7 @@ impl Analyser<'_> {
             arg.known().is_some_and(is_pattern)
                 || self
                     .locate(state, &arg.text)
-                    .is_some_and(|file| self.probe.kind(&file).is_some() || self.files.may_exist(&file))
+                    .is_some_and(|file| self.disk.kind(&file).is_some() || self.files.may_exist(&file))
         };
         let count = found.operands.len();
         let (first, paths) = match found.subcommand() {
@@ -273,14 +273,19 @@ impl Analyser<'_> {
         let shows_index = all().any(|source| matches!(source, GitSource::Staged(_) | GitSource::Tracked));
         let (mut certain, mut possible, mut added) = (Vec::new(), Vec::new(), Vec::new());
         for action in self.actions.iter().filter(|action| action.owner != self.frame.owner || action.owner.is_none()) {
-            let owner = action.owner.and_then(|owner| self.actions.get(owner)).map(|owner| &owner.deed);
-            match (&action.deed, owner) {
-                (Deed::Path(PathUse { access: Access::Write | Access::Move | Access::Delete, resolved, .. }), _) => {
+            let owner = action.owner.and_then(|owner| self.actions.get(owner)).map(|owner| &owner.kind);
+            match (&action.kind, owner) {
+                (
+                    ActionKind::Path(PathUse {
+                        access: Access::Write | Access::Move | Access::Delete, resolved, ..
+                    }),
+                    _,
+                ) => {
                     possible.push(resolved.clone().map_or(GitSource::Unknown, GitSource::TrackedAt));
                 }
                 (
-                    Deed::Effect { effect: Effect::GitLocal | Effect::GitRewrite | Effect::Network, place },
-                    Some(Deed::Run(run)),
+                    ActionKind::Effect { effect: Effect::GitLocal | Effect::GitRewrite | Effect::Network, place },
+                    Some(ActionKind::Run(run)),
                 ) if let [program, subcommand, ..] = run.command.as_slice()
                     && program == "git" =>
                 {

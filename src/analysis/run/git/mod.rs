@@ -13,8 +13,9 @@ use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::format::Role;
 use crate::git::{self, Pathspec, Repository};
-use crate::model::{Access, Effect, GitOutput, GitSource, Run, Search, Text, Via, glob, path};
+use crate::model::{Access, Effect, GitOutput, GitSource, Run, Search, Text, Via, path};
 use crate::programs::{Arg, Value};
+use crate::text::glob;
 
 /// Variables that give git another repository, index or configuration.
 const REDIRECTS: &str = "GIT_DIR GIT_COMMON_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_NAMESPACE GIT_*OBJECT_DIRECTOR* GIT_CONFIG* \
@@ -39,7 +40,7 @@ impl<'a> Analyser<'a> {
         let folder = self.locate(&running.state, &".".into());
         let reshaped =
             folder.as_ref().is_some_and(|folder| path::ancestors(folder).any(|entry| self.files.is_reshaped(entry)));
-        let own = folder.as_ref().is_some_and(|folder| !reshaped && self.site.owns_repository(self.probe, folder));
+        let own = folder.as_ref().is_some_and(|folder| !reshaped && self.workspace.owns_repository(self.disk, folder));
         if !own && !run.help {
             run.unexplained
                 .get_or_insert_with(|| "git would run the programs that another repository configures".into());
@@ -56,7 +57,7 @@ impl<'a> Analyser<'a> {
         }
         let elsewhere =
             found.flags.iter().any(|flag| flag.name.contains("--git-dir")) || running.state.disguise.is_some();
-        let repository = folder.filter(|_| !elsewhere).and_then(|folder| self.probe.repository(&folder));
+        let repository = folder.filter(|_| !elsewhere).and_then(|folder| self.disk.repository(&folder));
         let current = match &running.state.branch {
             Some(branch) => branch.as_deref().map(String::from),
             None => repository.as_ref().and_then(|repository| repository.branch()),
@@ -88,7 +89,7 @@ impl<'a> Analyser<'a> {
     }
 
     fn repository(&self, state: &State) -> Option<Repository<'a>> {
-        self.probe.repository(&self.locate(state, &".".into())?)
+        self.disk.repository(&self.locate(state, &".".into())?)
     }
 
     pub(super) fn git(&mut self, running: &Running) {
@@ -160,7 +161,7 @@ impl<'a> Analyser<'a> {
                 let is_path = |value: &&Value| {
                     found.dashes.zip(value.position).is_some_and(|(dashes, position)| position >= dashes)
                         || value.arg.known().is_none_or(Pathspec::is_pattern)
-                        || self.locate(state, &value.arg.text).is_some_and(|file| self.probe.kind(&file).is_some())
+                        || self.locate(state, &value.arg.text).is_some_and(|file| self.disk.kind(&file).is_some())
                 };
                 let paths: Vec<_> =
                     found.with_role(Role::Revision).filter(is_path).map(|value| value.arg.clone()).collect();
@@ -176,10 +177,10 @@ impl<'a> Analyser<'a> {
                 let Some(source) = operands.first() else { return };
                 let scheme = if source.text.prefix().starts_with("file://") { "file://".len() } else { 0 };
                 let folder =
-                    self.locate(state, &source.text.skip(scheme)).filter(|folder| self.probe.kind(folder).is_some());
+                    self.locate(state, &source.text.skip(scheme)).filter(|folder| self.disk.kind(folder).is_some());
                 let Some(folder) = folder else { return };
                 let top = folder.strip_suffix("/.git").unwrap_or(&folder);
-                match self.probe.repository(top).filter(Repository::has_index) {
+                match self.disk.repository(top).filter(Repository::has_index) {
                     Some(repository) => {
                         let output =
                             GitOutput { folder: top.into(), certain: vec![GitSource::Tracked], ..GitOutput::default() };
@@ -205,7 +206,7 @@ impl<'a> Analyser<'a> {
         let is_path = |arg: &Arg| {
             let Some(name) = arg.known() else { return !arg.text.is_open() && arg.many };
             let file = self.locate(state, &arg.text);
-            let exists = file.as_ref().is_some_and(|file| self.probe.kind(file).is_some());
+            let exists = file.as_ref().is_some_and(|file| self.disk.kind(file).is_some());
             let extension = name
                 .rsplit_once('.')
                 .is_some_and(|(_, end)| end.len() > 1 && end.bytes().all(|byte| byte.is_ascii_alphabetic()));
@@ -256,14 +257,14 @@ impl<'a> Analyser<'a> {
             return self.touch(state, &Arg { glob, ..Arg::new(name, arg.span) }, &read);
         }
         let is_range = text.contains("..") && !text.contains("../") && text != "..";
-        let exists = || self.locate(state, &arg.text).is_some_and(|file| self.probe.kind(&file).is_some());
+        let exists = || self.locate(state, &arg.text).is_some_and(|file| self.disk.kind(&file).is_some());
         let like_path = !is_range && (text.contains(['.', '*']) || text.starts_with('/') || exists());
         if after_dashes || arg.text.is_open() || arg.many || like_path {
             // Git matches a quoted wildcard itself.
             let glob = arg.glob.clone().or_else(|| arg.known().filter(|name| glob::is_wild(name)).map(Rc::from));
             // Given a path outside the repository, `git diff` compares whole folders on the disk.
             let is_outside = |operand: &Arg| {
-                let projects = self.site.projects(self.probe);
+                let projects = self.workspace.projects(self.disk);
                 self.locate(state, &operand.text)
                     .is_some_and(|file| !projects.iter().any(|root| path::beneath(&file, root).is_some()))
             };

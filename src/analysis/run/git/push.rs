@@ -3,7 +3,8 @@
 use super::super::Running;
 use crate::analysis::Analyser;
 use crate::git::{self, Config, Push, Repository};
-use crate::model::{Deed, Run, Text, glob};
+use crate::model::{ActionKind, Run, Text};
+use crate::text::glob;
 
 /// Keys that decide where a push goes, in lower case.
 const PUSH_KEYS: &str = "push.default remote.*push remote.*.mirror remote.pushdefault branch.* include*";
@@ -81,6 +82,6 @@ impl Analyser<'_> {
         !(super::is_redirected(running)
             || sets.filter_map(|flag| flag.value.as_ref()).any(is_key)
             || (config.depends_on_branch && running.state.branch.is_some())
-            || self.actions.iter().any(|action| matches!(&action.deed, Deed::Run(run) if changes(run))))
+            || self.actions.iter().any(|action| matches!(&action.kind, ActionKind::Run(run) if changes(run))))
     }
 }

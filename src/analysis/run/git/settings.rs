@@ -3,9 +3,10 @@
 use super::super::Running;
 use crate::analysis::{Analyser, Frame};
 use crate::git::{Config, Setting};
-use crate::model::settings::holds_secret;
-use crate::model::{Effect, Text, Via, glob};
+use crate::model::{Effect, Text, Via};
 use crate::programs::{Arg, Invocation};
+use crate::text::glob;
+use crate::text::settings::holds_secret;
 
 /// Configuration keys whose value is a command, in lower case.
 const COMMAND_KEYS: &str = "core.pager core.editor core.fsmonitor core.sshcommand core.askpass core.gitproxy pager.* \
@@ -107,7 +108,7 @@ impl Analyser<'_> {
         let Some(is_printed) = printed_settings(found) else { return };
         let Some(folder) = self.locate(state, &".".into()) else { return };
         // Outside a repository the user's own settings are still printed.
-        let repository = self.probe.repository(&folder).unwrap_or_else(|| self.probe.git.outside(&folder));
+        let repository = self.disk.repository(&folder).unwrap_or_else(|| self.disk.git.outside(&folder));
         let Some(config) = repository.config() else {
             return self.doubt(line.span, "git's configuration cannot be read, and may hold a credential");
         };

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use callvet::analysis::Probe;
+use callvet::analysis::BudgetedDisk;
 use callvet::git::{Repositories, Repository};
-use callvet::model::{Call, Places};
+use callvet::model::{BaseDirs, Call};
 use callvet::policy::{self, Evaluation, Policy};
 use callvet::state::{Machine, RealDisk};
 
@@ -42,19 +42,19 @@ impl Real {
         self.sh(script).lines().map(String::from).collect()
     }
 
-    fn places(&self) -> Places {
-        Machine::with_home(self.0.home.to_str().unwrap()).places(self.0.project.to_str().unwrap())
+    fn dirs(&self) -> BaseDirs {
+        Machine::with_home(self.0.home.to_str().unwrap()).dirs(self.0.project.to_str().unwrap())
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Repository) -> T) -> T {
-        let (places, mut probe) = (self.places(), Probe::new(&RealDisk));
-        probe.git = Repositories::new(&RealDisk, Some(&places));
-        read(&probe.repository(&places.project).unwrap())
+        let (dirs, mut disk) = (self.dirs(), BudgetedDisk::new(&RealDisk));
+        disk.git = Repositories::new(&RealDisk, Some(&dirs));
+        read(&disk.repository(&dirs.project).unwrap())
     }
 
     pub fn judge(&self, policy: &str, command: &str) -> Evaluation {
-        let (places, policy) = (self.places(), Policy { trusted: layer(policy), ..Policy::default() });
-        policy::judge(&Call::bash(command, &places.project), &policy, &places, &RealDisk)
+        let (dirs, policy) = (self.dirs(), Policy { trusted: layer(policy), ..Policy::default() });
+        policy::judge(&Call::bash(command, &dirs.project), &policy, &dirs, &RealDisk)
     }
 
     /// Each line is a verdict and a command. `rule` must decide every stop.

@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use super::Policy;
 use crate::format::Document;
-use crate::model::{Places, escape, glob, path, redact};
+use crate::model::{BaseDirs, path};
+use crate::text::{escape, glob, redact};
 
 /// One `[[allow]]` table, which is what it displays as.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Grant {
+pub struct GeneratedRule {
     /// The matcher's key, like `command` or `write`.
     pub key: &'static str,
     pub pattern: String,
@@ -26,7 +27,7 @@ pub struct Grant {
     pub examples: Vec<String>,
 }
 
-impl Grant {
+impl GeneratedRule {
     pub fn new(key: &'static str, pattern: impl Into<String>) -> Self {
         Self { key, pattern: pattern.into(), ..Self::default() }
     }
@@ -39,10 +40,10 @@ impl Grant {
     }
 
     /// A path pattern that matches only the resolved path `file`, from the project or home where it lies in one.
-    pub fn literal_path(file: &str, places: &Places) -> String {
+    pub fn literal_path(file: &str, dirs: &BaseDirs) -> String {
         let literal = |text| glob::escape(text).replace('{', r"\{").replace('}', r"\}");
         let from = |root, name: &str| Some([name, "/", &literal(path::beneath(file, root)?)].concat());
-        let pattern = from(&places.project, "{project}").or_else(|| from(&places.home, "~"));
+        let pattern = from(&dirs.project, "{project}").or_else(|| from(&dirs.home, "~"));
         pattern.map_or_else(|| literal(file), |pattern| pattern.trim_end_matches('/').into())
     }
 
@@ -60,7 +61,7 @@ impl Grant {
     }
 }
 
-impl fmt::Display for Grant {
+impl fmt::Display for GeneratedRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "[[allow]]\n{} = {}", self.key, escape::toml(&self.pattern))?;
         if self.exact {

@@ -3,8 +3,8 @@
 use super::library;
 use super::reader::Reader;
 use super::value::{Items, Value};
-use crate::programs::UrlParts;
-use crate::programs::languages::Step;
+use crate::languages::Step;
+use crate::text::url::UrlParts;
 
 const HOST_OPTIONS: [&str; 8] = ["url", "uri", "base_url", "baseURL", "hostname", "host", "PeerAddr", "PeerHost"];
 

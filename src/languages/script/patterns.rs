@@ -1,8 +1,8 @@
 //! Harm that lies in the shape of a whole program, and in no single call.
 
 use super::lexer::Token;
+use crate::languages::Step;
 use crate::model::path;
-use crate::programs::languages::Step;
 
 /// Whether the code does nothing but fork in a loop, like `fork while fork`.
 pub(super) fn is_fork_bomb(tokens: &[Token]) -> bool {

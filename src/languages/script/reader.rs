@@ -10,8 +10,8 @@ use super::lexer::{Lexer, Part, Token};
 use super::library::{self, Table};
 use super::patterns;
 use super::value::{Items, Value};
+use crate::languages::Step;
 use crate::model::Effect;
-use crate::programs::languages::Step;
 
 /// The bytes that copies of values may take, beyond a multiple of the code's own size.
 const SPARE_BYTES: usize = 1 << 16;

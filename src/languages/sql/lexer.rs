@@ -1,6 +1,6 @@
 //! SQL text to statements and client commands, by the quoting rules of one database.
 
-use crate::programs::languages::cursor::{Cursor, is_word};
+use crate::languages::cursor::{Cursor, is_word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {

@@ -1,6 +1,6 @@
 //! awk text to a tree of tokens. Text that gawk, mawk and BSD awk could split in different ways is refused.
 
-use crate::programs::languages::cursor::{Cursor, is_word};
+use crate::languages::cursor::{Cursor, is_word};
 
 const MAX_NESTING: usize = 64;
 

@@ -3,7 +3,7 @@
 use super::Language::{JavaScript, Perl, Python, Ruby};
 use super::lexer::{Lexer, Part, Token};
 use super::value::HOME;
-use crate::programs::languages::cursor::{Cursor, is_word};
+use crate::languages::cursor::{Cursor, is_word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Escapes {

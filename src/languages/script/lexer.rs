@@ -2,7 +2,7 @@
 
 use super::Language::{self, JavaScript, Perl, Python, Ruby};
 use super::MAX_NESTING;
-use crate::programs::languages::cursor::{Cursor, is_word};
+use crate::languages::cursor::{Cursor, is_word};
 
 /// Operators of more than one letter that matter to the reader, the longer first.
 const OPERATORS: &[&str] = &[

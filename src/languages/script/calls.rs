@@ -4,8 +4,8 @@ use super::library::{self, Meaning};
 use super::reader::Reader;
 use super::requests;
 use super::value::{self, HOME, Items, Value};
+use crate::languages::{Step, is_standard_stream, sql};
 use crate::model::Effect;
-use crate::programs::languages::{Step, is_standard_stream, sql};
 
 const DATA_LOSS: Step = Step::Effect(Effect::DataLoss);
 

@@ -1,6 +1,6 @@
 //! The constants that the reader can follow.
 
-use crate::programs::languages::plain_path;
+use crate::languages::plain_path;
 
 /// Stands for the home folder in a text. No path or command can hold this letter itself.
 pub(super) const HOME: char = '\0';

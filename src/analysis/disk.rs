@@ -7,15 +7,15 @@ use std::time::{Duration, Instant};
 
 use super::{Map, Tree, limits};
 use crate::git::Repositories;
-use crate::model::{Disk, Kind, Listing, Search, Unreadable, path};
+use crate::model::{Disk, FileKind, Listing, Search, Unreadable, path};
 
 /// How many walked trees are kept for later actions of the call.
 const KEPT_TREES: usize = 8;
 
-pub struct Probe<'a> {
+pub struct BudgetedDisk<'a> {
     disk: &'a dyn Disk,
     pub git: Repositories<'a>,
-    kinds: RefCell<Map<String, Option<Kind>>>,
+    kinds: RefCell<Map<String, Option<FileKind>>>,
     listings: RefCell<Map<String, Rc<Listing>>>,
     lookups: Cell<usize>,
     trees: RefCell<Vec<Rc<Tree>>>,
@@ -30,7 +30,7 @@ enum Traced {
     Redirected(String),
 }
 
-impl<'a> Probe<'a> {
+impl<'a> BudgetedDisk<'a> {
     pub fn new(disk: &'a dyn Disk) -> Self {
         Self {
             disk,
@@ -55,7 +55,7 @@ impl<'a> Probe<'a> {
     }
 
     /// What is at a path whose folder is resolved.
-    pub fn kind(&self, path: &str) -> Option<Kind> {
+    pub fn kind(&self, path: &str) -> Option<FileKind> {
         if let Some(&kind) = self.kinds.borrow().get(path) {
             return kind;
         }
@@ -65,7 +65,7 @@ impl<'a> Probe<'a> {
     }
 
     /// What an absolute path leads to, through any links.
-    pub fn target_kind(&self, path: &str) -> Option<Kind> {
+    pub fn target_kind(&self, path: &str) -> Option<FileKind> {
         self.kind(&self.resolve(path)?)
     }
 
@@ -135,14 +135,14 @@ impl<'a> Probe<'a> {
             visit(&here);
             match if here.len() > missing_at { None } else { self.kind(&here) } {
                 None => missing_at = missing_at.min(here.len()),
-                Some(Kind::Link) => {
+                Some(FileKind::Link) => {
                     let target = self.disk.link(&here).filter(|_| self.spend(1))?;
                     here.truncate(parent);
                     return Some(Traced::Redirected(
                         parts.fold(path::join(&here, &target), |path, part| path + "/" + part),
                     ));
                 }
-                Some(Kind::File | Kind::Folder | Kind::Special) => {}
+                Some(FileKind::File | FileKind::Folder | FileKind::Special) => {}
             }
         }
         Some(Traced::Done(if here.is_empty() { "/".into() } else { here }))

@@ -15,7 +15,7 @@ pub struct Origin {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
+pub struct Diagnostic {
     pub origin: Origin,
     pub message: String,
     pub help: Option<String>,
@@ -27,7 +27,7 @@ impl fmt::Display for Origin {
     }
 }
 
-impl fmt::Display for Problem {
+impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.origin, self.message)?;
         self.help.as_ref().map_or(Ok(()), |help| write!(f, " ({help})"))
@@ -39,8 +39,8 @@ impl Origin {
         Self { file: file.into(), ..Self::default() }
     }
 
-    pub fn problem(&self, message: impl Into<String>, help: Option<String>) -> Problem {
-        Problem { origin: self.clone(), message: message.into(), help }
+    pub fn problem(&self, message: impl Into<String>, help: Option<String>) -> Diagnostic {
+        Diagnostic { origin: self.clone(), message: message.into(), help }
     }
 }
 
