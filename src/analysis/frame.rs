@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::model::{Query, Span, Text};
+use crate::model::{Inside, Query, Span, Text};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Frame {
@@ -21,7 +21,7 @@ pub(super) struct Frame {
     pub owner: Option<usize>,
     /// What the owner searches its files for.
     pub query: Option<Rc<Query>>,
-    pub inside: Option<Rc<str>>,
+    pub inside: Option<Inside>,
     /// Unknown programs and delete targets are no cause for a prompt.
     pub lenient: bool,
     /// It runs on another machine or in a container.
@@ -78,7 +78,7 @@ impl Frame {
 
     /// Enters something that may not happen at all, and so can only restrict.
     pub fn suppose(&mut self, what: &str) {
-        self.inside.get_or_insert_with(|| what.into());
+        self.inside.get_or_insert_with(|| Inside::Guess(what.into()));
     }
 
     pub fn called_from(&mut self, span: Span) {

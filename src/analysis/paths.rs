@@ -8,8 +8,28 @@ use crate::model::{Access, ActionKind, Effect, FileKind, Hole, PathUse, Piece, S
 use crate::programs::{self, Arg};
 use crate::text::glob;
 
-/// Stands for a working folder that is not known.
-const SOMEWHERE: &str = "/…";
+/// A partly known path, seen from a working folder that may not be known.
+fn join_text(cwd: Option<&str>, path: &Text) -> Text {
+    let mut joined = match cwd {
+        _ if path.prefix().is_empty() || path.prefix().starts_with('/') => Text::default(),
+        Some(cwd) => path::join(cwd, "").into(),
+        None => Text::join([&Text::any(), &Text::default()], "/"),
+    };
+    for piece in path.pieces() {
+        match piece {
+            Piece::Known(text) => joined.push_str(text),
+            Piece::Hole(Hole::Found { root, .. }) => joined.push(&Text::join([&(**root).into(), &Text::any()], "/")),
+            Piece::Hole(hole) => joined.push_hole(hole.clone()),
+        }
+    }
+    joined
+}
+
+/// `tmp.$$` is looked up on the disk under its displayed name. This puts the holes of `word` back into such a path.
+fn restore_tokens(path: String, word: &Text) -> Text {
+    let (path, token) = (Text::from(path), || Text::from(Hole::Token));
+    if word.holes().any(|hole| *hole == Hole::Token) { path.replace(&token().to_string(), &token()) } else { path }
+}
 
 /// What is done to a path, and by what.
 #[derive(Clone, Debug)]
@@ -72,13 +92,11 @@ impl Analyser<'_> {
                 self.touch_named(state, &arg.text.to_string(), arg, touch);
             }
             _ => {
-                let rooted = arg.text.prefix().starts_with('/') || arg.text.prefix().is_empty();
-                let base = if rooted { "/" } else { state.cwd.as_deref().unwrap_or(SOMEWHERE) };
-                self.touch_unknown(path::join(base, &arg.text.to_string()), arg, touch);
+                self.touch_unknown(join_text(state.cwd.as_deref(), &arg.text), arg, touch);
                 // An inherited variable may be empty: `cat .env$SUFFIX`.
-                let bare = arg.text.fill(|hole| if matches!(hole, Hole::Inherited(_)) { "" } else { "…" });
-                if !touch.removes() && !self.frame.lenient && !bare.contains('…') && !path::base_name(&bare).is_empty()
-                {
+                let bare = arg.text.fill(|_| "");
+                let only_variables = arg.text.holes().all(|hole| matches!(hole, Hole::Inherited(_)));
+                if !touch.removes() && !self.frame.lenient && only_variables && !path::base_name(&bare).is_empty() {
                     let guess = |frame: &mut super::Frame| frame.suppose("an empty variable");
                     self.framed(guess, |this| this.touch_named(state, &bare, arg, touch));
                 }
@@ -88,7 +106,11 @@ impl Analyser<'_> {
 
     fn touch_named(&mut self, state: &State, name: &str, arg: &Arg, touch: &Touch) {
         let Some(absolute) = state.absolute(name) else {
-            return self.touch_unknown(path::join(SOMEWHERE, name), arg, touch);
+            return self.touch_unknown(
+                Text::join([&Text::any(), &restore_tokens(name.into(), &arg.text)], "/"),
+                arg,
+                touch,
+            );
         };
         if self.touch_device(&absolute, arg, touch) {
             return;
@@ -145,11 +167,12 @@ impl Analyser<'_> {
         }
         let origin = resolved.as_ref().filter(|_| reshaped).and_then(|resolved| self.files.origin(resolved));
         let written = origin.and_then(|origin| self.disk.resolve(&origin)).unwrap_or_else(|| path::normalize(absolute));
+        let written = restore_tokens(written, &arg.text);
         let path = PathUse { access: touch.access, written, resolved: resolved.filter(|_| !reshaped), glob, tree };
         self.emit(ActionKind::Path(path), arg.span, touch.via.clone());
     }
 
-    fn touch_unknown(&mut self, written: String, arg: &Arg, touch: &Touch) {
+    fn touch_unknown(&mut self, written: Text, arg: &Arg, touch: &Touch) {
         if touch.access == Access::Write {
             self.files.create(None);
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Effect, GitOutput, Query, Text};
+use super::{Effect, GitOutput, Query, Text, path};
 use crate::text::glob;
 
 /// A range of bytes in the call's command. Code that is not written there has the span of what brought it in.
@@ -20,8 +20,24 @@ pub struct Action {
     /// The index of the `Run` or `Tool` action that does this, which always comes earlier.
     pub owner: Option<usize>,
     pub via: Via,
-    /// The script or inline code in which it was seen. Such an action can only restrict.
-    pub inside: Option<Rc<str>>,
+    /// Set if the call does not do this directly. Such an action can restrict the call, and never helps to allow it.
+    pub inside: Option<Inside>,
+}
+
+/// Where an action was found, if not in what the call itself runs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Inside {
+    /// In the script file of this name.
+    Script(Rc<str>),
+    /// In something that may not happen at all, described for a person: "a branch that is not taken".
+    Guess(Rc<str>),
+}
+
+impl Inside {
+    pub fn label(&self) -> &str {
+        let (Self::Script(label) | Self::Guess(label)) = self;
+        label
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -129,14 +145,31 @@ impl Access {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct PathUse {
     pub access: Access,
-    /// The path as written, made absolute where possible. Unknown parts show as `…` or `$NAME`.
-    pub written: String,
+    /// The path as written, made absolute where possible. It starts with a hole if its folder is not known.
+    pub written: Text,
     /// The path with every link followed. `None` if it is not known.
     pub resolved: Option<String>,
     /// It stands for whatever this glob may come to match.
     pub glob: bool,
     /// Set if the action reaches what lies beneath the path.
     pub tree: Option<Rc<Search>>,
+}
+
+impl PathUse {
+    /// An action on a path that is known and leads through no link.
+    pub fn known(access: Access, path: &str, tree: Option<Rc<Search>>) -> Self {
+        Self { access, written: path.into(), resolved: Some(path.into()), glob: false, tree }
+    }
+
+    /// Whether the first folder of the written path is known: not so in `$DIR/x` or `/$DIR/x`.
+    pub fn is_rooted(&self) -> bool {
+        self.written.known().is_some() || self.written.prefix().len() > 1
+    }
+
+    /// The written path as an absolute one, with its holes spelt as they are displayed.
+    pub fn spelling(&self) -> String {
+        self.written.known().map_or_else(|| path::join("/", &self.written.to_string()), String::from)
+    }
 }
 
 /// Which entries beneath a folder a recursive action reaches. The default is all of them.
@@ -205,11 +238,11 @@ impl fmt::Display for ActionKind {
         match self {
             Self::Tool { name, .. } => write!(f, "use {name}"),
             Self::Run(run) => write!(f, "run {run}"),
-            Self::Path(PathUse { access, written, resolved, tree, .. }) => {
+            Self::Path(used @ PathUse { access, resolved, tree, .. }) => {
                 write!(f, "{} ", access.name())?;
-                let path = resolved.as_deref().unwrap_or_else(|| {
-                    written.strip_prefix('/').filter(|rest| rest.starts_with(['…', '$'])).unwrap_or(written)
-                });
+                let written = used.spelling();
+                let written = written.strip_prefix('/').filter(|_| !used.is_rooted()).unwrap_or(&written);
+                let path = resolved.as_deref().unwrap_or(written);
                 match tree.as_deref() {
                     Some(search) if !search.include.is_empty() => {
                         write!(f, "{} beneath {path}", search.include.join(", "))

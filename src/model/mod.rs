@@ -10,7 +10,7 @@ mod query;
 mod text;
 mod verdict;
 
-pub use action::{Access, Action, ActionKind, Flag, PathUse, Run, Search, Span, UnknownKind, Via};
+pub use action::{Access, Action, ActionKind, Flag, Inside, PathUse, Run, Search, Span, UnknownKind, Via};
 pub use call::{BaseDirs, Call};
 pub use disk::{Disk, FileKind, Listing, NoDisk, Stat, Unreadable};
 pub use effect::Effect;

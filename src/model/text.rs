@@ -65,6 +65,12 @@ impl Text {
         }
     }
 
+    /// Whether `tail`, an end of the displayed text, has no hole in it. Trailing slashes do not count.
+    pub fn is_known_tail(&self, tail: &str) -> bool {
+        let suffix = if let Some(Piece::Known(text)) = self.0.last() { text } else { "" };
+        self.known().is_some() || tail.trim_end_matches('/').len() <= suffix.trim_end_matches('/').len()
+    }
+
     /// Whether it holds a hole that could be any text.
     pub fn is_open(&self) -> bool {
         self.holes().any(|hole| matches!(hole, Hole::Any | Hole::Inherited(_)))

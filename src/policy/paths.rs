@@ -69,9 +69,9 @@ fn overlap(filter: &str, name: &str) -> bool {
 
 impl<'a> Subject<'a> {
     pub fn new(path: &'a PathUse, anchors: Anchors<'a>, actions: &'a [Action]) -> Self {
-        let PathUse { written, resolved, tree, .. } = path;
-        let mut forms: Vec<_> =
-            resolved.iter().filter(|resolved| *resolved != written).chain([written]).cloned().collect();
+        let (PathUse { resolved, tree, .. }, written) = (path, path.spelling());
+        let mut forms: Vec<_> = resolved.iter().filter(|resolved| **resolved != written).cloned().collect();
+        forms.push(written);
         let plainest = |form: &String| {
             let name = sample(path::base_name(form));
             let whole_folder = matches!(name.as_str(), "" | "." | "..");
@@ -213,11 +213,10 @@ impl<'a> Subject<'a> {
         let relation = pattern.relate(form, Case::Any);
         let excepted = || self.covers(except, form, tree);
         let Some(root) = &self.path.resolved else {
-            let rooted = !form.starts_with("/…") && !form.starts_with("/$");
             let reached = relation == Relation::Is
                 || (matches!(relation, Relation::Above(_)) && tree.is_some_and(|tree| !tree.selects()));
             let sure = reached
-                && (rooted || pattern.floats())
+                && (self.path.is_rooted() || pattern.floats())
                 && (except.list.is_empty() || (rule.preset && !excepted()))
                 && !(scope.needs_file && self.is_clean(scope, form));
             return if sure { Match::Yes } else { self.unknown(rule, pattern) };
@@ -279,9 +278,11 @@ impl<'a> Subject<'a> {
 
     /// How an unknown path could complete a user's own rule.
     fn unknown(&self, rule: &Rule, pattern: &Anchored) -> Match {
-        let name = path::base_name(&self.path.written);
+        let written = self.path.spelling();
+        let name = path::base_name(&written);
         let named_otherwise = pattern.name().is_some_and(|wanted| !glob::matches(wanted, name, Case::Any));
-        let cannot = named_otherwise && !name.contains(['…', '$', '*']) && self.path.tree.is_none();
+        let cannot =
+            named_otherwise && self.path.written.is_known_tail(name) && !name.contains('*') && self.path.tree.is_none();
         let prompts = self.path.access != Access::Read || rule.except.is_some();
         if !rule.preset && prompts && !cannot { Match::Possible } else { Match::No }
     }

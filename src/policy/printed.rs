@@ -11,7 +11,7 @@ use crate::model::{Access, Action, ActionKind, GitOutput, GitSource, PathUse, pa
 use crate::text::glob::{self, Case};
 
 fn read(file: &str) -> PathUse {
-    PathUse { access: Access::Read, written: file.into(), resolved: Some(file.into()), glob: false, tree: None }
+    PathUse::known(Access::Read, file, None)
 }
 
 /// What the action reads, if only the repository can tell.

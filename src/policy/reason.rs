@@ -107,7 +107,7 @@ impl Evaluation {
             }
         };
         if let Some(inside) = &action.inside {
-            let _ = write!(subject, ", by way of {}", shorten(inside));
+            let _ = write!(subject, ", by way of {}", shorten(inside.label()));
         }
         subject
     }

@@ -8,7 +8,7 @@ use crate::analysis::frame::Input;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::{ARGUMENTS, Flow, Function, State, Variable};
 use crate::analysis::{Analyser, Frame, limits};
-use crate::model::{Access, ActionKind, Effect, Hole, Span, Text, UnknownKind, Unreadable, Via, path};
+use crate::model::{Access, ActionKind, Effect, Hole, Inside, Span, Text, UnknownKind, Unreadable, Via, path};
 use crate::programs::Arg;
 use crate::shell;
 use crate::shell::tree::{Bash3, List, Parsed, SyntaxError};
@@ -274,7 +274,7 @@ impl Analyser<'_> {
         let shown = path::beneath(name, &self.workspace.dirs.project).unwrap_or(name);
         let enter = |frame: &mut Frame| {
             frame.pin(span);
-            frame.inside = Some(shown.into());
+            frame.inside = Some(Inside::Script(shown.into()));
             frame.lenient |= !script.fresh;
         };
         self.framed(enter, |this| judge(this, script));

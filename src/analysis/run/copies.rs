@@ -67,8 +67,7 @@ impl Analyser<'_> {
             let nameless = matches!(name, "." | "..");
             // `cp -r a/. b`, and rsync's or BSD's `a/`, put the contents straight into the folder.
             let merges = recursive && (nameless || written.ends_with('/'));
-            let name =
-                if source.arg.known().is_none() && name.contains(['…', '$']) { Text::any() } else { name.into() };
+            let name = if source.arg.text.is_known_tail(name) { name.into() } else { Text::any() };
             let inside = (perhaps_into && !nameless).then(|| Text::join([&dest.arg.text, &name], "/"));
             let itself = (!into || merges || nameless).then(|| dest.arg.text.clone());
             let from = self.locate(state, &self.source_path(running, &source.arg).text);

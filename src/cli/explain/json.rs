@@ -46,7 +46,7 @@ fn action(call: &Call, finding: &Finding) -> Value {
         "matched": finding.matched.iter().map(|rule| rule.id.as_str()).collect::<Value>(),
         "span": is_in_command.then_some([action.span.start, action.span.end]),
         "owner": action.owner,
-        "inside": action.inside.as_deref(),
+        "inside": action.inside.as_ref().map(|inside| inside.label()),
     })
 }
 

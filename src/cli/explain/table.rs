@@ -62,7 +62,7 @@ impl Row {
     fn new(finding: &Finding, verdict: Verdict, layout: &Layout<'_>) -> Self {
         let longest = if matches!(finding.action.kind, ActionKind::Run(_)) { LONGEST_COMMAND } else { LONGEST_DEED };
         let mut kind = abridge(&layout.tidy(&finding.action.kind.to_string()), longest);
-        kind.extend(finding.action.inside.iter().map(|code| format!(" (in {})", layout.tidy(code))));
+        kind.extend(finding.action.inside.iter().map(|code| format!(" (in {})", layout.tidy(code.label()))));
         let is_own = finding.verdict == verdict;
         let basis = if is_own { abridge(&layout.tidy(&basis(finding)), LONGEST_DEED) } else { String::new() };
         Self { verdict: Some(verdict), kind, basis, stops: is_own && verdict.stops(), ..Self::default() }

@@ -106,7 +106,7 @@ impl Permissions {
     }
 
     fn is_protected(&self, path: &PathUse) -> bool {
-        let file = path.resolved.as_deref().unwrap_or(&path.written);
+        let file = &path.resolved.clone().unwrap_or_else(|| path.spelling());
         let file = path::beneath(file, &self.dirs.project).unwrap_or(file).replace(".claude/worktrees/", "");
         changes(path) && path::parts(&file).any(|name| PROTECTED.contains(&name))
     }

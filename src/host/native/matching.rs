@@ -119,7 +119,8 @@ impl Permissions {
         let by_path = |verdict, path: &PathUse| {
             let access = if changes(path) { Access::Write } else { Access::Read };
             let unread = (verdict == Verdict::Deny && NEED_READ.contains(&call.tool.as_str())).then_some(Access::Read);
-            let files = || path.resolved.iter().chain([&path.written]);
+            let written = path.spelling();
+            let files = || path.resolved.iter().chain([&written]);
             [access].into_iter().chain(unread).find_map(|it| files().find_map(|file| self.path_rule(verdict, it, file)))
         };
         [Verdict::Deny, Verdict::Ask].into_iter().find_map(|verdict| {

@@ -224,7 +224,7 @@ impl Analyser<'_> {
             .clone()
             .filter(|_| self.disk.repository(&top).is_some_and(|own| own.config().is_some_and(is_usual)));
         let tree = Some(Rc::new(Search { git: Some(output), query, ..work_tree() }));
-        let read = PathUse { access: Access::Read, written: top.clone(), resolved: Some(top), glob: false, tree };
+        let read = PathUse::known(Access::Read, &top, tree);
         self.framed(|frame| frame.suppose("git's output"), |this| this.emit(ActionKind::Path(read), span, Via::Itself));
     }
 

@@ -252,7 +252,7 @@ impl<'a> Analyser<'a> {
             // The file of `-L 1,9:FILE` is in the working folder.
             let base = (from_top && *via != Via::Flag("-L".into())).then(|| self.top(state)).flatten();
             let name = path::join(base.as_deref().unwrap_or("."), file);
-            let name = if arg.text.is_open() && file.contains(['…', '$']) { Text::any() } else { name.into() };
+            let name = if arg.text.is_open() && !arg.text.is_known_tail(file) { Text::any() } else { name.into() };
             let glob = name.known().filter(|name| glob::is_wild(name)).map(Rc::from);
             return self.touch(state, &Arg { glob, ..Arg::new(name, arg.span) }, &read);
         }

@@ -129,7 +129,7 @@ impl Analyser<'_> {
         let Some(alias) = name.known().and_then(alias) else { return };
         // Git refuses an alias that leads back to itself.
         let label = format!("the alias `{}`", name.text);
-        if self.frame.inside.as_deref() == Some(&label) {
+        if self.frame.inside.as_ref().is_some_and(|inside| inside.label() == label) {
             return;
         }
         let code = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), String::from) + " \"$@\"";
