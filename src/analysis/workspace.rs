@@ -69,16 +69,18 @@ impl Workspace {
         })
     }
 
+    /// The rest of a resolved path, if it lies in one of the [`projects`](Self::projects).
+    pub fn in_project<'p>(&self, disk: &BudgetedDisk, file: &'p str) -> Option<&'p str> {
+        self.projects(disk).iter().find_map(|project| path::beneath(file, project))
+    }
+
     /// Whether git, started in a resolved folder, would work on the project's own repository.
     pub fn owns_repository(&self, disk: &BudgetedDisk, folder: &str) -> bool {
         if disk.resolve(&self.dirs.project).is_some_and(|project| project == folder) {
             return true;
         }
-        let projects = self.projects(disk);
-        let Some(found) = Layout::at(disk, folder) else {
-            return projects.iter().any(|project| path::beneath(folder, project).is_some());
-        };
-        projects.iter().filter_map(|project| Layout::at(disk, project)).any(|own| found.is_part_of(&own))
+        let Some(found) = Layout::at(disk, folder) else { return self.in_project(disk, folder).is_some() };
+        self.projects(disk).iter().filter_map(|project| Layout::at(disk, project)).any(|own| found.is_part_of(&own))
     }
 }
 

@@ -245,9 +245,7 @@ impl Analyser<'_> {
         let in_project = || {
             let file = run.words.first().and_then(Text::known).and_then(|word| state.absolute(word));
             let file = file.and_then(|file| self.disk.trace(&file, false, |_| {}));
-            file.is_some_and(|file| {
-                self.workspace.projects(self.disk).iter().any(|root| path::beneath(&file, root).is_some())
-            })
+            file.is_some_and(|file| self.workspace.in_project(self.disk, &file).is_some())
         };
         let steering = state
             .variables

@@ -78,7 +78,7 @@ impl Analyser<'_> {
         if roots.any(|root| path::beneath(root, folder).is_some()) {
             return true;
         }
-        let Some(inner) = self.workspace.projects(self.disk).iter().find_map(|root| path::beneath(folder, root)) else {
+        let Some(inner) = self.workspace.in_project(self.disk, folder) else {
             return !self.is_in(Placeholder::Tmp, folder);
         };
         let repository = self.disk.repository(folder);

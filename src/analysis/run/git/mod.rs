@@ -264,9 +264,8 @@ impl<'a> Analyser<'a> {
             let glob = arg.glob.clone().or_else(|| arg.known().filter(|name| glob::is_wild(name)).map(Rc::from));
             // Given a path outside the repository, `git diff` compares whole folders on the disk.
             let is_outside = |operand: &Arg| {
-                let projects = self.workspace.projects(self.disk);
                 self.locate(state, &operand.text)
-                    .is_some_and(|file| !projects.iter().any(|root| path::beneath(&file, root).is_some()))
+                    .is_some_and(|file| self.workspace.in_project(self.disk, &file).is_none())
             };
             let on_disk =
                 found.has_any(&["--no-index"]) || (found.operands.len() == 2 && found.operands.iter().any(is_outside));
