@@ -1,120 +1,123 @@
 //! Text whose end bash finds by counting brackets: arithmetic, subscripts and groups in patterns.
 
 use super::cursor::is_delimiter;
+use super::expansion::parse_substitution;
 use super::parser::Parser;
 use super::tree::{Part, Word};
-use super::word::{Context, push_bare, push_quoted};
+use super::word::{Context, parse_word_piece, push_bare, push_quoted};
+use super::zsh::{check_zsh_arithmetic, note_zsh_difference};
 
-impl Parser<'_> {
-    /// Reads up to the `close` that matches an `open` already taken.
-    pub fn balanced(&mut self, context: Context, open: u8, close: u8, parts: &mut Vec<Part>) {
-        let start = self.position;
-        let push_text = if context.is_quoted() { push_quoted } else { push_bare };
-        let mut depth = 0_usize;
-        loop {
-            match self.peek() {
-                None => return self.unclosed(start.saturating_sub(1), if open == b'(' { "(" } else { "[" }),
-                Some(byte) if byte == close && depth == 0 => return,
-                Some(byte) if byte == open || byte == close => {
-                    depth = if byte == open { depth + 1 } else { depth - 1 };
-                    push_text(parts, self.raw_character());
+/// Reads up to the `close` that matches an `open` already taken.
+pub(super) fn parse_balanced(parser: &mut Parser, context: Context, open: u8, close: u8, parts: &mut Vec<Part>) {
+    let start = parser.position;
+    let push_text = if context.is_quoted() { push_quoted } else { push_bare };
+    let mut depth = 0_usize;
+    loop {
+        match parser.peek() {
+            None => return parser.unclosed(start.saturating_sub(1), if open == b'(' { "(" } else { "[" }),
+            Some(byte) if byte == close && depth == 0 => return,
+            Some(byte) if byte == open || byte == close => {
+                depth = if byte == open { depth + 1 } else { depth - 1 };
+                push_text(parts, parser.raw_character());
+            }
+            Some(byte) => {
+                let piece = parser.position;
+                if open == b'[' && context.is_quoted() && parser.at_process_substitution() {
+                    parser.ambiguous(piece, "process substitution in a subscript");
                 }
-                Some(byte) => {
-                    let piece = self.position;
-                    if open == b'[' && context.is_quoted() && self.at_process_substitution() {
-                        self.ambiguous(piece, "process substitution in a subscript");
-                    }
-                    self.piece(context, |byte| byte == open || byte == close || matches!(byte, b'<' | b'>'), parts);
-                    // Bash also counts the brackets inside an expansion: `(( ${a:-)) ; x ; (( } ))` runs x.
-                    let text = self.slice(piece, self.position);
-                    if matches!(byte, b'$' | b'<' | b'>') && self.reread(text.len()) && !is_balanced(text, open, close)
-                    {
-                        self.ambiguous(piece, "brackets inside an expansion");
-                    }
+                parse_word_piece(
+                    parser,
+                    context,
+                    |byte| byte == open || byte == close || matches!(byte, b'<' | b'>'),
+                    parts,
+                );
+                // Bash also counts the brackets inside an expansion: `(( ${a:-)) ; x ; (( } ))` runs x.
+                let text = parser.slice(piece, parser.position);
+                if matches!(byte, b'$' | b'<' | b'>') && parser.reread(text.len()) && !is_balanced(text, open, close) {
+                    parser.ambiguous(piece, "brackets inside an expansion");
                 }
             }
         }
     }
+}
 
-    /// Reads from `open` to `close`, as in double quotes.
-    fn enclosed(&mut self, open: u8, close: u8) -> Word {
-        self.advance(1);
-        let start = self.position;
-        let mut parts = Vec::new();
-        self.balanced(Context::LOOSE, open, close, &mut parts);
-        let span = self.span_from(start);
-        self.advance(1);
-        Word { parts, span }
+/// Reads from `open` to `close`, as in double quotes.
+fn parse_enclosed(parser: &mut Parser, open: u8, close: u8) -> Word {
+    parser.advance(1);
+    let start = parser.position;
+    let mut parts = Vec::new();
+    parse_balanced(parser, Context::LOOSE, open, close, &mut parts);
+    let span = parser.span_from(start);
+    parser.advance(1);
+    Word { parts, span }
+}
+
+/// The `[...]` of an assignment, or of `$[...]`.
+pub(super) fn parse_subscript(parser: &mut Parser) -> Word {
+    parser.nested(|parser| parse_enclosed(parser, b'[', b']'))
+}
+
+/// The `((...))` of a `for`.
+pub(super) fn parse_arithmetic_header(parser: &mut Parser) -> Word {
+    parser.advance(1);
+    let header = parse_enclosed(parser, b'(', b')');
+    if !parser.eat(")") {
+        parser.expected("`))`");
     }
+    header
+}
 
-    /// The `[...]` of an assignment, or of `$[...]`.
-    pub fn subscript(&mut self) -> Word {
-        self.nested(|parser| parser.enclosed(b'[', b']'))
+/// Reads `((...))`, or nothing if the parentheses open subshells, as in `((a) )`.
+pub(super) fn parse_arithmetic_command(parser: &mut Parser) -> Option<Word> {
+    if !parser.at("((") {
+        return None;
     }
-
-    /// The `((...))` of a `for`.
-    pub fn arithmetic_header(&mut self) -> Word {
-        self.advance(1);
-        let header = self.enclosed(b'(', b')');
-        if !self.eat(")") {
-            self.expected("`))`");
-        }
-        header
+    let start = parser.position;
+    let checkpoint = parser.checkpoint();
+    parser.advance(1);
+    let expression = parse_enclosed(parser, b'(', b')');
+    let continued = parser.rest().starts_with('\\');
+    if !continued && parser.eat(")") {
+        check_zsh_arithmetic(parser, start, &expression);
+        return Some(expression);
     }
-
-    /// Reads `((...))`, or nothing if the parentheses open subshells, as in `((a) )`.
-    pub fn arithmetic_command(&mut self) -> Option<Word> {
-        if !self.at("((") {
-            return None;
-        }
-        let start = self.position;
-        let checkpoint = self.checkpoint();
-        self.advance(1);
-        let expression = self.enclosed(b'(', b')');
-        let continued = self.rest().starts_with('\\');
-        if !continued && self.eat(")") {
-            self.check_zsh_arithmetic(start, &expression);
-            return Some(expression);
-        }
-        let text = self.slice(start, self.position);
-        if !self.rewind(&checkpoint) {
-            return Some(expression);
-        }
-        // Bash reads the text again from a copy, which has lost its continuations and holds no heredoc's body.
-        if continued || (text.contains('\n') && (text.contains("<<") || has_comment(text) || !self.heredocs.is_empty()))
-        {
-            self.ambiguous(start, "`((`: write `( (` for subshells");
-        }
-        None
+    let text = parser.slice(start, parser.position);
+    if !parser.rewind(&checkpoint) {
+        return Some(expression);
     }
-
-    /// Reads `$((...))`, which is a command substitution if it closes like `$((a) )`.
-    pub fn arithmetic_expansion(&mut self, start: usize) -> Part {
-        let checkpoint = self.checkpoint();
-        self.advance(1);
-        let expression = self.enclosed(b'(', b')');
-        if self.rest().starts_with('\\') {
-            self.differs_in_zsh(start, "zsh does not join a `))` across lines");
-        }
-        if self.eat(")") || !self.rewind(&checkpoint) {
-            self.check_zsh_arithmetic(start, &expression);
-            if has_comment(self.slice(start, self.position)) {
-                self.ambiguous(start, "`#` in arithmetic");
-            }
-            return Part::Arithmetic(expression);
-        }
-        let list = self.substitution(start);
-        self.check_counted_substitution(start);
-        Part::Command(list)
+    // Bash reads the text again from a copy, which has lost its continuations and holds no heredoc's body.
+    if continued || (text.contains('\n') && (text.contains("<<") || has_comment(text) || !parser.heredocs.is_empty())) {
+        parser.ambiguous(start, "`((`: write `( (` for subshells");
     }
+    None
+}
 
-    /// Bash finds the end of a substitution that opens with `((` by counting parentheses, not by parsing.
-    pub fn check_counted_substitution(&mut self, start: usize) {
-        let text = self.slice(start, self.position);
-        let inside = text.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')')).unwrap_or_default();
-        if !self.reread(text.len()) || text.contains("<<") || has_comment(text) || !is_balanced(inside, b'(', b')') {
-            self.ambiguous(start, "`((`: write `( (` for subshells");
+/// Reads `$((...))`, which is a command substitution if it closes like `$((a) )`.
+pub(super) fn parse_arithmetic_expansion(parser: &mut Parser, start: usize) -> Part {
+    let checkpoint = parser.checkpoint();
+    parser.advance(1);
+    let expression = parse_enclosed(parser, b'(', b')');
+    if parser.rest().starts_with('\\') {
+        note_zsh_difference(parser, start, "zsh does not join a `))` across lines");
+    }
+    if parser.eat(")") || !parser.rewind(&checkpoint) {
+        check_zsh_arithmetic(parser, start, &expression);
+        if has_comment(parser.slice(start, parser.position)) {
+            parser.ambiguous(start, "`#` in arithmetic");
         }
+        return Part::Arithmetic(expression);
+    }
+    let list = parse_substitution(parser, start);
+    check_counted_substitution(parser, start);
+    Part::Command(list)
+}
+
+/// Bash finds the end of a substitution that opens with `((` by counting parentheses, not by parsing.
+pub(super) fn check_counted_substitution(parser: &mut Parser, start: usize) {
+    let text = parser.slice(start, parser.position);
+    let inside = text.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')')).unwrap_or_default();
+    if !parser.reread(text.len()) || text.contains("<<") || has_comment(text) || !is_balanced(inside, b'(', b')') {
+        parser.ambiguous(start, "`((`: write `( (` for subshells");
     }
 }
 

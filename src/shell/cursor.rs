@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
             match self.skip_blanks() {
                 Some(b'\n') => {
                     self.position += 1;
-                    self.read_heredocs();
+                    super::heredoc::read_heredocs(self);
                 }
                 next => return next,
             }

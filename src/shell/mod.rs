@@ -3,6 +3,8 @@
 //! The grammar is that of bash 5.2. Bash reads a word twice, once to find its end and once to expand it, and in a few
 //! corners the two readings disagree. This parser reads once and reports an error in those corners, so a parse with no
 //! error and no `Part::Invalid` hides no command.
+//!
+//! `Parser` holds the position, the errors and the limits. The grammar is free functions over it, one file a construct.
 
 mod ansi_c;
 mod arithmetic;
@@ -35,7 +37,7 @@ pub use walk::commands;
 /// Reads a program, in time linear in its length.
 pub fn parse(text: &str) -> Parsed {
     let mut parser = Parser::new(text);
-    let list = parser.program();
+    let list = list::parse_program(&mut parser);
     Parsed {
         list,
         error: parser.error,
@@ -49,12 +51,12 @@ pub fn parse(text: &str) -> Parsed {
 pub fn parse_as_bash3(text: &str) -> List {
     let mut parser = Parser::new(text);
     parser.as_bash3 = true;
-    parser.program()
+    list::parse_program(&mut parser)
 }
 
 /// Reads data that bash expands, like the value in `${x@P}`, as the inside of a heredoc: one `Double` part.
 pub fn parse_expansions(text: &str) -> (Word, Option<SyntaxError>) {
     let mut parser = Parser::new(text);
-    let parts = parser.expanding_text(word::Context::HEREDOC);
+    let parts = word::parse_expanding_text(&mut parser, word::Context::HEREDOC);
     (Word { parts: vec![Part::Double(parts)], span: parser.span(0, text.len()) }, parser.error)
 }

@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
     /// Runs `read` one level deeper, unless that is too deep.
     pub fn nested<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= MAX_DEPTH {
-            self.pass_limit(&format!("nested more than {MAX_DEPTH} deep"));
+            self.report_limit(&format!("nested more than {MAX_DEPTH} deep"));
             return T::default();
         }
         self.depth += 1;
@@ -151,10 +151,10 @@ impl<'a> Parser<'a> {
     }
 
     /// Counts a node of the tree.
-    pub fn grow(&mut self) {
+    pub fn count_node(&mut self) {
         self.nodes += 1;
         if self.is_full() {
-            self.pass_limit("too many commands and words to read");
+            self.report_limit("too many commands and words to parse");
         }
     }
 
@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
         self.nodes > MAX_NODES
     }
 
-    fn pass_limit(&mut self, message: &str) {
+    fn report_limit(&mut self, message: &str) {
         self.report(self.span(self.position, self.position + 1), message, true);
         self.broken = true;
     }
@@ -172,7 +172,7 @@ impl<'a> Parser<'a> {
         let affordable = bytes <= self.reread_budget;
         self.reread_budget = self.reread_budget.saturating_sub(bytes);
         if !affordable {
-            self.pass_limit("too intricate to read");
+            self.report_limit("too many nested brackets, backticks or heredocs to parse");
         }
         affordable
     }

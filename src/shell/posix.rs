@@ -4,37 +4,32 @@ use super::parser::Parser;
 use super::tree::{Command, Descriptor, Form, Operator, Part, Redirect, Target};
 use super::word::bare_text;
 
-impl Parser<'_> {
-    pub fn only_in_bash(&mut self, start: usize) {
-        if self.bash_only.is_none() {
-            self.bash_only = Some(self.span_from(start));
-        }
+pub(super) fn note_bash_only(parser: &mut Parser, start: usize) {
+    if parser.bash_only.is_none() {
+        parser.bash_only = Some(parser.span_from(start));
     }
+}
 
-    pub fn check_posix_command(&mut self, start: usize, command: &Command) {
-        if !(is_posix_form(&command.form) && command.redirects.iter().all(is_posix_redirect)) {
-            self.only_in_bash(start);
-        }
+pub(super) fn check_posix_command(parser: &mut Parser, start: usize, command: &Command) {
+    if !(is_posix_form(&command.form) && command.redirects.iter().all(is_posix_redirect)) {
+        note_bash_only(parser, start);
     }
+}
 
-    /// After a part of a word.
-    pub fn check_posix_part(&mut self, start: usize, part: &Part) {
-        let is_posix = match part {
-            Part::Process { .. } => false,
-            Part::Parameter(parameter) => {
-                let operator = parameter.operator.as_ref();
-                !parameter.indirect
-                    && parameter.subscript.is_none()
-                    && matches!(
-                        operator,
-                        None | Some(Operator::Length | Operator::Fallback { .. } | Operator::Trim { .. })
-                    )
-            }
-            _ => true,
-        };
-        if !is_posix {
-            self.only_in_bash(start);
+/// After a part of a word.
+pub(super) fn check_posix_part(parser: &mut Parser, start: usize, part: &Part) {
+    let is_posix = match part {
+        Part::Process { .. } => false,
+        Part::Parameter(parameter) => {
+            let operator = parameter.operator.as_ref();
+            !parameter.indirect
+                && parameter.subscript.is_none()
+                && matches!(operator, None | Some(Operator::Length | Operator::Fallback { .. } | Operator::Trim { .. }))
         }
+        _ => true,
+    };
+    if !is_posix {
+        note_bash_only(parser, start);
     }
 }
 
