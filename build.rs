@@ -20,9 +20,6 @@ mod link;
 #[path = "build/pack.rs"]
 mod pack;
 
-#[path = "build/unicode.rs"]
-mod unicode;
-
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -57,8 +54,7 @@ fn main() -> Fallible<()> {
         println!("cargo::error=callvet needs Linux or macOS, as it would misjudge other paths. On Windows, use WSL.");
         return Ok(());
     }
-    link::choose(&out()?)?;
-    fs::write(out()?.join("unicode.rs"), unicode::alphabet()?)?;
+    link::link_statically(&out()?)?;
     let mut build = Build::default();
     let programs = build.read("programs", "")?;
     let mut files = build.read("presets", "")?;

@@ -83,7 +83,7 @@ impl Build {
             rows.add(key.strip_prefix("program ").map_or(Need::Always, &need), Shelf::Rules, &key, &listed)?;
         }
         for (_, rule) in rules() {
-            let (matcher, examples, not_examples) = (Matcher::Tool(Vec::new()), Vec::new(), Vec::new());
+            let (matcher, examples, not_examples) = (Matcher::default(), Vec::new(), Vec::new());
             rows.add(Need::Always, Shelf::Ids, &rule.id, &Rule { matcher, examples, not_examples, ..rule.clone() })?;
         }
         files().try_for_each(|(file, bit)| rows.add(Need::Never, Shelf::Files, &file.document.file, &(bit, &file.text)))

@@ -1,5 +1,8 @@
-//! One checked policy file, before what it extends is brought in.
+//! One checked policy file, before what it extends is brought in, and the keys of its top level, agents and tests.
 
+use super::keys::{Field, Key, Type, names};
+use super::read::reader::choice;
+use super::read::{paths, patterns};
 use super::{Origin, Rule, Spec};
 use crate::model::Verdict;
 
@@ -36,7 +39,7 @@ pub struct Name {
 }
 
 /// An `[agent.NAME]` table.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct AgentTable {
     pub name: String,
     pub extends: Option<Vec<Name>>,
@@ -74,4 +77,102 @@ pub enum Log {
 
 impl Log {
     pub const NAMED: &[(&str, Self)] = &[("stops", Self::Stops), ("all", Self::All), ("none", Self::None)];
+}
+
+pub(super) const TOP_LEVEL: &[Field<Document>] = &[
+    Key::new("extends", Type::Presets, "Presets, and files relative to this one. Left out: default")
+        .read(|policy, reader, table, key| policy.extends = reader.names(table, key)),
+    Key::new(
+        "unmatched",
+        Type::OneOf(|| verdict_names(Verdict::Pass)),
+        "The verdict for an action that no rule matches",
+    )
+    .read(|policy, reader, table, key| policy.unmatched = reader.verdict(table, key, Verdict::Pass)),
+    Key::new("on_ask", Type::OneOf(|| verdict_names(Verdict::Defer)), "What every ask becomes")
+        .read(|policy, reader, table, key| policy.on_ask = reader.verdict(table, key, Verdict::Defer)),
+    Key::new("roots", Type::Strings, "Folders that count as {project} too")
+        .read(|policy, reader, table, key| policy.roots = reader.list(table, key, paths::folder).unwrap_or_default()),
+    Key::new("disable", Type::RuleIds, "Ids of rules to switch off")
+        .read(|policy, reader, table, key| policy.disable = reader.names(table, key).unwrap_or_default()),
+    Key::new("log", Type::OneOf(|| names(Log::NAMED)), "Which decisions are logged").read(
+        |policy, reader, table, key| {
+            policy.log = reader.one(table, key, |word| choice(word, "log level", Log::NAMED.iter().copied()));
+        },
+    ),
+    Key::new("notify", Type::Strings, "A program and its arguments, started when a call waits for a person")
+        .read(|policy, reader, table, key| policy.notify = reader.notify(table, key)),
+    Key::new("brief", Type::Boolean, "Whether agents are told the rules beforehand")
+        .read(|policy, reader, table, key| policy.brief = reader.switch(table, key)),
+    Key::new("deny", Type::Tables("rule"), "Rules that refuse a call")
+        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key))),
+    Key::new("defer", Type::Tables("rule"), "Rules that park a headless run until a person answers")
+        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key))),
+    Key::new("ask", Type::Tables("rule"), "Rules that prompt")
+        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key))),
+    Key::new("allow", Type::Tables("rule"), "Rules that skip the host's prompt")
+        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key))),
+    Key::new("agent", Type::TablesByName("agent"), "A table for each agent, by its name")
+        .read(|policy, reader, table, key| policy.agents = reader.agents(table, key)),
+    Key::new("test", Type::Tables("test"), "Calls with the verdict that `callvet check` expects")
+        .read(|policy, reader, table, key| policy.tests = reader.tests(table, key)),
+    Key::new("flags", Type::StringsByName, "Named lists of flags, which a spec inserts with @name")
+        .read(|_, _, _, _| { /* Read with `program`. */ }),
+    Key::new("program", Type::Tables("program"), "Specs: what programs do with their arguments")
+        .read(|policy, reader, table, _| policy.specs = reader.specs(table)),
+];
+
+pub(super) const AGENT: &[Field<AgentTable>] = &[
+    Key::new("extends", Type::Presets, "Presets and files whose allows replace the policy's, for this agent")
+        .read(|agent, reader, table, key| agent.extends = reader.names(table, key)),
+    Key::new(
+        "unmatched",
+        Type::OneOf(|| verdict_names(Verdict::Pass)),
+        "The verdict for an action that no rule matches",
+    )
+    .read(|agent, reader, table, key| agent.unmatched = reader.verdict(table, key, Verdict::Pass)),
+    Key::new("tools", Type::Strings, "The only tools that it may use")
+        .read(|agent, reader, table, key| agent.tools = reader.list(table, key, patterns::tool)),
+];
+
+/// A `[[test]]` table as it is written, which may lack its call or its verdict.
+#[derive(Default)]
+pub(super) struct RawTest {
+    pub command: Option<String>,
+    pub tool: Option<String>,
+    pub input: Option<serde_json::Value>,
+    pub cwd: Option<String>,
+    pub branch: Option<String>,
+    pub agent: Option<String>,
+    pub mode: Option<String>,
+    pub expect: Option<Verdict>,
+    pub rule: Option<Name>,
+}
+
+pub(super) const TEST: &[Field<RawTest>] = &[
+    Key::new("command", Type::String, "A shell command")
+        .read(|test, reader, table, key| test.command = reader.one(table, key, |command| Ok(command.into()))),
+    Key::new("tool", Type::String, "Any tool, in place of `command`")
+        .read(|test, reader, table, key| test.tool = reader.one(table, key, patterns::tool)),
+    Key::new("input", Type::Object, "That tool's input")
+        .read(|test, reader, table, key| test.input = reader.json(table, key)),
+    Key::new("cwd", Type::String, "The folder that the call starts in")
+        .read(|test, reader, table, key| test.cwd = reader.one(table, key, paths::folder)),
+    Key::new("branch", Type::String, "The branch that is checked out. Left out: main")
+        .read(|test, reader, table, key| test.branch = reader.one(table, key, patterns::text)),
+    Key::new("agent", Type::String, "The calling agent")
+        .read(|test, reader, table, key| test.agent = reader.one(table, key, patterns::text)),
+    Key::new("mode", Type::String, "The permission mode")
+        .read(|test, reader, table, key| test.mode = reader.one(table, key, patterns::mode)),
+    Key::new("expect", Type::OneOf(|| verdict_names(Verdict::Allow)), "The verdict")
+        .read(|test, reader, table, key| test.expect = reader.verdict(table, key, Verdict::Allow)),
+    Key::new("rule", Type::String, "The id of the rule that must decide")
+        .read(|test, reader, table, key| test.rule = reader.name(table, key)),
+];
+
+pub(super) fn verdicts_from(mildest: Verdict) -> impl Iterator<Item = Verdict> + Clone {
+    Verdict::ALL.into_iter().filter(move |verdict| *verdict >= mildest)
+}
+
+fn verdict_names(mildest: Verdict) -> Vec<&'static str> {
+    verdicts_from(mildest).map(Verdict::name).collect()
 }

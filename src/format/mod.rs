@@ -1,21 +1,24 @@
 //! TOML text to checked rules and specs. No I/O, so that build.rs can include it.
 
-mod alphabet;
 mod diagnostic;
 mod document;
 mod flags;
 pub mod keys;
 mod paths;
+mod pattern;
 mod read;
 mod rule;
+mod schema;
 mod spec;
+mod spec_keys;
 pub mod table;
 
-pub use alphabet::Alphabet;
 pub use diagnostic::{Diagnostic, Origin, did_you_mean};
 pub use document::{AgentTable, Document, Log, Name, Test};
 pub use flags::{FlagSpec, Flags};
 pub use paths::Paths;
+pub use pattern::Pattern;
 pub use read::MODES;
-pub use rule::{Example, Matcher, Pattern, Rule};
+pub use rule::{Example, Matcher, Rule};
+pub use schema::json_schema;
 pub use spec::{Behaviour, Case, Operand, Role, Spec, Style};

@@ -1,11 +1,13 @@
-//! A checked rule.
+//! A checked rule, and the keys that it is read from. A new condition is a field of [`Rule`] and a row of [`OPTIONS`].
 
 use serde::{Deserialize, Serialize};
 
-use super::{Origin, Paths};
+use super::keys::{self, Field, Key, Type};
+use super::read::{paths, patterns};
+use super::{Origin, Paths, Pattern};
 use crate::model::{Effect, Verdict};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     /// As given, or the file's name and the line.
     pub id: String,
@@ -57,16 +59,102 @@ pub enum Matcher {
     Effect(Vec<Effect>),
 }
 
-/// A regular expression whose syntax has been checked. It is compiled only when it can matter.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pattern {
-    pub source: String,
-    /// Lists of lower-case literals. A match in ASCII text contains one from each list.
-    pub needles: Vec<Vec<String>>,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Example {
     pub command: String,
     pub origin: Origin,
+}
+
+impl Default for Matcher {
+    /// Matches nothing.
+    fn default() -> Self {
+        Self::Tool(Vec::new())
+    }
+}
+
+/// A rule has exactly one of these. Its `except` is read by the same function.
+pub(super) const MATCHERS: &[Field<Option<Matcher>>] = &[
+    Key::new("command", Type::Strings, "A program, its subcommands, then flags and operands in any order").read(
+        |matcher, reader, table, key| *matcher = reader.list(table, key, patterns::command).map(Matcher::Command),
+    ),
+    Key::new("regex", Type::Strings, "A regex on one simple command at a time")
+        .read(|matcher, reader, table, key| *matcher = reader.list(table, key, patterns::regex).map(Matcher::Regex)),
+    Key::new("read", Type::Strings, "Patterns for paths whose contents are read")
+        .read(|matcher, reader, table, key| *matcher = reader.paths(table, key).map(Matcher::Read)),
+    Key::new("write", Type::Strings, "Patterns for paths that are created or changed")
+        .read(|matcher, reader, table, key| *matcher = reader.paths(table, key).map(Matcher::Write)),
+    Key::new("delete", Type::Strings, "Patterns for paths that are removed")
+        .read(|matcher, reader, table, key| *matcher = reader.paths(table, key).map(Matcher::Delete)),
+    Key::new("host", Type::Strings, "Host names, with * wildcards")
+        .read(|matcher, reader, table, key| *matcher = reader.list(table, key, patterns::host).map(Matcher::Host)),
+    Key::new("tool", Type::Strings, "Tool names, with * wildcards")
+        .read(|matcher, reader, table, key| *matcher = reader.list(table, key, patterns::tool).map(Matcher::Tool)),
+    Key::new("effect", Type::Effects, "What a command does besides touching a path or a host")
+        .read(|matcher, reader, table, key| *matcher = reader.list(table, key, patterns::effect).map(Matcher::Effect)),
+];
+
+/// A rule's other keys, in the order in which they are read.
+///
+/// `whole` leaves out a condition that has an error, so that a restriction matches no less than was meant.
+pub(super) const OPTIONS: &[Field<Rule>] = &[
+    Key::new("id", Type::String, "The rule's name in messages, `disable` and `overrides`")
+        .read(|rule, reader, table, key| rule.id = reader.id(table, key)),
+    Key::new("except", Type::Strings, "Takes matches away, in the matcher's own syntax")
+        .read(|rule, reader, table, key| rule.except = reader.except(table, key)),
+    Key::new("exact", Type::Boolean, "No further word may follow the command")
+        .goes_with(&["command"])
+        .read(|rule, reader, table, key| rule.exact = reader.switch(table, key).unwrap_or_default()),
+    Key::new("within", Type::Strings, "Every path that the command touches is known and inside these patterns")
+        .goes_with(&["command", "regex", "effect"])
+        .read(|rule, reader, table, key| {
+            reader.check_filled(table, key);
+            rule.within = reader.whole(|reader| reader.paths(table, key));
+        }),
+    Key::new("if_secret", Type::Strings, "Patterns for files that match only if they hold a secret")
+        .goes_with(&["read"])
+        .only_in(&["deny", "defer", "ask"])
+        .read(|rule, reader, table, key| {
+            reader.check_filled(table, key);
+            rule.if_secret = reader.paths(table, key).unwrap_or_default();
+        }),
+    Key::new(
+        "env",
+        Type::Strings,
+        "In an allow: exactly the variables that the call sets for the command, as NAME=value",
+    )
+    .goes_with(&["command", "regex"])
+    .only_in(&["allow"])
+    .read(|rule, reader, table, key| rule.env = reader.list(table, key, patterns::text)),
+    Key::new("cwd", Type::String, "In an allow: the folder that the command runs in")
+        .goes_with(&["command", "regex"])
+        .only_in(&["allow"])
+        .read(|rule, reader, table, key| rule.cwd = reader.one(table, key, paths::folder)),
+    Key::new("recursive", Type::Boolean, "Only actions on a whole tree match")
+        .goes_with(&["read", "write", "delete"])
+        .read(|rule, reader, table, key| rule.recursive = reader.switch(table, key).unwrap_or_default()),
+    Key::new("branch", Type::Strings, "The branch that a git command changes")
+        .goes_with(&["command", "regex"])
+        .read(|rule, reader, table, key| rule.branches = reader.condition(table, key, patterns::text)),
+    Key::new("input", Type::StringsByName, "Regexes on the tool's input fields")
+        .read(|rule, reader, table, key| rule.input = reader.input(table, key)),
+    Key::new("agent", Type::Strings, "The calling agent")
+        .read(|rule, reader, table, key| rule.agents = reader.condition(table, key, patterns::text)),
+    Key::new("mode", Type::Strings, "The permission mode")
+        .read(|rule, reader, table, key| rule.modes = reader.condition(table, key, patterns::mode)),
+    Key::new("overrides", Type::RuleIds, "Where this rule matches, the rules with these ids do not")
+        .read(|rule, reader, table, key| rule.overrides = reader.overrides(table, key, &rule.id)),
+    Key::new("reason", Type::String, "Shown to the person and the agent. Say what to do instead")
+        .read(|rule, reader, table, key| rule.reason = reader.one(table, key, |text| patterns::text(text.trim()))),
+    Key::new("examples", Type::Strings, "Commands that the rule must match")
+        .read(|rule, reader, table, key| rule.examples = reader.examples(table, key)),
+    Key::new("not_examples", Type::Strings, "Commands that the rule must not match")
+        .read(|rule, reader, table, key| rule.not_examples = reader.examples(table, key)),
+];
+
+pub(super) fn keys() -> impl Iterator<Item = &'static Key> + Clone {
+    keys::of(MATCHERS).chain(keys::of(OPTIONS))
+}
+
+pub(super) fn matcher_names() -> impl Iterator<Item = &'static str> + Clone {
+    keys::of(MATCHERS).map(|key| key.name)
 }

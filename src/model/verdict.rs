@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 #[must_use]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Allow,
     /// No opinion: the host's own rules decide.
+    #[default]
     Pass,
     Ask,
     /// Parks a headless run until a person answers.

@@ -2,60 +2,27 @@
 
 use std::cell::RefCell;
 
-use regex_automata::nfa::thompson::pikevm::{Cache, PikeVM};
-use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
-use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
+use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
 use super::Match;
 use crate::analysis::Map;
-use crate::format::{Alphabet, Pattern, Rule};
+use crate::format::{Pattern, Rule};
 
-pub(super) const UNICODE: Alphabet = include!(concat!(env!("OUT_DIR"), "/unicode.rs"));
-const MAX_COMPILED_BYTES: usize = 10 << 20;
-
-/// By source, and by whether it was compiled for ASCII text alone.
+/// By source, and by whether it was compiled for Unicode. `None` if it is too large to compile.
 #[derive(Default)]
-pub(super) struct Regexes(RefCell<Map<(String, bool), Option<Compiled>>>);
+pub(super) struct Regexes(RefCell<Map<(String, bool), Option<Regex>>>);
 
-struct Compiled(PikeVM, Cache);
-
-impl Compiled {
-    fn new(source: &str, is_ascii: bool) -> Option<Self> {
-        let tree =
-            if is_ascii { Alphabet::ASCII.parse(source).map(|tree| for_ascii(&tree)) } else { UNICODE.parse(source) }
-                .ok()?;
-        let config = Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES)).which_captures(WhichCaptures::Implicit);
-        let automaton = Compiler::new().configure(config).build_from_hir(&tree).ok()?;
-        let machine = PikeVM::new_from_nfa(automaton).ok()?;
-        let cache = machine.create_cache();
-        Some(Self(machine, cache))
-    }
+/// Where both are plain ASCII, Unicode changes no match, and makes `\w` hundreds of times larger to compile.
+fn needs_unicode(source: &str, text: &str) -> bool {
+    let escapes = [r"\p", r"\P", r"\u", r"\U", r"\x"];
+    !source.is_ascii() || !text.is_ascii() || escapes.iter().any(|escape| source.contains(escape))
 }
 
-/// Cuts each class down to ASCII, since even `.` is slow to compile for all of UTF-8.
-fn for_ascii(tree: &Hir) -> Hir {
-    match tree.kind() {
-        HirKind::Empty | HirKind::Literal(_) | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => tree.clone(),
-        HirKind::Class(Class::Unicode(set)) => {
-            let mut ascii = ClassUnicode::new([ClassUnicodeRange::new('\0', '\x7f')]);
-            ascii.intersect(set);
-            Hir::class(Class::Unicode(ascii))
-        }
-        HirKind::Repetition(repetition) => Hir::repetition(repetition.with(for_ascii(&repetition.sub))),
-        HirKind::Capture(group) => for_ascii(&group.sub),
-        HirKind::Concat(parts) => Hir::concat(parts.iter().map(for_ascii).collect()),
-        HirKind::Alternation(branches) => Hir::alternation(branches.iter().map(for_ascii).collect()),
-    }
-}
-
-/// The patterns whose needles do not rule the text out.
+/// The patterns whose literals do not rule the text out.
 fn candidates<'a>(patterns: &'a [Pattern], text: &str) -> impl Iterator<Item = &'a Pattern> {
-    let lower = text.is_ascii().then(|| text.to_ascii_lowercase());
-    patterns.iter().filter(move |pattern| {
-        let holds = |text: &String| pattern.needles.iter().all(|list| list.iter().any(|needle| text.contains(needle)));
-        lower.as_ref().is_none_or(holds)
-    })
+    let has_one = move |literals: &Vec<String>| literals.iter().any(|literal| text.contains(literal));
+    patterns.iter().filter(move |pattern| pattern.literals.iter().all(has_one))
 }
 
 /// False only if no pattern matches any part of the text.
@@ -64,13 +31,14 @@ pub(super) fn could_match(patterns: &[Pattern], text: &str) -> bool {
 }
 
 impl Regexes {
-    /// `Maybe` for a pattern that is too large to compile.
+    /// `Possible` for a pattern that is too large to compile.
     pub fn fit(&self, patterns: &[Pattern], text: &str) -> Match {
         let mut compiled = self.0.borrow_mut();
-        let is_ascii = text.is_ascii();
         let fits = candidates(patterns, text).map(|Pattern { source, .. }| {
-            let regex = compiled.entry((source.clone(), is_ascii)).or_insert_with(|| Compiled::new(source, is_ascii));
-            regex.as_mut().map_or(Match::Possible, |Compiled(machine, cache)| machine.is_match(cache, text).into())
+            let unicode = needs_unicode(source, text);
+            let compile = || RegexBuilder::new(source).unicode(unicode).build().ok();
+            let regex = compiled.entry((source.clone(), unicode)).or_insert_with(compile);
+            regex.as_ref().map_or(Match::Possible, |regex| regex.is_match(text.as_bytes()).into())
         });
         fits.max().unwrap_or(Match::No)
     }
@@ -105,7 +73,7 @@ mod tests {
     use super::*;
 
     fn fit(source: &str, text: &str) -> Match {
-        Regexes::default().fit(&[Pattern { source: source.into(), needles: Vec::new() }], text)
+        Regexes::default().fit(&[Pattern::parse(source).unwrap()], text)
     }
 
     #[test]
@@ -125,6 +93,10 @@ mod tests {
             (r"^\w\d\s$", "_9\u{b}", "-9 "),
             (r"[\W&&\S]", "€", "é \u{3000}"),
             (r"(?-u)\w", "e", "é"),
+            (r"^\p{Greek}+\p{Lu}$", "αβC", "abC"),
+            (r"^\pL\P{L}$", "a1", "ab"),
+            (r"^\w{300}$", &"a".repeat(300), "a"),
+            (&"€".repeat(40), &"€".repeat(40), &"€".repeat(39)),
             (r"\brm\b", "é rm", "érm"),
             (r"\p{Nd}\P{White_Space}\p{gc!=digit}", "٣xx", "٣x٣"),
         ] {
@@ -134,6 +106,6 @@ mod tests {
 
     #[test]
     fn a_regex_too_large_to_compile_may_match() {
-        assert_eq!([fit(&r"\w".repeat(100_000), "é"), fit("(a{1000}){1000}", "a")], [Match::Possible; 2]);
+        assert_eq!([fit(&r"\w".repeat(1000), "é"), fit("(a{1000}){1000}", &"a".repeat(100))], [Match::Possible; 2]);
     }
 }

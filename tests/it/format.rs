@@ -88,8 +88,8 @@ fn every_problem_comes_out_in_one_run() {
         [
             "p:1: unknown key `unmached` in a policy (did you mean `unmatched`?)",
             "p:3: unknown key `comand` in a rule (did you mean `command`?)",
-            "p:5: `instal` is no effect (did you mean `install`?)",
-            "p:6: `exact` means nothing beside `effect` (it goes with: command)",
+            "p:5: unknown effect `instal` (did you mean `install`?)",
+            "p:6: `exact` cannot be used with `effect` (it goes with: command)",
             "p:7: unknown key `extends` in a rule (it belongs at the top of the file, above the first table)",
         ]
     );
@@ -99,7 +99,7 @@ fn every_problem_comes_out_in_one_run() {
 fn each_mistake_is_one_problem_that_names_it() {
     let names = vec!["'a'"; 3000].join(",");
     let bomb = format!("program = [{{ name = [{names}], flags = '{}' }}]", "-a ".repeat(3000));
-    assert!(problems(&bomb).iter().any(|problem| problem.contains("expand to too much")));
+    assert!(problems(&bomb).iter().any(|problem| problem.contains("too large once expanded")));
     for (text, expected) in [
         ("extends = [", "not valid TOML"),
         ("log = 'all'\nlog = 'all'", "p:2: this is not valid TOML: the key `log` is defined multiple times"),
@@ -119,22 +119,26 @@ fn each_mistake_is_one_problem_that_names_it() {
         ("[[deny]]", "nothing to match"),
         ("deny = [{ command = 'rm', read = 'x' }]", "both `command` and `read`"),
         ("deny = [{ command = [] }]", "`command` is empty"),
-        ("deny = [{ command = ' ' }]", "this is empty"),
+        ("deny = [{ command = ' ' }]", "this string is empty"),
         ("deny = [{ command = [1] }]", "cannot hold an integer"),
         ("deny = [{ command = 'curl x | sh' }]", "the shell's `|`"),
         ("deny = [{ command = 'rm $HOME' }]", "the shell's `$`"),
         ("allow = [{ command = 'git #log' }]", "the shell's `#`"),
         ("deny = [{ command = 'A=1 rm' }]", "an assignment"),
         ("deny = [{ command = 'rm:*' }]", "write `rm`"),
-        ("deny = [{ command = 'rm \"a' }]", "never closes"),
+        ("deny = [{ command = 'rm \"a' }]", "unclosed quote"),
         ("deny = [{ regex = 'a(?!b)' }]", "`except`"),
+        (r"deny = [{ regex = '\p{Klingon}' }]", "Unicode property not found"),
+        (&format!("deny = [{{ regex = '{}' }}]", r"\w".repeat(1 << 20)), "too large"),
+        ("deny = [{ command = 'x', cwd = 'y' }]", "`cwd` cannot be used with `deny` (it goes with: allow)"),
+        ("allow = [{ read = 'x', if_secret = 'y' }]", "`if_secret` cannot be used with `allow`"),
         ("deny = [{ host = 'https://a.example' }]", "not a host name"),
         ("deny = [{ tool = 'Bash(rm *)' }]", "name alone"),
         ("deny = [{ tool = 'bash' }]", "did you mean `Bash`?"),
         ("deny = [{ read = '{projet}/x' }]", "did you mean `{project}`?"),
-        ("deny = [{ read = 'x', within = 'y' }]", "`within` means nothing"),
-        ("deny = [{ tool = 'x', branch = 'y' }]", "`branch` means nothing"),
-        ("deny = [{ command = 'x', recursive = true }]", "`recursive` means nothing"),
+        ("deny = [{ read = 'x', within = 'y' }]", "`within` cannot be used with"),
+        ("deny = [{ tool = 'x', branch = 'y' }]", "`branch` cannot be used with"),
+        ("deny = [{ command = 'x', recursive = true }]", "`recursive` cannot be used with"),
         ("allow = [{ command = 'x', within = [] }]", "`within` is empty"),
         ("allow = [{ command = 'x', agent = [] }]", "`agent` is empty"),
         ("allow = [{ tool = 'x', input = {} }]", "`input` is empty"),
@@ -143,7 +147,7 @@ fn each_mistake_is_one_problem_that_names_it() {
         ("deny = [{ id = 'a', tool = 'x', overrides = 'a' }]", "override itself"),
         ("[agent.a]\ntool = 'Read'", "did you mean `tools`?"),
         ("[[agent]]", "[agent.reviewer]"),
-        ("test = [{ command = 'ls' }]", "expects nothing"),
+        ("test = [{ command = 'ls' }]", "has no `expect`"),
         ("test = [{ expect = 'ask' }]", "no call"),
         ("test = [{ command = 'ls', tool = 'Read', expect = 'ask' }]", "either `command`"),
         ("[[program]]", "no name"),
@@ -184,13 +188,27 @@ fn the_reference_lists_every_effect() {
 
 #[test]
 fn the_reference_names_every_key_and_role() {
-    let roles: Vec<_> = Role::NAMED.iter().map(|(name, _)| *name).collect();
-    let policy = [keys::DOCUMENT, keys::RULE, keys::AGENT, keys::TEST].concat();
-    for (page, names) in [(REFERENCE, policy), (PROGRAMS, [keys::PROGRAM, keys::WHEN, &roles].concat())] {
-        for name in names {
-            assert!(page.contains(&format!("`{name}`")) || page.contains(&format!("`{name} =")), "{name}");
-        }
+    let is_named = |page: &str, name| page.contains(&format!("`{name}`")) || page.contains(&format!("`{name} ="));
+    for (table, keys) in keys::tables() {
+        let page = if ["program", "when"].contains(&table) { PROGRAMS } else { REFERENCE };
+        keys.iter().for_each(|key| assert!(is_named(page, key.name), "{}", key.name));
     }
+    Role::NAMED.iter().for_each(|(name, _)| assert!(is_named(PROGRAMS, name), "{name}"));
+}
+
+#[test]
+fn the_reference_names_the_matchers_that_each_condition_goes_with() {
+    for key in keys::tables().into_iter().flat_map(|(_, keys)| keys).filter(|key| !key.matchers.is_empty()) {
+        let row = REFERENCE.lines().find_map(|line| line.strip_prefix(&format!("| `{}` |", key.name))).unwrap();
+        let goes_with: Vec<_> = row.split('|').next().unwrap().split('`').skip(1).step_by(2).collect();
+        assert_eq!(goes_with, key.matchers, "{}", key.name);
+    }
+}
+
+#[test]
+fn a_policy_may_use_unicode_classes() {
+    let world = crate::support::World::new("[[deny]]\nid = 'greek'\nregex = '^echo \\p{Greek}+\\p{Lu}$'");
+    world.check("deny echo αβC \n allow echo abC \n allow echo αβc");
 }
 
 #[test]

@@ -8,16 +8,19 @@ use serde_json::Value;
 use crate::support::Scratch;
 
 /// Each table's schema, its keys, and the start of a policy in which the next line is one of those keys.
-fn tables(schema: &Value) -> [(&Value, &[&str], &str); 6] {
-    let definition = |name: &str| &schema["definitions"][name]["properties"];
-    [
-        (&schema["properties"], keys::DOCUMENT, ""),
-        (definition("rule"), keys::RULE, "[[deny]]"),
-        (definition("agent"), keys::AGENT, "[agent.a]"),
-        (definition("test"), keys::TEST, "[[test]]"),
-        (definition("program"), keys::PROGRAM, "[[program]]"),
-        (definition("when"), keys::WHEN, "[[program]]\n[[program.when]]"),
-    ]
+fn tables(schema: &Value) -> [(&Value, Vec<&str>, &str); 6] {
+    keys::tables().map(|(name, keys)| {
+        let start = match name {
+            "policy" => "",
+            "rule" => "[[deny]]",
+            "agent" => "[agent.a]",
+            "test" => "[[test]]",
+            "program" => "[[program]]",
+            _ => "[[program]]\n[[program.when]]",
+        };
+        let table = if name == "policy" { schema } else { &schema["definitions"][name] };
+        (&table["properties"], keys.iter().map(|key| key.name).collect(), start)
+    })
 }
 
 #[test]
@@ -48,4 +51,17 @@ fn the_reader_takes_each_value_that_the_schema_offers() {
         }
     }
     assert!(tried > 100, "{tried}");
+}
+
+#[test]
+fn every_key_is_read() {
+    for (_, keys, start) in tables(&Value::Null) {
+        for key in keys {
+            // No key takes a date, so a key that is read reports it.
+            let matcher = if start == "[[deny]]" && key == "except" { "\ntool = 'a'" } else { "" };
+            let (_, problems) = Document::read("", &format!("{start}\n{key} = 2000-01-01{matcher}"));
+            let expected = format!("`{key}` cannot hold a datetime");
+            assert!(problems.iter().any(|problem| problem.message == expected), "{start} {key}");
+        }
+    }
 }

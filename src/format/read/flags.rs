@@ -22,7 +22,7 @@ impl Reader<'_> {
         let Some(section) = top.get("flags").and_then(|value| self.section(value, "flags", wanted)) else {
             return Sets::new();
         };
-        let declared = section.entries.iter().map(|(key, _)| (key.name, Vec::new())).collect();
+        let declared = section.entries.iter().map(|entry| (entry.name, Vec::new())).collect();
         section.by_name().into_iter().map(|(name, entry)| (name, self.items(&entry, name, &declared))).collect()
     }
 

@@ -1,26 +1,24 @@
 //! Reading a policy file: its top level, agents and tests. Every problem is collected, none ends the reading.
 
 mod flags;
-mod needles;
-mod paths;
-mod patterns;
-mod reader;
+pub(super) mod paths;
+pub(super) mod patterns;
+pub(super) mod reader;
 mod recover;
 mod rules;
-mod specs;
+pub(super) mod specs;
 
 pub use patterns::MODES;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::MaybeUninit;
-use std::ops::Range;
+use std::mem::take;
 
 use serde_json::json;
-use toml_spanner::{Arena, Item, Value};
+use toml::de::{DeTable, DeValue};
 
-use self::reader::{Reader, Section, UnlocatedError, choice};
-use super::{AgentTable, Diagnostic, Document, Log, Name, Test, keys};
-use crate::model::Verdict;
+use self::reader::{Item, Reader, Section, UnlocatedError};
+use super::document::{AGENT, RawTest, TEST, TOP_LEVEL};
+use super::{AgentTable, Diagnostic, Document, Name, Test, keys};
 
 /// How deeply a test's `input` may nest, which is as deeply as a payload's may.
 const MAX_DEPTH: usize = 128;
@@ -29,12 +27,11 @@ impl Document {
     /// Reads `text`, which came from `file`. If there is any problem, the document holds only what could be read.
     pub fn read(file: &str, text: &str) -> (Self, Vec<Diagnostic>) {
         let mut reader = Reader::new(file, text);
-        let arena = Arena::new();
-        let parsed = toml_spanner::parse_recoverable(text, &arena);
-        let document = if parsed.errors().is_empty() {
-            reader.document(&Section { entries: parsed.table().entries(), span: 0..0 })
+        let (table, errors) = DeTable::parse_recoverable(text);
+        let document = if errors.is_empty() {
+            reader.document(table.get_ref())
         } else {
-            reader.syntax_errors(text, parsed.errors());
+            reader.syntax_errors(text, errors);
             Self::recover(file, text)
         };
         reader.problems.sort_by_key(|problem| problem.origin.bytes.start);
@@ -43,13 +40,12 @@ impl Document {
 
     /// The settings, rules and agents that can still be read in a text that is not valid TOML.
     fn recover(file: &str, text: &str) -> Self {
-        let is_valid = |text: &str| toml_spanner::parse_recoverable(text, &Arena::new()).errors().is_empty();
+        let is_valid = |text: &str| DeTable::parse(text).is_ok();
         let mut expanded = 0;
         let read = |piece: recover::Piece| {
-            let (mut reader, arena) = (Reader::new(file, &piece.text), Arena::new());
+            let mut reader = Reader::new(file, &piece.text);
             (reader.lines_before, reader.expanded) = (piece.lines_before, expanded);
-            let parsed = toml_spanner::parse_recoverable(&piece.text, &arena);
-            let document = reader.document(&Section { entries: parsed.table().entries(), span: 0..0 });
+            let document = reader.document(DeTable::parse_recoverable(&piece.text).0.get_ref());
             expanded = reader.expanded;
             document
         };
@@ -66,58 +62,45 @@ impl Document {
 }
 
 impl Reader<'_> {
-    fn syntax_errors(&mut self, text: &str, errors: &[toml_spanner::Error]) {
+    fn syntax_errors(&mut self, text: &str, mut errors: Vec<toml::de::Error>) {
+        errors.sort_by_key(|error| error.span().map(|span| span.start));
         let lines: Vec<_> = text.lines().collect();
-        // What follows a line's first error is only its echo.
+        // A line's later errors only follow from its first.
         let mut reported = BTreeSet::new();
         for error in errors {
-            let Range { start, end } = error.span().range();
-            let origin = self.origin(text.floor_char_boundary(start)..text.ceil_char_boundary(end));
+            let span = error.span().unwrap_or_default();
+            let origin = self.origin(text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end));
             if reported.insert(origin.line) {
-                let message = error.message(text);
+                let message = match (error.message(), text.get(span)) {
+                    ("duplicate key", Some(key)) => format!("the key `{key}` is defined multiple times"),
+                    (message, _) => message.into(),
+                };
                 let help = syntax_help(&message, lines.get(origin.line - 1).unwrap_or(&""));
                 self.problems.push(origin.problem(format!("this is not valid TOML: {message}"), help));
             }
         }
     }
 
-    fn document(&mut self, top: &Section) -> Document {
-        self.check_keys(top, keys::DOCUMENT, "a policy");
-        let mut document = Document {
-            file: self.file.into(),
-            extends: self.names(top, "extends"),
-            unmatched: self.unmatched(top),
-            on_ask: self.one(top, "on_ask", |word| verdict(word, &[Verdict::Defer, Verdict::Deny])),
-            roots: self.list(top, "roots", paths::folder).unwrap_or_default(),
-            disable: self.names(top, "disable").unwrap_or_default(),
-            agents: self.agents(top),
-            tests: self.sections(top, "test").iter().filter_map(|test| self.test(test)).collect(),
-            specs: self.specs(top),
-            log: self.one(top, "log", |word| choice(word, "log level", Log::NAMED.iter().copied())),
-            notify: self.notify(top),
-            brief: self.switch(top, "brief"),
-            ..Document::default()
-        };
-        self.rules(top, &mut document);
+    fn document(&mut self, table: &DeTable) -> Document {
+        let top = Section::new(table, 0..0);
+        self.check_keys(&top, keys::of(TOP_LEVEL), "a policy");
+        let mut document = Document { file: self.file.into(), ..Document::default() };
+        self.fill(&mut document, &top, TOP_LEVEL);
+        (document.ids, document.overridden) = (take(&mut self.ids), take(&mut self.overridden));
+        document.rules.sort_by_key(|rule| rule.origin.bytes.start);
+        document.ids.sort_by_key(|id| id.origin.bytes.start);
+        document.overridden.sort_by_key(|id| id.origin.bytes.start);
         self.check_ids(&document.ids);
         document
     }
 
-    fn unmatched(&mut self, section: &Section) -> Option<Verdict> {
-        let verdicts = [Verdict::Pass, Verdict::Ask, Verdict::Defer, Verdict::Deny];
-        self.one(section, "unmatched", |word| verdict(word, &verdicts))
-    }
-
-    fn notify(&mut self, top: &Section) -> Option<Vec<String>> {
-        let value = top.get("notify")?;
-        let words = self.filled_list(top, "notify", |word| Ok(word.to_owned()))?;
-        let unsplit = value.as_str().is_some_and(|text| text.contains(char::is_whitespace));
+    pub fn notify(&mut self, top: &Section, key: &str) -> Option<Vec<String>> {
+        let value = top.get(key)?;
+        let words = self.filled_list(top, key, |word| Ok(word.to_owned()))?;
+        let unsplit = value.get_ref().as_str().is_some_and(|text| text.contains(char::is_whitespace));
         if unsplit || words.first().is_some_and(String::is_empty) {
-            let fault = UnlocatedError::new("`notify` takes a program and its arguments, and starts no shell");
-            self.report(
-                value.span().range(),
-                fault.help(r#"write a list, like ["notify-send", "An agent is waiting"]"#),
-            );
+            let error = UnlocatedError::new("`notify` takes a program and its arguments, and starts no shell");
+            self.report(value.span(), error.help(r#"write a list, like ["notify-send", "An agent is waiting"]"#));
         }
         Some(words)
     }
@@ -132,49 +115,49 @@ impl Reader<'_> {
         }
     }
 
-    fn agents(&mut self, top: &Section) -> Vec<AgentTable> {
+    pub fn agents(&mut self, top: &Section, key: &str) -> Vec<AgentTable> {
         const FORM: &str = "a table for each agent, like [agent.reviewer]";
-        let Some(all) = top.get("agent").and_then(|value| self.section(value, "agent", FORM)) else {
+        let Some(all) = top.get(key).and_then(|value| self.section(value, key, FORM)) else {
             return Vec::new();
         };
         let mut agents = Vec::new();
         for (name, entry) in all.by_name() {
-            let Some(agent) = entry.get(name).and_then(|value| self.section(value, "agent", FORM)) else { continue };
-            self.check_keys(&agent, keys::AGENT, "an agent");
-            agents.push(AgentTable {
-                name: self.checked(entry.span_of(name), patterns::text(name)).unwrap_or_default(),
-                extends: self.names(&agent, "extends"),
-                unmatched: self.unmatched(&agent),
-                tools: self.list(&agent, "tools", patterns::tool),
-                origin: self.origin(agent.span),
-            });
+            let Some(table) = entry.get(name).and_then(|value| self.section(value, key, FORM)) else { continue };
+            self.check_keys(&table, keys::of(AGENT), "an agent");
+            let name = self.checked(entry.span_of(name), patterns::text(name)).unwrap_or_default();
+            let mut agent = AgentTable { name, origin: self.origin(table.span.clone()), ..AgentTable::default() };
+            self.fill(&mut agent, &table, AGENT);
+            agents.push(agent);
         }
         agents
     }
 
+    pub fn json(&mut self, table: &Section, key: &str) -> Option<serde_json::Value> {
+        let value = table.get(key).filter(|value| self.section(value, key, "a table of fields").is_some())?;
+        self.checked(value.span(), to_json(value, MAX_DEPTH))
+    }
+
+    pub fn tests(&mut self, top: &Section, key: &str) -> Vec<Test> {
+        self.sections(top, key).iter().filter_map(|table| self.test(table)).collect()
+    }
+
     fn test(&mut self, test: &Section) -> Option<Test> {
-        let spelt_right = self.check_keys(test, keys::TEST, "a test");
-        let command = self.one(test, "command", |command| Ok(("Bash".to_owned(), json!({ "command": command }))));
-        let tool = self.one(test, "tool", patterns::tool);
-        let input = test.get("input").filter(|value| self.section(value, "input", "a table of fields").is_some());
-        let input = input.and_then(|value| self.checked(value.span().range(), to_json(value, MAX_DEPTH)));
-        let expect = self.one(test, "expect", |word| verdict(word, &Verdict::ALL));
-        let cwd = self.one(test, "cwd", paths::folder);
-        let branch = self.one(test, "branch", patterns::text);
-        let agent = self.one(test, "agent", patterns::text);
-        let mode = self.one(test, "mode", patterns::mode);
-        let rule = self.name(test, "rule");
+        let all_known = self.check_keys(test, keys::of(TEST), "a test");
+        let mut raw = RawTest::default();
+        self.fill(&mut raw, test, TEST);
+        let RawTest { command, tool, input, cwd, branch, agent, mode, expect, rule } = raw;
+        let command = command.map(|command| ("Bash".to_owned(), json!({ "command": command })));
         if test.has("command") && (test.has("tool") || test.has("input")) {
-            let fault = UnlocatedError::new("a test has either `command`, or `tool` and `input`");
-            self.report(test.span.clone(), fault.help("make it two tests"));
-        } else if spelt_right && !test.has("command") && !test.has("tool") {
-            let fault = UnlocatedError::new("this test has no call").help("add `command`, or `tool` and `input`");
-            self.report(test.span.clone(), fault);
+            let error = UnlocatedError::new("a test has either `command`, or `tool` and `input`");
+            self.report(test.span.clone(), error.help("make it two tests"));
+        } else if all_known && !test.has("command") && !test.has("tool") {
+            let error = UnlocatedError::new("this test has no call").help("add `command`, or `tool` and `input`");
+            self.report(test.span.clone(), error);
         }
-        if spelt_right && !test.has("expect") {
-            let fault =
-                UnlocatedError::new("this test expects nothing").help(r#"add a verdict, like `expect = "deny"`"#);
-            self.report(test.span.clone(), fault);
+        if all_known && !test.has("expect") {
+            let error =
+                UnlocatedError::new("this test has no `expect`").help(r#"add a verdict, like `expect = "deny"`"#);
+            self.report(test.span.clone(), error);
         }
         let (tool, input) = command.or_else(|| Some((tool?, input.unwrap_or_else(|| json!({})))))?;
         Some(Test {
@@ -201,22 +184,21 @@ fn syntax_help(message: &str, line: &str) -> Option<String> {
     Some(format!("this line has the character U+{:04X}: type plain spaces and quotes", u32::from(letter)))
 }
 
-fn verdict(word: &str, verdicts: &[Verdict]) -> Result<Verdict, UnlocatedError> {
-    choice(word, "verdict for this key", verdicts.iter().map(|&verdict| (verdict.name(), verdict)))
-}
-
 fn to_json(value: &Item, room: usize) -> Result<serde_json::Value, UnlocatedError> {
     let room = room.checked_sub(1).ok_or_else(|| UnlocatedError::new("this input is nested too deeply"))?;
-    Ok(match value.value() {
-        Value::String(text) => (*text).into(),
-        Value::Integer(number) => number.as_i64().into(),
-        Value::Float(number) => (*number).into(),
-        Value::Boolean(truth) => (*truth).into(),
-        Value::DateTime(time) => time.format(&mut MaybeUninit::uninit()).into(),
-        Value::Array(items) => items.iter().map(|item| to_json(item, room)).collect::<Result<_, _>>()?,
-        Value::Table(table) => {
-            let sorted: BTreeMap<_, _> = table.iter().map(|(key, value)| (key.name, value)).collect();
-            sorted.into_iter().map(|(key, value)| Ok((key, to_json(value, room)?))).collect::<Result<_, _>>()?
+    let out_of_range = || UnlocatedError::new("this input has a number that is out of range");
+    Ok(match value.get_ref() {
+        DeValue::String(text) => text.as_ref().into(),
+        DeValue::Integer(number) => {
+            i64::from_str_radix(number.as_str(), number.radix()).map_err(|_| out_of_range())?.into()
+        }
+        DeValue::Float(number) => number.as_str().parse::<f64>().map_err(|_| out_of_range())?.into(),
+        DeValue::Boolean(boolean) => (*boolean).into(),
+        DeValue::Datetime(time) => time.to_string().into(),
+        DeValue::Array(items) => items.iter().map(|item| to_json(item, room)).collect::<Result<_, _>>()?,
+        DeValue::Table(table) => {
+            let fields = table.iter().map(|(key, value)| Ok((key.get_ref().to_string(), to_json(value, room)?)));
+            fields.collect::<Result<_, _>>()?
         }
     })
 }

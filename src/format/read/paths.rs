@@ -1,4 +1,4 @@
-//! Checking path patterns, multiplying out their `{a,b}`, and giving each a root.
+//! Checking path patterns, expanding their `{a,b}`, and giving each a root.
 
 use super::patterns::text;
 use super::reader::UnlocatedError;
@@ -56,8 +56,7 @@ fn unescaped(pattern: &str) -> impl Iterator<Item = (usize, char)> {
 
 /// The pattern once for each alternative of its first `{a,b}`; `None` if it has none.
 fn alternatives(pattern: &str) -> Result<Option<Vec<String>>, UnlocatedError> {
-    let unbalanced =
-        || UnlocatedError::new("the braces of this pattern do not pair up").help(r"a literal brace is `\{`");
+    let unbalanced = || UnlocatedError::new("this pattern has unbalanced braces").help(r"a literal brace is `\{`");
     let (mut depth, mut cuts) = (0_usize, Vec::new());
     for (at, letter) in unescaped(pattern) {
         match (letter, depth) {
@@ -124,7 +123,7 @@ fn check_part(part: &str, after_wildcard: bool) -> Result<(), UnlocatedError> {
                 .help(format!("write `{name}/...`"))
         } else {
             let all = || format!("use `~` or one of: {}", PLACEHOLDERS.join(", "));
-            UnlocatedError::new(format!("`{name}` is no placeholder"))
+            UnlocatedError::new(format!("unknown placeholder `{name}`"))
                 .help(did_you_mean(name, PLACEHOLDERS).unwrap_or_else(all))
         });
     }
@@ -143,7 +142,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn patterns_are_multiplied_out_and_rooted() {
+    fn patterns_are_expanded_and_rooted() {
         for (written, expected) in [
             ("/", "/"),
             ("/**", "/**"),
@@ -167,7 +166,7 @@ mod tests {
         for written in
             ["", "~bob/x", "$HOME/x", "{home}/x", "a/{tmp}", "{tmp}x", "{a,b", "a}", "**.rs", "*/../x", "!a", &bomb]
         {
-            assert!(patterns(written).is_err_and(|fault| fault.help.is_some()), "{written}");
+            assert!(patterns(written).is_err_and(|error| error.help.is_some()), "{written}");
         }
     }
 }

@@ -1,17 +1,16 @@
 //! Checking one entry of a rule: a command, regex, host, tool, mode or effect.
 
-use super::needles::needles;
 use super::reader::{UnlocatedError, choice};
-use crate::format::{Alphabet, Pattern, did_you_mean};
+use crate::format::{Pattern, did_you_mean};
 use crate::model::Effect;
 
-/// Hosts add modes and tools, so any name is taken but a slip for one of these.
+/// Hosts add modes and tools, so any name is accepted except a misspelling of one of these.
 pub const MODES: [&str; 6] = ["default", "acceptEdits", "plan", "dontAsk", "bypassPermissions", "auto"];
 const TOOLS: [&str; 9] = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit", "WebFetch", "WebSearch"];
 
 pub fn text(text: &str) -> Result<String, UnlocatedError> {
     if text.trim().is_empty() {
-        return Err(UnlocatedError::new("this is empty").help("fill it in or take it out"));
+        return Err(UnlocatedError::new("this string is empty").help("fill it in or remove it"));
     }
     Ok(text.into())
 }
@@ -20,8 +19,8 @@ pub fn command(pattern: &str) -> Result<Vec<String>, UnlocatedError> {
     let pattern = pattern.trim();
     // Pasted from a web page, `git push` can be one word that no command has.
     if let Some(letter) = pattern.chars().find(|letter| letter.is_whitespace() && !letter.is_ascii()) {
-        let message = format!("this command has the character U+{:04X}, which parts no words", u32::from(letter));
-        return Err(UnlocatedError::new(message).help("type a plain space, or `*` if it is part of a word"));
+        let message = format!("U+{:04X} is not a word separator in a shell", u32::from(letter));
+        return Err(UnlocatedError::new(message).help("replace it with a space, or with `*` if it is part of a word"));
     }
     if let Some(letter) = shell_syntax(pattern) {
         let help = match letter {
@@ -33,9 +32,8 @@ pub fn command(pattern: &str) -> Result<Vec<String>, UnlocatedError> {
         let message = format!("a command pattern is plain words, but this has the shell's `{}`", letter.escape_debug());
         return Err(UnlocatedError::new(message).help(help));
     }
-    let words = shell_words::split(pattern).map_err(|_| {
-        UnlocatedError::new("this command has a quote that never closes").help("close it, or escape it")
-    })?;
+    let words = shell_words::split(pattern)
+        .map_err(|_| UnlocatedError::new("this command has an unclosed quote").help("close it, or escape it"))?;
     let program = text(words.first().map_or("", String::as_str))?;
     if program.contains('=') {
         let help = "start with the program; a `regex` rule can match assignments";
@@ -69,7 +67,7 @@ fn shell_syntax(pattern: &str) -> Option<char> {
 pub fn regex(source: &str) -> Result<Pattern, UnlocatedError> {
     if source.contains('\u{8}') {
         let help = r"in double quotes TOML reads \b as a backspace: use 'single quotes'";
-        return Err(UnlocatedError::new("this regex holds a backspace character").help(help));
+        return Err(UnlocatedError::new("this regex contains a backspace character").help(help));
     }
     if source.is_empty() {
         return Err(UnlocatedError::new("this regex is empty").help("write '.*' to match anything"));
@@ -77,15 +75,12 @@ pub fn regex(source: &str) -> Result<Pattern, UnlocatedError> {
     let invalid = |cause: String| {
         let help = if cause.contains("look-around") {
             "put what must not match in `except`"
-        } else if cause.contains("Unicode property") {
-            r"`\w` matches the letters and digits of any script, and a class can list ranges, like `[α-ω]`"
         } else {
             "the syntax is that of Rust's regex crate; a backslash makes punctuation literal"
         };
         UnlocatedError::new(format!("this is not a valid regex: {cause}")).help(help)
     };
-    let by_library = || Alphabet::ASCII.parse(source).map(|_| Vec::new()).map_err(invalid);
-    Ok(Pattern { source: source.into(), needles: needles(source).map_or_else(by_library, Ok)? })
+    Pattern::parse(source).map_err(invalid)
 }
 
 pub fn host(pattern: &str) -> Result<String, UnlocatedError> {
@@ -114,7 +109,7 @@ pub fn tool(pattern: &str) -> Result<String, UnlocatedError> {
 pub fn mode(pattern: &str) -> Result<String, UnlocatedError> {
     let unknown = !MODES.contains(&pattern) && !pattern.contains('*');
     match unknown.then(|| did_you_mean(pattern, MODES)).flatten() {
-        Some(help) => Err(UnlocatedError::new(format!("`{pattern}` is no permission mode")).help(help)),
+        Some(help) => Err(UnlocatedError::new(format!("unknown permission mode `{pattern}`")).help(help)),
         None => text(pattern),
     }
 }

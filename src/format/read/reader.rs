@@ -1,25 +1,38 @@
 //! Typed access to TOML tables, which records each problem with its place and carries on.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::slice;
 
-use toml_spanner::{Item, Key, TableStyle};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
 use super::patterns;
-use crate::format::{Diagnostic, Name, Origin, did_you_mean, keys};
+use crate::format::keys::{self, Field, Key};
+use crate::format::{Diagnostic, Name, Origin, did_you_mean, document, rule};
+use crate::model::Verdict;
 
 /// How many bytes a file's `{a,b}` patterns, flag sets and lists of names may grow to.
 const MAX_EXPANSION: usize = 16 << 20;
 
-/// A table, and the place of its header.
+pub type Item<'a> = Spanned<DeValue<'a>>;
+
+/// A table, and the place of its header, which for the top level is empty.
 pub struct Section<'a> {
-    pub entries: &'a [(Key<'a>, Item<'a>)],
+    /// In order of name.
+    pub entries: Vec<Entry<'a>>,
     pub span: Range<usize>,
 }
 
-/// A problem that does not know its place yet.
+/// A key with its place, and its value.
+#[derive(Clone)]
+pub struct Entry<'a> {
+    pub name: &'a str,
+    span: Range<usize>,
+    pub value: &'a Item<'a>,
+}
+
+/// A [`Diagnostic`] without its place in the file.
 #[derive(Debug)]
 pub struct UnlocatedError {
     pub message: String,
@@ -29,21 +42,29 @@ pub struct UnlocatedError {
 pub struct Reader<'a> {
     pub file: &'a str,
     pub problems: Vec<Diagnostic>,
-    source: &'a str,
+    /// The ids that rules have been given so far.
+    pub ids: Vec<Name>,
+    /// The ids that their `overrides` have named.
+    pub overridden: Vec<Name>,
     newlines: Vec<usize>,
     crlf: bool,
     pub expanded: usize,
-    /// How many lines of the file stand above `source`.
+    /// How many lines of the file come before the text that is read.
     pub lines_before: usize,
 }
 
 impl<'a> Section<'a> {
-    fn entry(&self, key: &str) -> Option<&'a (Key<'a>, Item<'a>)> {
-        self.entries.iter().find(|(own, _)| own.name == key)
+    pub fn new(table: &'a DeTable<'a>, span: Range<usize>) -> Self {
+        let entries = table.iter().map(|(key, value)| Entry { name: key.get_ref(), span: key.span(), value });
+        Self { entries: entries.collect(), span }
+    }
+
+    fn entry(&self, key: &str) -> Option<&Entry<'a>> {
+        self.entries.iter().find(|entry| entry.name == key)
     }
 
     pub fn get(&self, key: &str) -> Option<&'a Item<'a>> {
-        self.entry(key).map(|(_, value)| value)
+        self.entry(key).map(|entry| entry.value)
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -52,14 +73,22 @@ impl<'a> Section<'a> {
 
     /// Where `key` stands, or else the header.
     pub fn span_of(&self, key: &str) -> Range<usize> {
-        self.entry(key).map_or(self.span.clone(), |(key, _)| key.span.range())
+        self.entry(key).map_or(self.span.clone(), |entry| entry.span.clone())
     }
 
     /// For a table whose keys the user makes up: each in order of name, with a section that holds it alone.
     pub fn by_name(&self) -> Vec<(&'a str, Self)> {
-        let alone = |entry: &'a (Key, Item)| Self { entries: slice::from_ref(entry), span: self.span.clone() };
-        let named: BTreeMap<_, _> = self.entries.iter().map(|entry| (entry.0.name, alone(entry))).collect();
-        named.into_iter().collect()
+        let alone = |entry: &Entry<'a>| Self { entries: vec![entry.clone()], span: self.span.clone() };
+        self.entries.iter().map(|entry| (entry.name, alone(entry))).collect()
+    }
+}
+
+/// Roughly the bytes that a value takes in its file. The span of a table under a header covers only that header.
+pub fn size_of_value(value: &Item) -> usize {
+    match value.get_ref() {
+        DeValue::Array(items) => items.iter().map(size_of_value).sum(),
+        DeValue::Table(table) => table.values().map(size_of_value).sum(),
+        _ => value.span().len(),
     }
 }
 
@@ -81,7 +110,7 @@ pub fn choice<'a, T>(
 ) -> Result<T, UnlocatedError> {
     options.clone().find(|(name, _)| *name == word).map(|(_, value)| value).ok_or_else(|| {
         let names: Vec<_> = options.map(|(name, _)| name).collect();
-        UnlocatedError::new(format!("`{word}` is no {what}")).help(nearest_or_all(word, &names))
+        UnlocatedError::new(format!("unknown {what} `{word}`")).help(nearest_or_all(word, &names))
     })
 }
 
@@ -90,9 +119,18 @@ fn nearest_or_all(word: &str, names: &[&str]) -> String {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(file: &'a str, source: &'a str) -> Self {
+    pub fn new(file: &'a str, source: &str) -> Self {
         let newlines = source.match_indices('\n').map(|(at, _)| at).collect();
-        Self { file, problems: Vec::new(), source, newlines, crlf: source.contains('\r'), expanded: 0, lines_before: 0 }
+        Self {
+            file,
+            problems: Vec::new(),
+            ids: Vec::new(),
+            overridden: Vec::new(),
+            newlines,
+            crlf: source.contains('\r'),
+            expanded: 0,
+            lines_before: 0,
+        }
     }
 
     pub fn origin(&self, bytes: Range<usize>) -> Origin {
@@ -100,12 +138,12 @@ impl<'a> Reader<'a> {
         Origin { file: self.file.into(), line, bytes }
     }
 
-    pub fn report(&mut self, bytes: Range<usize>, fault: UnlocatedError) {
-        self.problems.push(self.origin(bytes).problem(fault.message, fault.help));
+    pub fn report(&mut self, bytes: Range<usize>, error: UnlocatedError) {
+        self.problems.push(self.origin(bytes).problem(error.message, error.help));
     }
 
     pub fn checked<T>(&mut self, bytes: Range<usize>, result: Result<T, UnlocatedError>) -> Option<T> {
-        result.map_err(|fault| self.report(bytes, fault)).ok()
+        result.map_err(|error| self.report(bytes, error)).ok()
     }
 
     /// What `read` gives, or nothing if it meets a problem.
@@ -120,8 +158,8 @@ impl<'a> Reader<'a> {
         let had_room = self.has_room();
         self.expanded = self.expanded.saturating_add(size);
         if had_room && !self.has_room() {
-            let fault = UnlocatedError::new("the patterns and flags of this file expand to too much");
-            self.report(bytes, fault.help("use wildcards in place of long lists of alternatives"));
+            let error = UnlocatedError::new("the patterns and flags of this file are too large once expanded");
+            self.report(bytes, error.help("use wildcards in place of long lists of alternatives"));
         }
         self.has_room()
     }
@@ -130,58 +168,68 @@ impl<'a> Reader<'a> {
         self.expanded <= MAX_EXPANSION
     }
 
+    /// Reads each of `fields` from `section` into `target`.
+    pub(in crate::format) fn fill<T>(&mut self, target: &mut T, section: &Section, fields: &[Field<T>]) {
+        for field in fields {
+            (field.read)(target, self, section, field.key.name);
+        }
+    }
+
     /// Reports the keys that `what` does not take, and says whether there were none.
-    pub fn check_keys(&mut self, section: &Section, known: &[&str], what: &str) -> bool {
+    pub fn check_keys<'k>(
+        &mut self,
+        section: &Section,
+        known: impl Iterator<Item = &'k Key> + Clone,
+        what: &str,
+    ) -> bool {
         let before = self.problems.len();
-        for (key, _) in section.entries.iter().filter(|(key, _)| !known.contains(&key.name)) {
-            let word = key.name;
-            let help = if keys::DOCUMENT.contains(&word) && did_you_mean(word, known.iter().copied()).is_none() {
+        let known = known.map(|key| key.name);
+        for entry in section.entries.iter().filter(|entry| !known.clone().any(|name| name == entry.name)) {
+            let word = entry.name;
+            let is_top_level_key = keys::of(document::TOP_LEVEL).any(|key| key.name == word);
+            let help = if is_top_level_key && did_you_mean(word, known.clone()).is_none() {
                 "it belongs at the top of the file, above the first table".into()
-            } else if known == keys::DOCUMENT && keys::MATCHERS.contains(&word) {
+            } else if section.span.is_empty() && rule::matcher_names().any(|name| name == word) {
                 "it belongs in a rule, under a header like [[deny]]".into()
             } else {
-                nearest_or_all(word, known)
+                nearest_or_all(word, &Vec::from_iter(known.clone()))
             };
-            self.report(key.span.range(), UnlocatedError::new(format!("unknown key `{word}` in {what}")).help(help));
+            self.report(entry.span.clone(), UnlocatedError::new(format!("unknown key `{word}` in {what}")).help(help));
         }
         self.problems.len() == before
     }
 
     fn mistyped(&mut self, value: &Item, key: &str, wanted: &str) {
-        let found = value.type_str();
+        let found = value.get_ref().type_str();
         let article = if found.starts_with(['a', 'i']) { "an" } else { "a" };
-        let fault =
+        let error =
             UnlocatedError::new(format!("`{key}` cannot hold {article} {found}")).help(format!("it takes {wanted}"));
-        self.report(value.span().range(), fault);
+        self.report(value.span(), error);
     }
 
     pub fn section<'v>(&mut self, value: &'v Item<'v>, key: &str, wanted: &str) -> Option<Section<'v>> {
-        let Some(table) = value.as_table() else {
+        let Some(table) = value.get_ref().as_table() else {
             self.mistyped(value, key, wanted);
             return None;
         };
-        let span = match table.style() {
-            TableStyle::Header => table.span().extract_header_span(self.source.as_bytes()),
-            TableStyle::Implicit | TableStyle::Dotted | TableStyle::Inline => table.span(),
-        };
-        Some(Section { entries: table.entries(), span: span.range() })
+        Some(Section::new(table, value.span()))
     }
 
     /// The tables of `[[key]]`.
     pub fn sections<'v>(&mut self, section: &Section<'v>, key: &str) -> Vec<Section<'v>> {
         let Some(value) = section.get(key) else { return Vec::new() };
         let wanted = ["tables, each under a header in double brackets: [[", key, "]]"].concat();
-        let Some(items) = value.as_array() else {
+        let Some(items) = value.get_ref().as_array() else {
             self.mistyped(value, key, &wanted);
             // `[deny]` still says what to deny.
-            return Vec::from_iter(value.as_table().and_then(|_| self.section(value, key, &wanted)));
+            return Vec::from_iter(value.get_ref().as_table().and_then(|_| self.section(value, key, &wanted)));
         };
         items.iter().filter_map(|item| self.section(item, key, &wanted)).collect()
     }
 
     pub fn switch(&mut self, section: &Section, key: &str) -> Option<bool> {
         let value = section.get(key)?;
-        let truth = value.as_bool();
+        let truth = value.get_ref().as_bool();
         if truth.is_none() {
             self.mistyped(value, key, "true or false, without quotes");
         }
@@ -190,7 +238,8 @@ impl<'a> Reader<'a> {
 
     pub fn count(&mut self, section: &Section, key: &str) -> Option<usize> {
         let value = section.get(key)?;
-        let count = value.as_u64().and_then(|number| usize::try_from(number).ok());
+        let count =
+            value.get_ref().as_integer().and_then(|number| usize::from_str_radix(number.as_str(), number.radix()).ok());
         if count.is_none() {
             self.mistyped(value, key, "a count, like 2");
         }
@@ -198,7 +247,7 @@ impl<'a> Reader<'a> {
     }
 
     fn text<'v>(&mut self, value: &'v Item, key: &str, wanted: &str) -> Option<Cow<'v, str>> {
-        let Some(text) = value.as_str() else {
+        let Some(text) = value.get_ref().as_str() else {
             self.mistyped(value, key, wanted);
             return None;
         };
@@ -215,7 +264,7 @@ impl<'a> Reader<'a> {
     ) -> Option<T> {
         let value = section.get(key)?;
         let text = self.text(value, key, "one string")?;
-        self.checked(value.span().range(), parse(&text))
+        self.checked(value.span(), parse(&text))
     }
 
     /// What `take` makes of each string of `key`, which holds a list or one string.
@@ -226,12 +275,12 @@ impl<'a> Reader<'a> {
         mut take: impl FnMut(&mut Self, &str, Range<usize>) -> Result<T, UnlocatedError>,
     ) -> Option<Vec<T>> {
         let value = section.get(key)?;
-        let items = value.as_array().map_or(slice::from_ref(value), |items| items.as_slice());
+        let items = value.get_ref().as_array().map_or(slice::from_ref(value), |items| &items[..]);
         let mut taken = Vec::with_capacity(items.len());
         for item in items {
             if let Some(text) = self.text(item, key, "a string or a list of strings") {
-                let result = take(self, &text, item.span().range());
-                taken.extend(self.checked(item.span().range(), result));
+                let result = take(self, &text, item.span());
+                taken.extend(self.checked(item.span(), result));
             }
         }
         Some(taken)
@@ -258,17 +307,25 @@ impl<'a> Reader<'a> {
     }
 
     pub fn check_filled(&mut self, section: &Section, key: &str) {
-        if let Some(value) = section.get(key).filter(|value| value.as_array().is_some_and(|a| a.is_empty())) {
+        if let Some(value) = section.get(key).filter(|value| value.get_ref().as_array().is_some_and(|a| a.is_empty())) {
             self.report(
-                value.span().range(),
-                UnlocatedError::new(format!("`{key}` is empty")).help("give it an entry or take it out"),
+                value.span(),
+                UnlocatedError::new(format!("`{key}` is empty")).help("add an entry or remove the key"),
             );
         }
     }
 
+    pub fn verdict(&mut self, section: &Section, key: &str, mildest: Verdict) -> Option<Verdict> {
+        let named = document::verdicts_from(mildest).map(|verdict| (verdict.name(), verdict));
+        self.one(section, key, |word| {
+            let error = |error| UnlocatedError { message: format!("`{key}` cannot be `{word}`"), ..error };
+            choice(word, "verdict", named.clone()).map_err(error)
+        })
+    }
+
     pub fn name(&mut self, section: &Section, key: &str) -> Option<Name> {
         let text = self.one(section, key, patterns::text)?;
-        Some(Name { text, origin: self.origin(section.get(key)?.span().range()) })
+        Some(Name { text, origin: self.origin(section.get(key)?.span()) })
     }
 
     pub fn names(&mut self, section: &Section, key: &str) -> Option<Vec<Name>> {

@@ -1,8 +1,8 @@
-//! Cuts a policy that is not valid TOML into tables that are, so that one slip does not cost the rest of the file.
+//! Cuts a policy that is not valid TOML into tables that are, so that one typo does not cost the rest of the file.
 //!
 //! It asks a parser only whether a text is valid.
 
-use crate::format::keys;
+use crate::format::rule;
 
 const RULE_TABLES: [&str; 4] = ["deny", "defer", "ask", "allow"];
 /// How many bytes are handed to the parser in search of where statements end. After that each line stands alone.
@@ -103,7 +103,7 @@ impl Recovery<'_> {
         let key = key_of(lines.first()?)?;
         let entries: Vec<_> = if RULE_TABLES.contains(&key) {
             lines.iter().filter_map(|line| line.get(line.find('{')?..=line.rfind('}')?)).collect()
-        } else if keys::MATCHERS.contains(&key) || ["tools", "extends"].contains(&key) {
+        } else if rule::matcher_names().chain(["tools", "extends"]).any(|name| name == key) {
             lines.iter().flat_map(|line| strings(line)).collect()
         } else {
             return None;

@@ -2,145 +2,100 @@
 
 use super::reader::{Reader, Section, UnlocatedError};
 use super::{paths, patterns};
-use crate::format::{Document, Example, Matcher, Paths, Pattern, Rule, keys};
+use crate::format::keys::{self, Field};
+use crate::format::rule::{self, MATCHERS, OPTIONS};
+use crate::format::{Example, Matcher, Paths, Pattern, Rule};
 use crate::model::Verdict;
 
-/// The keys that mean something only beside certain matchers.
-const PARTNERS: &[(&str, &[&str])] = &[
-    ("exact", &["command"]),
-    ("env", &["command", "regex"]),
-    ("cwd", &["command", "regex"]),
-    ("branch", &["command", "regex"]),
-    ("within", &["command", "regex", "effect"]),
-    ("if_secret", &["read"]),
-    ("recursive", &["read", "write", "delete"]),
-];
+type MatcherField = &'static Field<Option<Matcher>>;
+
+fn matchers_in(table: &Section) -> impl Iterator<Item = MatcherField> {
+    MATCHERS.iter().filter(|field| table.has(field.key.name))
+}
 
 impl Reader<'_> {
-    pub(super) fn rules(&mut self, top: &Section, document: &mut Document) {
-        let mut sections = Vec::new();
-        for verdict in [Verdict::Deny, Verdict::Defer, Verdict::Ask, Verdict::Allow] {
-            sections.extend(self.sections(top, verdict.name()).into_iter().map(|section| (verdict, section)));
+    /// The rules under `key`, which is the name of a verdict.
+    pub fn rules(&mut self, top: &Section, key: &str) -> Vec<Rule> {
+        let Some(verdict) = Verdict::named(key) else { return Vec::new() };
+        let mut rules = Vec::new();
+        for table in self.sections(top, key) {
+            self.check_rule_keys(&table, verdict);
+            let mut rule = Rule { verdict, origin: self.origin(table.span.clone()), ..Rule::default() };
+            self.fill(&mut rule, &table, OPTIONS);
+            // Several matchers are an error, and each still restricts. `except` belongs to the first.
+            let mut except = rule.except.take();
+            for field in matchers_in(&table) {
+                self.check_filled(&table, field.key.name);
+                let matcher = self.matcher(&table, field.key.name, field);
+                rules.extend(matcher.map(|matcher| Rule { matcher, except: except.take(), ..rule.clone() }));
+            }
         }
-        sections.sort_by_key(|(_, section)| section.span.start);
-        document.rules.reserve_exact(sections.len());
-        for (verdict, section) in sections {
-            let rule = self.rule(&section, verdict, document);
-            // Several matchers are an error, and each still restricts.
-            let kinds = keys::MATCHERS.iter().filter(|kind| section.has(kind)).skip(1);
-            let further = kinds.filter_map(|kind| {
-                Some(Rule { matcher: self.matcher(&section, kind, kind)?, except: None, ..rule.clone()? })
-            });
-            let further: Vec<_> = further.collect();
-            document.rules.extend(rule.into_iter().chain(further));
+        rules
+    }
+
+    /// Reports keys that are unknown, missing or do not go together.
+    fn check_rule_keys(&mut self, table: &Section, verdict: Verdict) {
+        let all_known = self.check_keys(table, rule::keys(), "a rule");
+        let mut given = matchers_in(table).map(|field| field.key.name);
+        let matcher = given.next();
+        if matcher.is_none() && all_known {
+            let help = format!("add one of: {}", Vec::from_iter(rule::matcher_names()).join(", "));
+            self.report(table.span.clone(), UnlocatedError::new("this rule has nothing to match").help(help));
+        }
+        for (first, other) in given.filter_map(|other| Some((matcher?, other))) {
+            let message = format!("a rule has one matcher, but this has both `{first}` and `{other}`");
+            self.report(table.span_of(other), UnlocatedError::new(message).help("write a rule for each"));
+        }
+        for key in keys::of(OPTIONS).filter(|key| table.has(key.name)) {
+            for (used, permitted) in [(matcher, key.matchers), (Some(verdict.name()), key.verdicts)] {
+                if let Some(used) = used.filter(|used| !permitted.is_empty() && !permitted.contains(used)) {
+                    let error = UnlocatedError::new(format!("`{}` cannot be used with `{used}`", key.name));
+                    self.report(table.span_of(key.name), error.help(format!("it goes with: {}", permitted.join(", "))));
+                }
+            }
         }
     }
 
-    fn rule(&mut self, rule: &Section, verdict: Verdict, document: &mut Document) -> Option<Rule> {
-        let kind = self.matcher_key(rule);
-        let origin = self.origin(rule.span.clone());
-        let name = self.name(rule, "id");
-        let id = name.as_ref().map_or_else(
-            || format!("{}:{}", self.file.rsplit('/').next().unwrap_or_default(), origin.line),
-            |name| name.text.clone(),
-        );
-        document.ids.extend(name);
+    /// The entries of `key`, in the syntax of the matcher `field`.
+    fn matcher(&mut self, table: &Section, key: &str, field: MatcherField) -> Option<Matcher> {
+        let mut matcher = None;
+        (field.read)(&mut matcher, self, table, key);
+        matcher
+    }
 
-        let overridden = self.names(rule, "overrides").unwrap_or_default();
-        if let Some(name) = overridden.iter().find(|name| name.text == id) {
+    pub fn except(&mut self, table: &Section, key: &str) -> Option<Matcher> {
+        match matchers_in(table).next()? {
+            field if field.key.name == "effect" => self.list(table, key, patterns::command).map(Matcher::Command),
+            field => self.matcher(table, key, field),
+        }
+    }
+
+    /// The id that is given, or else the file's name and the rule's line.
+    pub fn id(&mut self, table: &Section, key: &str) -> String {
+        let Some(name) = self.name(table, key) else {
+            let file_name = self.file.rsplit('/').next().unwrap_or_default();
+            return format!("{file_name}:{}", self.origin(table.span.clone()).line);
+        };
+        self.ids.push(name.clone());
+        name.text
+    }
+
+    pub fn overrides(&mut self, table: &Section, key: &str, own_id: &str) -> Vec<String> {
+        let names = self.names(table, key).unwrap_or_default();
+        if let Some(name) = names.iter().find(|name| name.text == own_id) {
             let help = "give this rule an id of its own".to_owned();
             self.problems.push(name.origin.problem("a rule cannot override itself", Some(help)));
         }
-        let overrides = overridden.iter().map(|name| name.text.clone()).collect();
-        document.overridden.extend(overridden);
-
-        self.check_filled(rule, "within");
-        // A condition with an error is left out whole, so that a restriction matches no less than was meant.
-        let within = self.whole(|this| this.paths(rule, "within"));
-        self.check_filled(rule, "if_secret");
-        let if_secret = self.paths(rule, "if_secret").unwrap_or_default();
-        if verdict == Verdict::Allow && rule.has("if_secret") {
-            let fault = UnlocatedError::new("`if_secret` means nothing in an allow");
-            self.report(rule.span_of("if_secret"), fault.help("it goes with: deny, defer, ask"));
-        }
-        let (env, cwd) = (self.list(rule, "env", patterns::text), self.one(rule, "cwd", paths::folder));
-        for key in ["env", "cwd"].into_iter().filter(|key| verdict.stops() && rule.has(key)) {
-            let fault = UnlocatedError::new(format!("`{key}` goes only in an [[allow]]"));
-            self.report(rule.span_of(key), fault.help("a `regex` matches assignments, and `within` matches paths"));
-        }
-        let exact = self.switch(rule, "exact").unwrap_or_default();
-        let recursive = self.switch(rule, "recursive").unwrap_or_default();
-        let branches = self.whole(|this| this.filled_list(rule, "branch", patterns::text));
-        let input = self.input(rule);
-        let agents = self.whole(|this| this.filled_list(rule, "agent", patterns::text));
-        let modes = self.whole(|this| this.filled_list(rule, "mode", patterns::mode));
-        let reason = self.one(rule, "reason", |reason| patterns::text(reason.trim()));
-        let (examples, not_examples) = (self.examples(rule, "examples"), self.examples(rule, "not_examples"));
-
-        let kind = kind?;
-        self.check_filled(rule, kind);
-        Some(Rule {
-            id,
-            verdict,
-            matcher: self.matcher(rule, kind, kind)?,
-            except: self.matcher(rule, "except", if kind == "effect" { "command" } else { kind }),
-            exact,
-            within,
-            if_secret,
-            env,
-            cwd,
-            recursive,
-            branches,
-            input,
-            agents,
-            modes,
-            overrides,
-            reason,
-            examples,
-            not_examples,
-            origin,
-            preset: false,
-        })
+        self.overridden.extend_from_slice(&names);
+        names.into_iter().map(|name| name.text).collect()
     }
 
-    /// Which matcher the rule has, once its keys are known to fit together.
-    fn matcher_key(&mut self, rule: &Section) -> Option<&'static str> {
-        let spelt_right = self.check_keys(rule, keys::RULE, "a rule");
-        let mut given = keys::MATCHERS.iter().copied().filter(|key| rule.has(key));
-        let Some(kind) = given.next() else {
-            if spelt_right {
-                let help = format!("add one of: {}", keys::MATCHERS.join(", "));
-                self.report(rule.span.clone(), UnlocatedError::new("this rule has nothing to match").help(help));
-            }
-            return None;
-        };
-        for other in given {
-            let fault =
-                UnlocatedError::new(format!("a rule has one matcher, but this has both `{kind}` and `{other}`"));
-            self.report(rule.span_of(other), fault.help("write a rule for each"));
-        }
-        for (key, partners) in PARTNERS.iter().filter(|(key, partners)| rule.has(key) && !partners.contains(&kind)) {
-            let fault = UnlocatedError::new(format!("`{key}` means nothing beside `{kind}`"));
-            self.report(rule.span_of(key), fault.help(format!("it goes with: {}", partners.join(", "))));
-        }
-        Some(kind)
+    /// A list that narrows a rule. It must have an entry, and is left out whole if one has an error.
+    pub fn condition<T>(&mut self, table: &Section, key: &str, parse: fn(&str) -> Result<T, UnlocatedError>) -> Vec<T> {
+        self.whole(|reader| reader.filled_list(table, key, parse))
     }
 
-    /// The entries of `key`, in the syntax of the matcher `kind`.
-    fn matcher(&mut self, rule: &Section, key: &str, kind: &str) -> Option<Matcher> {
-        match kind {
-            "command" => self.list(rule, key, patterns::command).map(Matcher::Command),
-            "regex" => self.list(rule, key, patterns::regex).map(Matcher::Regex),
-            "read" => self.paths(rule, key).map(Matcher::Read),
-            "write" => self.paths(rule, key).map(Matcher::Write),
-            "delete" => self.paths(rule, key).map(Matcher::Delete),
-            "host" => self.list(rule, key, patterns::host).map(Matcher::Host),
-            "tool" => self.list(rule, key, patterns::tool).map(Matcher::Tool),
-            _ => self.list(rule, key, patterns::effect).map(Matcher::Effect),
-        }
-    }
-
-    fn paths(&mut self, rule: &Section, key: &str) -> Option<Paths> {
+    pub fn paths(&mut self, rule: &Section, key: &str) -> Option<Paths> {
         let mut all = Paths::default();
         self.each(rule, key, |reader, text, at| {
             if reader.expand(at, paths::most_bytes(text)) {
@@ -151,9 +106,9 @@ impl Reader<'_> {
         Some(all)
     }
 
-    fn input(&mut self, rule: &Section) -> Vec<(String, Vec<Pattern>)> {
+    pub fn input(&mut self, rule: &Section, key: &str) -> Vec<(String, Vec<Pattern>)> {
         let wanted = "a regex for each field, like { sql = '(?i)drop' }";
-        let Some(input) = rule.get("input").and_then(|value| self.section(value, "input", wanted)) else {
+        let Some(input) = rule.get(key).and_then(|value| self.section(value, key, wanted)) else {
             return Vec::new();
         };
         if input.entries.is_empty() {
@@ -161,12 +116,12 @@ impl Reader<'_> {
         }
         let fields = input.by_name().into_iter();
         fields
-            .map(|(field, entry)| (field.into(), self.whole(|this| this.filled_list(&entry, field, patterns::regex))))
+            .map(|(field, entry)| (field.into(), self.condition(&entry, field, patterns::regex)))
             .filter(|(_, patterns)| !patterns.is_empty())
             .collect()
     }
 
-    fn examples(&mut self, rule: &Section, key: &str) -> Vec<Example> {
+    pub fn examples(&mut self, rule: &Section, key: &str) -> Vec<Example> {
         let examples = self.names(rule, key).unwrap_or_default();
         examples.into_iter().map(|name| Example { command: name.text, origin: name.origin }).collect()
     }

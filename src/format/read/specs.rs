@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use super::flags::{self, Sets, role};
 use super::patterns;
-use super::reader::{Reader, Section, UnlocatedError, choice};
-use crate::format::{Behaviour, Case, Operand, Spec, Style, keys};
+use super::reader::{Reader, Section, UnlocatedError, choice, size_of_value};
+use crate::format::{Behaviour, Case, Operand, Spec, Style, spec_keys};
 
-const STYLES: [(&str, Style); 5] =
+pub const STYLES: [(&str, Style); 5] =
     [("getopt", Style::Getopt), ("posix", Style::Posix), ("go", Style::Go), ("tar", Style::Tar), ("none", Style::None)];
 
 const SYNTAXES: [&str; 7] = ["basic", "extended", "perl", "fixed", "perl-any-case", "fixed-any-case", "unknown"];
 
 impl Reader<'_> {
-    pub(super) fn specs(&mut self, top: &Section) -> Vec<Spec> {
+    pub fn specs(&mut self, top: &Section) -> Vec<Spec> {
         let sets = self.flag_sets(top);
         let mut specs = Vec::new();
         for section in self.sections(top, "program") {
@@ -33,7 +33,7 @@ impl Reader<'_> {
 
     /// A spec for each of the table's names.
     fn program(&mut self, section: &Section, sets: &Sets) -> Vec<Spec> {
-        if self.check_keys(section, keys::PROGRAM, "a program") && !section.has("name") {
+        if self.check_keys(section, spec_keys::program(), "a program") && !section.has("name") {
             let fault = UnlocatedError::new("this program has no name").help(r#"add one, like `name = "notes list"`"#);
             self.report(section.span.clone(), fault);
         }
@@ -55,12 +55,10 @@ impl Reader<'_> {
         let all_flags: Vec<_> = spec.flags.iter().chain(spec.shared_flags.iter()).collect();
         self.check_flags(section, &all_flags);
 
-        let written = section.entries.iter().filter(|(key, _)| key.name != "name");
-        let size = written
-            .map(|(_, value)| value.span().range().len())
-            .chain(all_flags.iter().map(flags::size))
-            .sum::<usize>()
-            + spec.cases.len() * size_of::<Case>();
+        let written = section.entries.iter().filter(|entry| entry.name != "name");
+        let size =
+            written.map(|entry| size_of_value(entry.value)).chain(all_flags.iter().map(flags::size)).sum::<usize>()
+                + spec.cases.len() * size_of::<Case>();
         let mut names = self.filled_list(section, "name", name).unwrap_or_default();
         names.retain(|(name, aliases)| self.expand(section.span.clone(), size + name.len() * aliases.len()));
         names.into_iter().map(|(name, aliases)| Spec { name, aliases, ..spec.clone() }).collect()
@@ -90,10 +88,8 @@ impl Reader<'_> {
     }
 
     fn case(&mut self, section: &Section) -> Case {
-        let conditional = ["flags", "without", "operand", "some_operand", "every_operand", "min_operands"]
-            .iter()
-            .any(|key| section.has(key));
-        if self.check_keys(section, keys::WHEN, "a case") && !conditional {
+        let conditional = spec_keys::CONDITIONS.iter().any(|key| section.has(key.name));
+        if self.check_keys(section, spec_keys::when(), "a case") && !conditional {
             let help = "add `flags`, `without`, `operand` or `min_operands`";
             self.report(section.span.clone(), UnlocatedError::new("this case has no condition").help(help));
         }

@@ -7,7 +7,6 @@ use super::entries::spell;
 use super::trial::Trial;
 use crate::format::{Matcher, Paths, Pattern, Rule};
 use crate::model::{BaseDirs, Effect};
-use crate::policy::regexes::UNICODE;
 use crate::text::glob;
 
 /// What stands for a wildcard.
@@ -124,7 +123,7 @@ fn name(pattern: &str) -> String {
 /// A short text that a regex is likely to match.
 fn text(pattern: &Pattern) -> Option<String> {
     let mut text = String::new();
-    write(&UNICODE.parse(&pattern.source).ok()?, &mut text);
+    write(&regex_syntax::parse(&pattern.source).ok()?, &mut text);
     Some(text).filter(|text| !text.trim().is_empty() && text.len() < MAX_TEXT)
 }
 

@@ -1,0 +1,42 @@
+//! A regex in a policy: checked when the policy is read, and compiled only when it can match.
+
+use regex_syntax::Error;
+use regex_syntax::hir::literal::{ExtractKind, Extractor, Literal};
+use serde::{Deserialize, Serialize};
+
+/// Parsing expands each `\w` or `\p{L}` to kilobytes, before any size limit of the regex crate applies.
+const MAX_UNICODE_CLASSES: usize = 10_000;
+/// Searching a text for more literals would cost as much as compiling the regex.
+const MAX_LITERALS: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pattern {
+    pub source: String,
+    /// A match contains one literal from each list.
+    pub literals: Vec<Vec<String>>,
+}
+
+impl Pattern {
+    /// The error says what is wrong with the regex.
+    pub fn parse(source: &str) -> Result<Self, String> {
+        let classes = source.split('\\').filter(|escape| escape.starts_with(['w', 'W', 'd', 'D', 'p', 'P']));
+        if classes.count() > MAX_UNICODE_CLASSES {
+            return Err("it is too large".into());
+        }
+        let tree = regex_syntax::parse(source).map_err(|error| match error {
+            Error::Parse(error) => error.kind().to_string(),
+            Error::Translate(error) => error.kind().to_string(),
+            other => other.to_string(),
+        })?;
+        let literals = [ExtractKind::Prefix, ExtractKind::Suffix].into_iter().filter_map(|kind| {
+            let found = Extractor::new().kind(kind).limit_total(MAX_LITERALS).extract(&tree);
+            Some(found.literals()?.iter().map(whole_characters).collect())
+        });
+        Ok(Self { source: source.into(), literals: literals.collect() })
+    }
+}
+
+/// The extractor may cut a literal in the middle of a character.
+fn whole_characters(literal: &Literal) -> String {
+    literal.as_bytes().utf8_chunks().map(|chunk| chunk.valid()).collect()
+}
