@@ -26,4 +26,11 @@ pub mod host;
 
 pub mod state;
 
+mod guard;
+
+pub mod hook;
+
 pub mod cli;
+
+pub use guard::{Decision, Finding, Guard, LoadError, PolicyError, Rule};
+pub use model::{Call, Verdict};

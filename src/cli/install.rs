@@ -8,16 +8,15 @@ use clap::Args;
 use serde_json::json;
 use similar::TextDiff;
 
-use super::environment::{binary, current_folder, machine};
-use super::flags::HookFlags;
 use super::outcome::{Context, Error, Outcome, Status};
 use super::print::{self, FAINT, STRONG, WARNING, paint};
-use super::settings_file::SettingsFile;
+use crate::hook::HookFlags;
 use crate::host::Host;
-use crate::host::claude_settings::{PROJECT_PLACEHOLDER, Scope};
-use crate::host::settings::{Flaw, Settings};
+use crate::host::claude::settings::{PROJECT_PLACEHOLDER, Scope};
+use crate::host::hooks_file::{Settings, SettingsError};
 use crate::model::path::{base_name, beneath, join, normalize};
-use crate::state::{find_project, load_file};
+use crate::state::environment::{binary, current_folder, machine};
+use crate::state::{EditableFile, find_project, load_file};
 use crate::text::escape::visible;
 
 #[derive(Args)]
@@ -61,7 +60,7 @@ pub struct Target {
 
 /// A settings file with the text that it is to have.
 struct Edit {
-    file: SettingsFile,
+    file: EditableFile,
     /// `None` if its hooks are as they should be.
     new_text: Option<String>,
     /// The hook's command line, when installing.
@@ -114,18 +113,18 @@ impl Target {
         &self,
         host: Host,
         project: &str,
-        change: impl FnOnce(&mut Settings) -> Result<(), Flaw>,
+        change: impl FnOnce(&mut Settings) -> Result<(), SettingsError>,
     ) -> Result<(Edit, Settings), Error> {
         let path = host.settings_file(self.scope(), Path::new(&machine()?.home), Path::new(project));
         let no_scope = || Error::with_help("--local and --managed are for Claude Code only", "use --user or --project");
-        let file = SettingsFile::read(path.ok_or_else(no_scope)?)?;
-        let flawed = |flaw| {
-            let message = format!("cannot edit {}: {flaw}", file.path.display());
+        let file = EditableFile::read(path.ok_or_else(no_scope)?)?;
+        let uneditable = |error| {
+            let message = format!("cannot edit {}: {error}", file.path.display());
             Error::with_help(message, "the file is unchanged; mend it and try again")
         };
-        let mut settings = file.parse_as(host.layout()).map_err(flawed)?;
+        let mut settings = Settings::parse_as(&file.text, host.layout()).map_err(uneditable)?;
         let before = settings.hooks();
-        change(&mut settings).map_err(flawed)?;
+        change(&mut settings).map_err(uneditable)?;
         let new_text = (settings.hooks() != before).then(|| settings.to_string());
         Ok((Edit { file, new_text, command: None, notes: Vec::new() }, settings))
     }

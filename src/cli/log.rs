@@ -1,4 +1,4 @@
-//! `callvet log`, and the hook's one step that writes the log.
+//! `callvet log`: the decisions that the hook has logged.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -7,15 +7,12 @@ use std::time::SystemTime;
 
 use clap::Args;
 
-use super::environment::{current_folder, machine};
-use super::judge::Judge;
 use super::outcome::{Context, Error, Outcome, Status};
-use super::print::{self, FAINT, count, note, one_line, paint, verdict_style};
+use super::print::{self, FAINT, count, note, paint, verdict_style};
 use crate::host::history::{Entry, Lines, Record};
-use crate::host::{Event, Request};
 use crate::model::{Verdict, path};
-use crate::policy::Evaluation;
-use crate::state::{Machine, find_project, log};
+use crate::state::environment::{current_folder, machine};
+use crate::state::{find_project, log};
 use crate::text::escape::visible;
 use crate::text::glob;
 
@@ -47,15 +44,6 @@ pub struct Arguments {
     /// Print each entry as one line of JSON
     #[arg(long)]
     json: bool,
-}
-
-/// Logs a decision whose reply has been sent, if the policy wants that.
-pub fn keep(machine: &Machine, judge: &Judge, request: &Request, evaluation: &Evaluation, verdict: Verdict) {
-    // Silence at a prompt decides nothing, and the call was logged before it.
-    if log::wants(&judge.policy, verdict) && (request.event, verdict) != (Event::Prompt, Verdict::Pass) {
-        // A failure here must not reach the host, which would take it for the hook's.
-        let _ = log::record(machine, &judge.dirs.project, &request.call, evaluation, verdict);
-    }
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
@@ -106,7 +94,7 @@ fn show(entry: Entry) -> Result<(), Error> {
     let agents = entry.agents.iter().map(|agent| format!("agent {agent}"));
     let tags: Vec<_> = entry.rule.iter().cloned().chain(agents).collect();
     let tags = if tags.is_empty() { String::new() } else { format!("  ({})", visible(&tags.join(", "))) };
-    let call = one_line(&Record::from(entry).call);
+    let call = Record::from(entry).call.one_line();
     print::line(format_args!(
         "{}  {:5}  {call}{}",
         paint(FAINT, time),

@@ -1,31 +1,22 @@
-//! One file for each command, and all printing.
+//! The `callvet` command: one file for each subcommand, which parses its flags and prints.
 
 mod answer;
 mod brief;
 mod check;
 mod diff;
 mod doctor;
-mod environment;
 mod explain;
-mod flags;
-mod headless;
-mod hook;
 mod import;
 mod init;
 mod install;
-mod judge;
 mod log;
 mod manual;
-mod notify;
-pub mod outcome;
+mod outcome;
 mod pending;
 mod policy_file;
-pub mod print;
-pub mod refusal;
-mod remember;
+mod print;
 mod replay;
 mod schema;
-mod settings_file;
 mod suggest;
 mod trust;
 
@@ -36,7 +27,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use flags::HookFlags;
+use crate::hook::{self, HookFlags};
+use crate::state::environment;
 use outcome::Outcome;
 
 const EXAMPLES: &str = "\
@@ -125,6 +117,7 @@ impl Command {
     }
 }
 
+/// Runs the command with this process's arguments and standard streams.
 pub fn main() -> ExitCode {
     if let Some(flags) = HookFlags::recognize(env::args_os().skip(1)) {
         return hook_or_help(&flags);
@@ -134,7 +127,7 @@ pub fn main() -> ExitCode {
         Ok(Arguments { command: Some(command), .. }) => outcome::exit_code(command.run()),
         Ok(Arguments { command: None, hook }) => hook_or_help(&hook),
         Err(mistake) => {
-            if mistake.use_stderr() && !names_a_command(&words) && hook::refuse_misuse(&mistake) {
+            if mistake.use_stderr() && !names_a_command(&words) && hook::refuse_bad_arguments(&mistake.to_string()) {
                 return ExitCode::SUCCESS;
             }
             mistake.exit()

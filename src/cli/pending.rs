@@ -1,14 +1,14 @@
 //! `callvet pending`: the requests that wait for a person, shown so that nothing in them can hide.
 
 use clap::Args;
-use serde::Serialize;
 use serde_json::Value;
 use unicode_width::UnicodeWidthChar;
 
-use super::environment::machine;
 use super::outcome::{Context, Outcome, Status};
 use super::print::{self, FAINT, STRONG, paint};
-use crate::host::claude_questions::{self, Question};
+use crate::hook::approval::{Listing, resume_command};
+use crate::host::claude::questions::{self, Question};
+use crate::state::environment::machine;
 use crate::state::requests::{self, Record, Store};
 use crate::text::escape::visible;
 
@@ -26,58 +26,6 @@ pub struct Arguments {
     json: bool,
 }
 
-/// A request as scripts and notifiers get it.
-#[derive(Serialize)]
-pub struct Listing {
-    pub id: Option<String>,
-    /// `parked`, `subagent` or `prompt`.
-    pub kind: &'static str,
-    pub created: u64,
-    pub session: String,
-    pub tool_use_ids: Vec<String>,
-    pub tool: String,
-    pub command: Option<String>,
-    pub input: Value,
-    pub cwd: Option<String>,
-    pub project: String,
-    pub agents: Vec<String>,
-    pub rule: Option<String>,
-    pub reason: String,
-    pub resume: Option<String>,
-}
-
-impl Listing {
-    pub fn of(record: &Record) -> Self {
-        let Record { id, created, session, parked, tool, input, cwd, project, agents, rule, reason, .. } =
-            record.clone();
-        Self {
-            id: Some(id),
-            kind: if parked.is_empty() { "subagent" } else { "parked" },
-            command: record.call().command().map(Into::into),
-            resume: Some(resume(record)),
-            tool_use_ids: parked,
-            created,
-            session,
-            tool,
-            input,
-            cwd,
-            project,
-            agents,
-            rule,
-            reason,
-        }
-    }
-}
-
-/// The shell command that takes the session up again. A parked call would be lost to a prompt; a refused one needs it.
-pub fn resume(record: &Record) -> String {
-    let prompt = format!("Request {} has been answered. Repeat its call exactly.", record.id);
-    let mut words = vec!["claude", "-p", "--resume", &record.session];
-    words.extend(record.mode.iter().flat_map(|mode| ["--permission-mode", mode]));
-    words.extend(record.parked.is_empty().then_some(prompt.as_str()));
-    format!("cd {} && {}", shell_words::quote(&record.project), shell_words::join(words))
-}
-
 pub fn run(arguments: &Arguments) -> Outcome {
     let machine = machine()?;
     let store = Store::open(&machine).context(format_args!("cannot read the requests in {}", machine.state))?;
@@ -92,18 +40,18 @@ pub fn run(arguments: &Arguments) -> Outcome {
     } else if records.is_empty() {
         print::line("No request waits.")?;
     } else {
-        print::line(records.iter().map(page).collect::<Vec<_>>().join("\n\n"))?;
+        print::line(records.iter().map(render).collect::<Vec<_>>().join("\n\n"))?;
     }
     Ok(Status::Fine)
 }
 
-fn page(record: &Record) -> String {
+fn render(record: &Record) -> String {
     let Record { id, tool, .. } = record;
     let state = if record.parked.is_empty() { "refused in a subagent" } else { "parked" };
     let expired = if record.answer.is_some() { "; its approval has expired" } else { "" };
     let mut rows =
         vec![format!("{}  {}, {state} {}{expired}", paint(STRONG, plain(id)), plain(tool), ago(record.created))];
-    let questions = claude_questions::questions(&record.call());
+    let questions = questions::questions(&record.call());
     match record.input.as_object() {
         _ if !questions.is_empty() => rows.extend((1..).zip(&questions).flat_map(question)),
         Some(fields) => rows.extend(fields.iter().flat_map(|(name, value)| quote(name, &text_of(value)))),
@@ -121,7 +69,7 @@ fn page(record: &Record) -> String {
         ("reason", Some(record.reason.trim_start_matches("callvet: ").into())),
         ("approve", Some(format!("callvet approve {id}{answer}"))),
         ("reject", Some(format!("callvet reject {id} --message TEXT"))),
-        ("resume", Some(resume(record))),
+        ("resume", Some(resume_command(record))),
     ];
     let fact = |(label, text): (&str, Option<String>)| {
         // A command stays on one line, to be copied.

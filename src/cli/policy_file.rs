@@ -5,12 +5,12 @@ use std::io::Read;
 
 use tempfile::TempDir;
 
-use super::environment::current_folder;
 use super::outcome::{Context, Error};
 use crate::format::{Diagnostic, Document, Origin};
 use crate::model::path;
 use crate::policy::Layer;
 use crate::state;
+use crate::state::environment::current_folder;
 
 /// More than a policy may have, so that the loader is the one to say so.
 const MAX_PIPED_BYTES: u64 = 8 << 20;

@@ -8,10 +8,9 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::{Context, Error};
-use crate::model::{Call, Verdict};
-use crate::text::{escape, redact};
-
-const LONGEST_CALL: usize = 100;
+use crate::model::Verdict;
+pub use crate::text::count;
+use crate::text::escape;
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -37,17 +36,6 @@ pub fn paint(style: Style, text: impl Display) -> impl Display {
         text.fmt(f)?;
         write!(f, "{style:#}")
     })
-}
-
-/// `1 test` or `2 tests`.
-pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == N::from(1) { "" } else { "s" })
-}
-
-/// The start of a call, without its secrets and safe to print. A shell command needs no tool's name.
-pub fn one_line(call: &Call) -> String {
-    let clean = Call { input: redact::json(&call.input), ..Call::default() }.subject();
-    escape::shortened(&if call.tool == "Bash" { clean } else { format!("{} {clean}", call.tool) }, LONGEST_CALL)
 }
 
 /// `text` in lines of at most `room` columns. Words stay whole, so that paths can be copied.

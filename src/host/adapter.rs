@@ -57,7 +57,7 @@ impl Host {
 
     /// The verdict to send, for a host that has no [`claude::Session`]. None of them can park a run, and their prompts
     /// are never approved. Only Copilot is known to honour more than a deny.
-    pub fn settle(self, event: Event, verdict: Verdict) -> Verdict {
+    pub fn supported_verdict(self, event: Event, verdict: Verdict) -> Verdict {
         match (verdict, event, self) {
             (Verdict::Deny | Verdict::Pass, ..) => verdict,
             (_, Event::Prompt, _) => Verdict::Pass,

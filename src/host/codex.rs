@@ -2,15 +2,15 @@
 
 use super::input::{self, Names};
 use super::{Payload, PayloadError, Request};
-use crate::model::Call;
+use crate::model::{Call, tool};
 
 pub const FIELDS: &[&str] = &["turn_id", "workspace_cwd"];
 
 const TOOLS: &[Names] = &[
-    (&["view_image"], "Read", &[("path", "file_path")]),
-    (&["update_plan"], "TodoWrite", &[]),
-    (&["tool_search"], "ToolSearch", &[]),
-    (&["spawn_agent"], "Agent", &[]),
+    (&["view_image"], tool::READ, &[("path", "file_path")]),
+    (&["update_plan"], tool::TODO_WRITE, &[]),
+    (&["tool_search"], tool::TOOL_SEARCH, &[]),
+    (&["spawn_agent"], tool::AGENT, &[]),
 ];
 
 pub fn sent(payload: &Payload) -> bool {
@@ -21,7 +21,7 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = input::call(&mut payload, "tool_name", "tool_input")?;
     input::translate(&mut call, TOOLS);
     // The model can go on to type into any command that it starts, and Codex does not show that to a hook.
-    if call.tool == "Bash" {
+    if call.tool == tool::BASH {
         input::set(&mut call, Call::OPEN_STDIN, true);
     }
     let request = if call.tool == "write_stdin" { input::typed(call, "chars") } else { call.into() };

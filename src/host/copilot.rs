@@ -5,25 +5,29 @@ use serde_json::{Value, json};
 
 use super::input::{self, Names};
 use super::{Event, Payload, PayloadError, Request, claude};
-use crate::model::{Call, Verdict};
+use crate::model::{Call, Verdict, tool};
 
 pub const FIELDS: &[&str] = &["hookName", "toolName", "toolArgs", "toolInput", "timestamp"];
 pub const EVENT: &str = "preToolUse";
 
 const FILE: (&str, &str) = ("path", "file_path");
 const TOOLS: &[Names] = &[
-    (&["bash"], "Bash", &[]),
-    (&["view", "Read"], "Read", &[FILE]),
-    (&["create", "Write"], "Write", &[FILE, ("file_text", "content")]),
-    (&["edit", "str_replace_editor", "Edit"], "Edit", &[FILE, ("old_str", "old_string"), ("new_str", "new_string")]),
-    (&["grep", "rg", "Grep"], "Grep", &[("paths", "path")]),
-    (&["glob", "Glob"], "Glob", &[("paths", "path")]),
-    (&["web_fetch"], "WebFetch", &[]),
-    (&["web_search"], "WebSearch", &[]),
-    (&["update_todo"], "TodoWrite", &[]),
-    (&["read_bash"], "TaskOutput", &[]),
-    (&["task"], "Agent", &[]),
-    (&["ask_user"], "AskUserQuestion", &[]),
+    (&["bash"], tool::BASH, &[]),
+    (&["view", tool::READ], tool::READ, &[FILE]),
+    (&["create", tool::WRITE], tool::WRITE, &[FILE, ("file_text", "content")]),
+    (
+        &["edit", "str_replace_editor", tool::EDIT],
+        tool::EDIT,
+        &[FILE, ("old_str", "old_string"), ("new_str", "new_string")],
+    ),
+    (&["grep", "rg", tool::GREP], tool::GREP, &[("paths", "path")]),
+    (&["glob", tool::GLOB], tool::GLOB, &[("paths", "path")]),
+    (&["web_fetch"], tool::WEB_FETCH, &[]),
+    (&["web_search"], tool::WEB_SEARCH, &[]),
+    (&["update_todo"], tool::TODO_WRITE, &[]),
+    (&["read_bash"], tool::TASK_OUTPUT, &[]),
+    (&["task"], tool::AGENT, &[]),
+    (&["ask_user"], tool::ASK_USER_QUESTION, &[]),
 ];
 
 pub fn sent(payload: &Payload) -> bool {
@@ -48,8 +52,8 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = input::call(&mut payload, tool, fields)?;
     input::translate(&mut call, TOOLS);
     match call.tool.as_str() {
-        "Edit" | "apply_patch" => Ok(edit(call).into()),
-        "Grep" | "Glob" => input::spread(call, "path"),
+        tool::EDIT | tool::APPLY_PATCH => Ok(edit(call).into()),
+        tool::GREP | tool::GLOB => input::spread(call, "path"),
         "write_bash" => Ok(input::typed(call, "input")),
         _ => each_mcp_name(call),
     }
@@ -67,8 +71,8 @@ pub fn prompt_refusal(reason: &str) -> Value {
 fn edit(call: Call) -> Call {
     let patch = call.input.as_str().or_else(|| call.field("input").filter(|_| call.field("file_path").is_none()));
     match (patch, call.field("command")) {
-        (Some(patch), _) => Call { tool: "apply_patch".into(), input: json!({ "command": patch }), ..call },
-        (None, Some("view")) => Call { tool: "Read".into(), ..call },
+        (Some(patch), _) => Call { tool: tool::APPLY_PATCH.into(), input: json!({ "command": patch }), ..call },
+        (None, Some("view")) => Call { tool: tool::READ.into(), ..call },
         (None, _) => call,
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::input::{self, Names};
 use super::{Event, Payload, PayloadError, Request};
-use crate::model::{Call, path};
+use crate::model::{Call, path, tool};
 
 pub const FIELDS: &[&str] = &["cursor_version", "conversation_id", "workspace_roots", "command", "file_path"];
 pub const EVENT: &str = "preToolUse";
@@ -15,10 +15,10 @@ const MCP_EVENT: &str = "beforeMCPExecution";
 const MCP_SERVER: &str = "unknown";
 
 const TOOLS: &[Names] = &[
-    (&["Shell"], "Bash", &[]),
-    (&["Grep"], "Grep", &[("file_path", "path")]),
-    (&["List"], "LS", &[("file_path", "path")]),
-    (&["Task"], "Agent", &[]),
+    (&["Shell"], tool::BASH, &[]),
+    (&[tool::GREP], tool::GREP, &[("file_path", "path")]),
+    (&["List"], tool::LS, &[("file_path", "path")]),
+    (&[tool::TASK], tool::AGENT, &[]),
 ];
 
 pub fn sent(payload: &Payload) -> bool {
@@ -39,7 +39,7 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let only_root = if let [root] = *roots { Some(root) } else { None };
     call.cwd = payload.text("cwd")?.or(only_root).filter(|cwd| cwd.starts_with('/')).map(Into::into);
     input::translate(&mut call, TOOLS);
-    if call.tool == "Bash" {
+    if call.tool == tool::BASH {
         let field =
             if call.field("working_directory").is_some_and(|it| !it.is_empty()) { "working_directory" } else { "cwd" };
         input::enter(&mut call, field)?;
@@ -57,8 +57,8 @@ pub fn refusal(reason: &str) -> Value {
 fn call(payload: &mut Payload) -> Result<Call, PayloadError> {
     let event = payload.text("hook_event_name")?;
     let (tool, field) = match event {
-        Some(SHELL_EVENT) => ("Bash", "command"),
-        Some(READ_EVENT) => ("Read", "file_path"),
+        Some(SHELL_EVENT) => (tool::BASH, "command"),
+        Some(READ_EVENT) => (tool::READ, "file_path"),
         _ => {
             let is_mcp = event == Some(MCP_EVENT);
             let call = input::call(payload, "tool_name", "tool_input")?;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::input::{self, Names};
 use super::{Event, Payload, PayloadError, Request};
-use crate::model::Call;
+use crate::model::{Call, tool};
 use crate::text::glob;
 
 pub const FIELDS: &[&str] = &["mcp_context"];
@@ -19,19 +19,19 @@ const SEARCHED_FOLDERS: usize = 2000;
 
 const FOLDER: (&str, &str) = ("dir_path", "path");
 const TOOLS: &[Names] = &[
-    (&["run_shell_command"], "Bash", &[]),
-    (&["read_file"], "Read", &[]),
-    (&["write_file"], "Write", &[]),
-    (&["replace"], "Edit", &[]),
-    (&["grep_search", "search_file_content"], "Grep", &[FOLDER, ("include_pattern", "glob")]),
-    (&["glob"], "Glob", &[FOLDER]),
-    (&["list_directory"], "LS", &[FOLDER]),
-    (&["web_fetch"], "WebFetch", &[]),
-    (&["google_web_search"], "WebSearch", &[]),
-    (&["write_todos", "update_topic"], "TodoWrite", &[]),
-    (&["read_background_output"], "TaskOutput", &[]),
-    (&["invoke_agent"], "Agent", &[]),
-    (&["ask_user"], "AskUserQuestion", &[]),
+    (&["run_shell_command"], tool::BASH, &[]),
+    (&["read_file"], tool::READ, &[]),
+    (&["write_file"], tool::WRITE, &[]),
+    (&["replace"], tool::EDIT, &[]),
+    (&["grep_search", "search_file_content"], tool::GREP, &[FOLDER, ("include_pattern", "glob")]),
+    (&["glob"], tool::GLOB, &[FOLDER]),
+    (&["list_directory"], tool::LS, &[FOLDER]),
+    (&["web_fetch"], tool::WEB_FETCH, &[]),
+    (&["google_web_search"], tool::WEB_SEARCH, &[]),
+    (&["write_todos", "update_topic"], tool::TODO_WRITE, &[]),
+    (&["read_background_output"], tool::TASK_OUTPUT, &[]),
+    (&["invoke_agent"], tool::AGENT, &[]),
+    (&["ask_user"], tool::ASK_USER_QUESTION, &[]),
 ];
 
 pub fn sent(payload: &Payload) -> bool {
@@ -47,11 +47,11 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let workspace = call.cwd.clone();
     input::translate(&mut call, TOOLS);
     let request = match call.tool.as_str() {
-        "Bash" => input::enter(&mut call, "dir_path").map(|()| call.into()),
-        "Read" | "Write" | "Edit" => each_reading(call, "file_path"),
-        "Grep" | "Glob" | "LS" => each_reading(call, "path"),
+        tool::BASH => input::enter(&mut call, "dir_path").map(|()| call.into()),
+        tool::READ | tool::WRITE | tool::EDIT => each_reading(call, "file_path"),
+        tool::GREP | tool::GLOB | tool::LS => each_reading(call, "path"),
         "read_many_files" => each_pattern(call),
-        "WebFetch" => each_address(call),
+        tool::WEB_FETCH => each_address(call),
         _ => {
             call.tool = mcp_name(&call.tool, &payload.take("mcp_context")).unwrap_or(call.tool);
             Ok(call.into())
@@ -87,7 +87,7 @@ fn each_pattern(call: Call) -> Result<Request, PayloadError> {
     input::parts(call, patterns, |part, pattern: String| {
         let is_fixed = |name: &&str| !glob::is_wild(name) && !name.contains('{');
         let fixed: String = pattern.split_inclusive('/').take_while(is_fixed).collect();
-        part.tool = "Grep".into();
+        part.tool = tool::GREP.into();
         part.input = json!({ "path": fixed, "glob": pattern.strip_prefix(&fixed) });
     })
 }
@@ -100,7 +100,7 @@ fn each_reading(call: Call, field: &str) -> Result<Request, PayloadError> {
     let bare = bare.strip_prefix("file://").unwrap_or(bare);
     let mut readings = vec![clean.clone(), bare.into(), percent_decode_str(bare).decode_utf8_lossy().into()];
     readings.dedup();
-    if let ("Edit", Some(cwd)) = (call.tool.as_str(), &call.cwd)
+    if let (tool::EDIT, Some(cwd)) = (call.tool.as_str(), &call.cwd)
         && Path::new(bare).is_relative()
         && !Path::new(cwd).join(bare).exists()
     {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Payload, PayloadError, Request};
-use crate::model::{Call, path};
+use crate::model::{Call, path, tool};
 
 /// Each part of a call is judged with a budget of its own, so their number needs a limit.
 pub const MAX_PARTS: usize = 64;
@@ -84,14 +84,14 @@ pub fn parts<T>(call: Call, items: Vec<T>, change: impl Fn(&mut Call, T)) -> Res
 /// The tool itself stays a part, so that harmless-looking text cannot get the call allowed.
 pub fn typed(call: Call, field: &str) -> Request {
     let text = call.field(field).filter(|text| !text.trim().is_empty());
-    let shell = |text| Call { tool: "Bash".into(), input: json!({ "command": text }), cwd: None, ..call.clone() };
+    let shell = |text| Call { tool: tool::BASH.into(), input: json!({ "command": text }), cwd: None, ..call.clone() };
     Request { more: text.map(shell).into_iter().collect(), call, ..Request::default() }
 }
 
 pub fn unix_paths(request: &Request) -> Result<(), PayloadError> {
     let calls = [&request.call].into_iter().chain(&request.more);
     // What an MCP server means by a path, and on which machine, is its own affair.
-    calls.filter(|call| !call.tool.starts_with("mcp__")).try_for_each(|call| {
+    calls.filter(|call| !call.tool.starts_with(tool::MCP_PREFIX)).try_for_each(|call| {
         ["file_path", "notebook_path", "path"].into_iter().try_for_each(|field| unix_path(call.field(field)))
     })
 }

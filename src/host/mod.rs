@@ -4,22 +4,15 @@
 
 mod adapter;
 pub mod claude;
-pub mod claude_questions;
-pub mod claude_resume;
-mod claude_schema;
-pub mod claude_settings;
-pub mod claude_sources;
-pub mod claude_start;
 mod codex;
 mod copilot;
 mod cursor;
 mod gemini;
 pub mod history;
+pub mod hooks_file;
 mod input;
-pub mod native;
 mod payload;
 mod registration;
-pub mod settings;
 
 pub use adapter::{Host, Message};
 pub use input::{unix_path, unix_paths};

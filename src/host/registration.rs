@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::claude_settings::{self, Scope, TIMEOUT_SECONDS};
-use super::settings::{Flaw, Layout, Settings};
+use super::claude::settings::{Scope, TIMEOUT_SECONDS};
+use super::hooks_file::{Layout, Settings, SettingsError};
 use super::{Event, Host, claude, copilot, cursor, gemini};
 
 /// These hosts start a hook through a shell. Some run the call if it crashes or is missing, but none after exit code 2.
@@ -49,10 +49,10 @@ impl Host {
         }
     }
 
-    pub fn register(self, settings: &mut Settings, program: &str, arguments: &[String]) -> Result<(), Flaw> {
+    pub fn register(self, settings: &mut Settings, program: &str, arguments: &[String]) -> Result<(), SettingsError> {
         let line = shell_words::join([program].into_iter().chain(arguments.iter().map(String::as_str))) + OR_REFUSE;
         let (event, handler) = match self {
-            Self::Claude => return claude_settings::register(settings, program, arguments),
+            Self::Claude => return claude::settings::register(settings, program, arguments),
             Self::Codex => (
                 claude::event_name(Event::ToolCall),
                 json!({ "type": "command", "command": line, "timeout": TIMEOUT_SECONDS }),
@@ -69,13 +69,13 @@ impl Host {
         settings.register(event, &handler, |handler| self.is_callvet(handler, program))
     }
 
-    /// See [`claude_settings::is_callvet`].
+    /// See [`claude::settings::is_callvet`].
     pub fn is_callvet(self, handler: &Value, binary: &str) -> bool {
         if self == Self::Claude {
-            return claude_settings::is_callvet(handler, binary);
+            return claude::settings::is_callvet(handler, binary);
         }
         let line = ["bash", "command"].into_iter().find_map(|key| handler.get(key)?.as_str()).unwrap_or_default();
-        claude_settings::is_callvet(&json!({ "command": line.strip_suffix(OR_REFUSE).unwrap_or(line) }), binary)
+        claude::settings::is_callvet(&json!({ "command": line.strip_suffix(OR_REFUSE).unwrap_or(line) }), binary)
     }
 
     /// What may keep a hook that is registered in these settings from running.

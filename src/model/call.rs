@@ -2,29 +2,44 @@
 
 use serde_json::{Value, json};
 
-/// One tool call, in Claude Code's tool and field names. Other hosts are translated into these.
+use super::tool;
+use crate::text::{escape, redact};
+
+/// How many characters [`Call::one_line`] shows.
+const ONE_LINE: usize = 100;
+
+/// One tool call, in Claude Code's names for tools and their fields. The hook translates other hosts' calls into these.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Call {
+    /// The tool's name, like `Bash`, `Edit` or `mcp__github__create_issue`.
     pub tool: String,
+    /// The tool's input, like `{"file_path": "src/main.rs"}`.
     pub input: Value,
-    /// The absolute folder that the call starts in, if the host said.
+    /// The absolute folder that the call starts in, if that is known.
     pub cwd: Option<String>,
-    /// The host's permission mode.
+    /// The host's permission mode, which a rule can name with `mode`.
     pub mode: Option<String>,
-    /// Every agent name that binds this call.
+    /// The agents whose rules apply to this call: its caller, and those that started the caller.
     pub agents: Vec<String>,
 }
 
 impl Call {
     /// The field by which an adapter says that the model can type into this command later, unseen.
-    pub const OPEN_STDIN: &str = "open_stdin";
+    pub(crate) const OPEN_STDIN: &str = "open_stdin";
     /// The fields that say what a call is about.
-    pub const SUBJECTS: [&str; 4] = ["command", "file_path", "notebook_path", "url"];
+    pub(crate) const SUBJECTS: [&str; 4] = ["command", "file_path", "notebook_path", "url"];
 
-    pub fn bash(command: &str, cwd: &str) -> Self {
-        Self { tool: "Bash".into(), input: json!({ "command": command }), cwd: Some(cwd.into()), ..Self::default() }
+    /// A call of any tool, from the absolute folder `cwd`.
+    pub fn new(tool: &str, input: Value, cwd: &str) -> Self {
+        Self { tool: tool.into(), input, cwd: Some(cwd.into()), ..Self::default() }
     }
 
+    /// A shell command, run in the absolute folder `cwd`.
+    pub fn bash(command: &str, cwd: &str) -> Self {
+        Self::new(tool::BASH, json!({ "command": command }), cwd)
+    }
+
+    /// A field of the input, if it is a string.
     pub fn field(&self, name: &str) -> Option<&str> {
         self.input.get(name)?.as_str()
     }
@@ -35,9 +50,15 @@ impl Call {
         named.map_or_else(|| self.input.to_string(), Into::into)
     }
 
-    /// The shell text of a shell tool. Actions' spans point into it.
+    /// The shell command, if the tool runs one.
     pub fn command(&self) -> Option<&str> {
-        matches!(self.tool.as_str(), "Bash" | "Monitor").then(|| self.field("command")).flatten()
+        matches!(self.tool.as_str(), tool::BASH | tool::MONITOR).then(|| self.field("command")).flatten()
+    }
+
+    /// The start of the call, with its secrets hidden and safe to print.
+    pub fn one_line(&self) -> String {
+        let clean = Self { input: redact::json(&self.input), ..Self::default() }.subject();
+        escape::shortened(&if self.tool == tool::BASH { clean } else { format!("{} {clean}", self.tool) }, ONE_LINE)
     }
 }
 

@@ -16,7 +16,7 @@ use super::disk::{io_error, read_file};
 /// Room for a few copies of the largest call.
 const MAX_BYTES: usize = 256 << 20;
 /// A host runs the call once its hook has timed out, which as installed takes ten seconds.
-const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 pub const DAY: u64 = 24 * 60 * 60;
 /// Well within what any file system takes, and far longer than any host's ids.
 const MAX_NAME: usize = 200;
@@ -53,7 +53,7 @@ pub fn lock(folder: &Path) -> io::Result<File> {
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(TryLockError::Error(cause)) => return Err(cause),
-            Err(TryLockError::WouldBlock) if start.elapsed() < LOCK_PATIENCE => thread::sleep(Duration::from_millis(1)),
+            Err(TryLockError::WouldBlock) if start.elapsed() < LOCK_TIMEOUT => thread::sleep(Duration::from_millis(1)),
             Err(TryLockError::WouldBlock) => return Err(io::Error::other("another process keeps it locked")),
         }
     }

@@ -16,9 +16,12 @@ const MAX_INCLUDES: usize = 256;
 /// How many unknown ids get a suggestion, which takes a pass over all ids.
 const MAX_SUGGESTIONS: usize = 20;
 
+/// A file's device and inode.
+type Identity = (u64, u64);
+
 /// What a layer's files are read against.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct LoadOptions<'a> {
     pub home: &'a str,
     pub project: &'a str,
     /// A file that leaves out `extends` gets `default`.
@@ -33,13 +36,12 @@ pub struct Source {
     pub document: Document,
     pub rules: Vec<Rc<Rule>>,
     pub specs: Vec<Rc<Spec>>,
-    /// Its device and inode.
-    identity: (u64, u64),
+    identity: Identity,
 }
 
 /// A file with all that it extends. If there are problems, `layer` holds only what could be read.
 #[derive(Default)]
-pub struct Tree {
+pub struct PolicyTree {
     pub layer: Layer,
     /// If there are problems, `layer` without anything by which its files loosen a verdict.
     pub restrictions: Layer,
@@ -50,26 +52,40 @@ pub struct Tree {
 }
 
 struct Walk<'a> {
-    setting: Setting<'a>,
-    tree: Tree,
+    options: LoadOptions<'a>,
+    tree: PolicyTree,
     /// The files whose `extends` are being followed.
-    open: Vec<(u64, u64)>,
+    open: Vec<Identity>,
     /// The settings of each file that is in the layer being built, which is an agent's while `in_agent`.
-    merged: BTreeMap<(u64, u64), Layer>,
+    merged: BTreeMap<Identity, Layer>,
     in_agent: bool,
     restrictions_only: bool,
 }
 
-impl Tree {
+impl PolicyTree {
     /// Reads the policy at the absolute path `file`. `None` if nothing is there.
-    pub fn read(file: &str, setting: Setting) -> Option<Self> {
+    pub fn read(file: &str, options: LoadOptions) -> Option<Self> {
         let origin = Origin::whole_file(file);
         let metadata = match files::find(file, &origin) {
             Ok(found) => found?,
             Err(problem) => return Some(Self::broken(problem)),
         };
+        Some(Self::build(options, |walk| walk.file(file, &metadata, &origin)))
+    }
+
+    /// Reads `text` as the policy at the absolute path `file`.
+    pub fn parse(file: &str, text: &str, options: LoadOptions) -> Self {
+        Self::build(options, |walk| {
+            let known = walk.tree.sources.first().cloned();
+            let source = known.unwrap_or_else(|| walk.parse(file, text.into(), Identity::default(), None));
+            Ok(walk.flatten(&source))
+        })
+    }
+
+    /// `start` flattens the first file. After a problem it runs again, for the restrictions alone.
+    fn build(options: LoadOptions, start: impl Fn(&mut Walk) -> Result<Layer, Diagnostic>) -> Self {
         let walk = |tree, restrictions_only| Walk {
-            setting,
+            options,
             tree,
             open: Vec::new(),
             merged: BTreeMap::new(),
@@ -77,7 +93,7 @@ impl Tree {
             restrictions_only,
         };
         let mut whole = walk(Self::default(), false);
-        let layer = whole.file(file, &metadata, &origin);
+        let layer = start(&mut whole);
         let mut tree = whole.tree;
         tree.layer = layer.unwrap_or_else(|problem| {
             tree.problems.push(problem);
@@ -87,18 +103,18 @@ impl Tree {
         tree.check_ids();
         if !tree.problems.is_empty() {
             let mut again = walk(Self { sources: tree.sources.clone(), ..Self::default() }, true);
-            let layer = again.file(file, &metadata, &origin).unwrap_or_default();
+            let layer = start(&mut again).unwrap_or_default();
             tree.restrictions = Layer { files: tree.layer.files.clone(), ..layer };
             // An ask takes the place of `unmatched`, so it can loosen too.
             tree.restrictions.rules.retain(|rule| Some(rule.verdict) >= layer.unmatched);
         }
-        Some(tree)
+        tree
     }
 
     /// Reads a policy that must exist.
-    pub fn require(file: &str, setting: Setting) -> Self {
+    pub fn require(file: &str, options: LoadOptions) -> Self {
         let missing = || Self::broken(files::failure(file, &Origin::whole_file(file), &Unreadable::Missing));
-        Self::read(file, setting).unwrap_or_else(missing)
+        Self::read(file, options).unwrap_or_else(missing)
     }
 
     pub fn broken(problem: Diagnostic) -> Self {
@@ -145,7 +161,7 @@ impl Walk<'_> {
     /// What `file` adds to the layer being built. If it is there already, that is its settings alone.
     fn file(&mut self, file: &str, metadata: &Metadata, origin: &Origin) -> Result<Layer, Diagnostic> {
         let identity = (metadata.dev(), metadata.ino());
-        if self.setting.confined && !files::is_inside(file, self.setting.project) {
+        if self.options.confined && !files::is_inside(file, self.options.project) {
             let what = "lies outside the project, whose policy is not trusted";
             return Err(files::problem(file, origin, what, "review the policy, then run `callvet trust`"));
         }
@@ -174,20 +190,24 @@ impl Walk<'_> {
     fn read(&mut self, file: &str, metadata: &Metadata, origin: &Origin) -> Result<Rc<Source>, Diagnostic> {
         let used: usize = self.tree.sources.iter().map(|source| source.text.len()).sum();
         let (text, not_utf8) = files::read(file, metadata, files::MAX_BYTES.saturating_sub(used), origin)?;
+        Ok(self.parse(file, text, (metadata.dev(), metadata.ino()), not_utf8))
+    }
+
+    fn parse(&mut self, file: &str, text: String, identity: Identity, not_utf8: Option<Diagnostic>) -> Rc<Source> {
         let (mut document, problems) = Document::read(file, &text);
         self.tree.problems.extend(not_utf8.map_or(problems, |cause| vec![cause]));
         let rules = take(&mut document.rules).into_iter().map(Rc::new).collect();
         let specs = take(&mut document.specs).into_iter().map(Rc::new).collect();
-        let source = Rc::new(Source { text, document, rules, specs, identity: (metadata.dev(), metadata.ino()) });
+        let source = Rc::new(Source { text, document, rules, specs, identity });
         self.tree.sources.push(Rc::clone(&source));
-        Ok(source)
+        source
     }
 
     fn flatten(&mut self, source: &Source) -> Layer {
         let document = &source.document;
         let mut layer = match &document.extends {
             Some(names) => self.extend(names),
-            None if self.setting.implies_default => Layer::preset("default").unwrap_or_default(),
+            None if self.options.implies_default => Layer::preset("default").unwrap_or_default(),
             None => Layer::default(),
         };
         layer.agents.extend(document.agents.iter().filter_map(|agent| self.agent(agent)));
@@ -215,8 +235,8 @@ impl Walk<'_> {
 
     fn root(&self, written: &str) -> String {
         match written.strip_prefix('~') {
-            Some(rest) => path::normalize(&[self.setting.home, rest].concat()),
-            None => path::normalize(&path::join(self.setting.project, written)),
+            Some(rest) => path::normalize(&[self.options.home, rest].concat()),
+            None => path::normalize(&path::join(self.options.project, written)),
         }
     }
 

@@ -5,3 +5,8 @@ pub mod glob;
 pub mod redact;
 pub mod settings;
 pub mod url;
+
+/// `1 test` or `2 tests`.
+pub fn count<N: std::fmt::Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == N::from(1) { "" } else { "s" })
+}

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use callvet::cli::refusal;
+use callvet::hook::refusal;
 use callvet::host::{Event, Host, MAX_PAYLOAD_BYTES};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -232,7 +232,7 @@ fn a_panic_refuses() {
     const ROLE: &str = "CALLVET_TEST_PANICS_ON";
     if let Ok(event) = std::env::var(ROLE) {
         refusal::on_panic();
-        refusal::answer(Host::Claude, if event == PROMPT { Event::Prompt } else { Event::ToolCall });
+        refusal::set_event(Host::Claude, if event == PROMPT { Event::Prompt } else { Event::ToolCall });
         panic!("out of tea");
     }
     let panic_on = |event| {

@@ -1,6 +1,6 @@
 //! `callvet import`: its page, and that no rule changes direction on the way.
 
-use callvet::host::native::{NativeRule, Root, Target};
+use callvet::host::claude::permissions::{NativeRule, Root, Target};
 use callvet::model::Verdict;
 use callvet::state::example_dirs;
 use insta::assert_snapshot;

@@ -3,9 +3,9 @@
 mod json;
 mod layout;
 mod outline;
-mod page;
 mod samples;
 mod table;
+mod text;
 mod underline;
 
 use std::collections::HashMap;
@@ -15,16 +15,16 @@ use std::{fs, slice};
 use clap::Args;
 use serde_json::Value;
 
-use super::environment::{current_folder, machine};
-use super::judge::{Judge, project_for};
 use super::outcome::{Context, Error, Outcome, Status};
 use super::print;
+use crate::Guard;
 use crate::format::MODES;
-use crate::host::claude_sources::Source;
-use crate::host::native::Permissions;
+use crate::host::claude::permissions::Permissions;
+use crate::host::claude::sources::Source;
 use crate::host::{self, Host, Request};
 use crate::model::path::{join, normalize};
 use crate::state::RealDisk;
+use crate::state::environment::{current_folder, machine, project_for};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -63,7 +63,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let (machine, here) = (machine()?, current_folder()?);
     let layout = layout::Layout { home: &machine.home, columns: print::columns() };
-    let mut judges = HashMap::new();
+    let mut guards = HashMap::new();
     host::unix_path(arguments.cwd.as_deref()).map_err(Error::new)?;
     arguments.check_mode()?;
     let cwd = arguments.cwd.as_ref().map(|cwd| normalize(&join(&here, cwd)));
@@ -74,20 +74,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
             call.mode = arguments.mode.clone().or(call.mode.take());
             call.agents.extend(arguments.agent.clone());
         }
-        let (judge, permissions) = judges.entry(project_for(&request)?).or_insert_with_key(|project| {
-            let judge = Judge::new(&machine, project, arguments.policy.as_deref());
-            let permissions = Permissions::new(&Source::all(&judge.dirs, &RealDisk), &judge.dirs);
-            (judge, permissions)
+        let (guard, permissions) = guards.entry(project_for(&request)?).or_insert_with_key(|project| {
+            let guard = Guard::load(&machine, project, arguments.policy.as_deref());
+            let permissions = Permissions::new(&Source::all(&guard.dirs, &RealDisk), &guard.dirs);
+            (guard, permissions)
         });
-        let evaluation = judge.strictest(&mut request);
-        let fate = (request.host == Host::Claude).then(|| permissions.fate(&request.call, &evaluation));
+        let evaluation = guard.evaluate_request(&mut request);
+        let prediction = (request.host == Host::Claude).then(|| permissions.predict(&request.call, &evaluation));
         if arguments.json {
-            print::json(&json::report(&request.call, &evaluation, fate.as_ref()))?;
+            print::json(&json::report(&request.call, &evaluation, prediction.as_ref()))?;
         } else {
             if index > 0 {
-                print::line(page::divider(&layout))?;
+                print::line(text::divider(&layout))?;
             }
-            print::line(page::render(&request, &evaluation, fate.as_ref(), &layout))?;
+            print::line(text::render(&request, &evaluation, prediction.as_ref(), &layout))?;
         }
     }
     // `--explain rm notes.txt` would otherwise seem to say that this delete is allowed.

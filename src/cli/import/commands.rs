@@ -5,7 +5,7 @@
 
 use super::table::{Table, wildcard_regex};
 use super::translate::Translation;
-use crate::host::native::{CommandPattern, FILE_COMMANDS};
+use crate::host::claude::permissions::{CommandPattern, FILE_COMMANDS};
 use crate::model::{Span, Verdict, path};
 use crate::programs::{self, Arg, Catalog};
 use crate::shell;

@@ -11,14 +11,14 @@ use std::path::Path;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::environment::{current_folder, machine};
 use super::outcome::{Error, Outcome, Status};
 use super::print;
-use crate::host::claude_settings::{Scope, config_folder};
-use crate::host::claude_sources::Source;
-use crate::host::native::{self, NativeRule};
+use crate::host::claude::permissions::{self, NativeRule};
+use crate::host::claude::settings::{Scope, config_folder};
+use crate::host::claude::sources::Source;
 use crate::model::BaseDirs;
 use crate::model::path::{base_name, join, normalize, parent};
+use crate::state::environment::{current_folder, machine};
 use crate::state::{RealDisk, find_project};
 use translate::{Surroundings, Translation};
 
@@ -48,7 +48,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let here = current_folder()?;
     let dirs = machine()?.dirs(&find_project(&here));
     let sources = sources(&arguments.files, &here, &dirs)?;
-    let mut rules: Vec<_> = sources.iter().flat_map(native::rules).collect();
+    let mut rules: Vec<_> = sources.iter().flat_map(permissions::rules).collect();
     let mut seen = HashSet::new();
     rules.retain(|rule| seen.insert((rule.verdict, rule.text.clone(), rule.file.clone())));
 
@@ -104,7 +104,7 @@ fn sources(files: &[String], here: &str, dirs: &BaseDirs) -> Result<Vec<Source>,
             let keys = ["`permissions`", "`permissions.allow`", "`permissions.ask`", "`permissions.deny`"];
             source.settings.is_none() || keys.iter().any(|key| flaw.starts_with(key))
         };
-        if let Some(flaw) = source.flaws.iter().find(hides_rules) {
+        if let Some(flaw) = source.errors.iter().find(hides_rules) {
             return Err(Error::new(format_args!("cannot import {}: {flaw}", source.file)));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::Imported;
 use super::table::Table;
-use crate::host::claude_sources::Source;
+use crate::host::claude::sources::Source;
 use crate::model::{BaseDirs, path};
 use crate::text::escape::visible;
 

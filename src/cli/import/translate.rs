@@ -2,7 +2,7 @@
 
 use super::commands;
 use super::table::{Table, wildcard_regex};
-use crate::host::native::{NEED_READ, NativeRule, PathPattern, Root, Target};
+use crate::host::claude::permissions::{NEED_READ, NativeRule, PathPattern, Root, Target};
 use crate::model::{Access, Verdict, path};
 use crate::text::glob;
 

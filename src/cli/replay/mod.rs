@@ -1,8 +1,8 @@
 //! `callvet replay`: what the policy would have made of past sessions.
 
-mod page;
 pub mod source;
 mod tally;
+mod text;
 
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ use clap::Args;
 use super::outcome::{Outcome, Status};
 use super::print;
 use crate::policy::Engine;
-use crate::state::RememberedDisk;
+use crate::state::CachedDisk;
 use source::Source;
 use tally::Tally;
 
@@ -29,7 +29,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (source, disk) = (Source::new(arguments)?, RememberedDisk::default());
+    let (source, disk) = (Source::new(arguments)?, CachedDisk::default());
     let mut tally = Tally::default();
     let damage = source.each_project(|policy, dirs, records| {
         let engine = Engine::new(policy, dirs);
@@ -40,6 +40,6 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Ok(())
     })?;
     let report = tally.report(source.files.len(), damage.lines);
-    if arguments.json { print::json(&report) } else { print::line(page::render(&report, &damage).join("\n")) }?;
+    if arguments.json { print::json(&report) } else { print::line(text::render(&report, &damage).join("\n")) }?;
     Ok(Status::Fine)
 }

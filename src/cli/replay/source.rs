@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Arguments;
-use crate::cli::environment::{current_folder, machine};
 use crate::cli::outcome::{Context, Error};
 use crate::cli::print::count;
 use crate::host::history::{self, History, Record};
 use crate::model::{BaseDirs, path};
 use crate::policy::Policy;
+use crate::state::environment::{current_folder, machine};
 use crate::state::{self, Machine, find_project};
 
 const PROGRESS: &str = "{wide_bar} {bytes}/{total_bytes}, {eta} left";

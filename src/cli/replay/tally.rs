@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::cli::print::one_line;
 use crate::host::claude::needs_a_person;
 use crate::host::history::{Outcome, Record};
-use crate::model::Verdict;
+use crate::model::{Verdict, tool};
 use crate::policy::{Basis, Evaluation, Policy};
 use crate::text::glob;
 
@@ -87,7 +86,7 @@ impl Tally {
             *calls += 1;
             // Redacting costs more than judging, so a rule that keeps meeting one call stops looking for others.
             if examples.len() < EXAMPLES && *calls < 100 {
-                examples.extend(Some(one_line(&record.call)).filter(|example| !examples.contains(example)));
+                examples.extend(Some(record.call.one_line()).filter(|example| !examples.contains(example)));
             }
         }
         let names = record.call.agents.iter().map(String::as_str);
@@ -118,7 +117,7 @@ impl Agent {
         if let Some(tools) = tables.find_map(|table| table.tools.as_deref()).or(record.given.as_deref()) {
             let given = self.given.get_or_insert_default();
             // The Agent tool is listed as `Task`.
-            for tool in tools.iter().map(|tool| if tool == "Task" { "Agent" } else { tool }) {
+            for tool in tools.iter().map(|tool| if tool == tool::TASK { tool::AGENT } else { tool }) {
                 if given.len() < MAX_NAMES && !given.contains(tool) {
                     given.insert(tool.into());
                 }

@@ -10,7 +10,7 @@ use super::outcome::{Error, Outcome, Status};
 use super::print;
 use super::replay::Arguments;
 use super::replay::source::Source;
-use crate::state::RememberedDisk;
+use crate::state::CachedDisk;
 use trial::Trial;
 
 /// A call that came once says nothing about the next session.
@@ -19,7 +19,7 @@ const FEWEST_CALLS: u64 = 2;
 const CHOICES: usize = 3;
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (source, disk) = (Source::new(arguments)?, RememberedDisk::default());
+    let (source, disk) = (Source::new(arguments)?, CachedDisk::default());
     if let Some(stream) = source.files.iter().find(|file| !file.is_file()) {
         let message = format!("{} is not a regular file", stream.display());
         return Err(Error::with_help(message, "suggest reads its history more than once, so save it first"));

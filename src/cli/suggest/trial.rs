@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::FEWEST_CALLS;
 use crate::cli::outcome::Error;
-use crate::cli::print::one_line;
 use crate::cli::replay::source::{Damage, Source};
 use crate::format::Rule;
 use crate::host::history::{Outcome, Record};
@@ -84,7 +83,7 @@ impl Tried {
         self.calls += 1;
         self.prompts += u64::from(record.prompts());
         if self.examples.len() < EXAMPLES {
-            self.examples.extend(Some(one_line(&record.call)).filter(|example| !self.examples.contains(example)));
+            self.examples.extend(Some(record.call.one_line()).filter(|example| !self.examples.contains(example)));
         }
         if let ActionKind::Run(run) = &matched.action.kind {
             let command = run.words.iter().map(Text::known).collect::<Option<Vec<_>>>().map(shell_words::join);

@@ -19,7 +19,7 @@ pub use files::{files, transcript_folder};
 pub use lines::Lines;
 use session::Session;
 
-use crate::model::{Call, Verdict};
+use crate::model::{Call, Verdict, tool};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -60,12 +60,16 @@ impl Record {
             Outcome::Approved | Outcome::Rejected => true,
             Outcome::Unprompted | Outcome::Refused => false,
             Outcome::Unknown | Outcome::Deferred | Outcome::Logged(_) => {
-                let edits = matches!(self.call.tool.as_str(), "Write" | "Edit" | "MultiEdit" | "NotebookEdit");
-                let acts = matches!(self.call.tool.as_str(), "Bash" | "Monitor" | "WebFetch" | "WebSearch");
+                let edits = matches!(
+                    self.call.tool.as_str(),
+                    tool::WRITE | tool::EDIT | tool::MULTI_EDIT | tool::NOTEBOOK_EDIT
+                );
+                let acts =
+                    matches!(self.call.tool.as_str(), tool::BASH | tool::MONITOR | tool::WEB_FETCH | tool::WEB_SEARCH);
                 match self.call.mode.as_deref() {
                     Some("bypassPermissions" | "dontAsk" | "auto" | "plan") => false,
                     Some("acceptEdits") if edits => false,
-                    _ => edits || acts || self.call.tool.starts_with("mcp__"),
+                    _ => edits || acts || self.call.tool.starts_with(tool::MCP_PREFIX),
                 }
             }
         }

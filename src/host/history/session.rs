@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::rows::{Block, BlockKind, Decision, Heading, Row};
 use super::{Entry, Outcome, Record};
-use crate::model::Call;
+use crate::model::{Call, tool};
 
 /// Past either limit, the oldest call goes on without its outcome.
 const MAX_WAITING: usize = 128;
@@ -97,7 +97,7 @@ impl Session {
         let named = row.subagent.as_deref().or(own).or(row.attribution_agent.as_deref());
         let agent = named.or((nested || row.is_sidechain).then_some(UNNAMED_AGENT));
         let call = Call {
-            tool: if block.name == "Task" { "Agent".into() } else { block.name },
+            tool: if block.name == tool::TASK { tool::AGENT.into() } else { block.name },
             input: block.input,
             cwd: self.cwd.clone(),
             mode: self.mode.clone(),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::Call;
+use crate::model::{Call, tool};
 use crate::text::redact;
 
 /// Fields that hold a file's text or other prose, in any tool.
@@ -45,7 +45,7 @@ impl Kept {
         let mut kept = Self::default();
         let mut input = kept.without_contents(&call.input);
         if let Some(Value::String(command)) = input.get_mut("command") {
-            let outline = if call.tool == "apply_patch" { patch_outline(command) } else { without_files(command) };
+            let outline = if call.tool == tool::APPLY_PATCH { patch_outline(command) } else { without_files(command) };
             kept.cut |= outline != *command;
             *command = outline;
         }

@@ -1,0 +1,43 @@
+//! `callvet doctor`: whether the hook is really in force in Claude Code, and the remedy where it is not.
+
+use clap::Args;
+
+use super::outcome::{self, Error, Outcome, Status};
+use super::print::{self, ERROR, HELP, paint, verdict_style};
+use crate::hook::doctor::{self, Finding, Report};
+use crate::model::Verdict;
+use crate::state::environment::current_folder;
+use crate::state::find_project;
+use crate::text::escape::visible;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Judge only the repository's shared settings and policy, whatever the machine, as a CI job should
+    #[arg(long)]
+    project: bool,
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let project = find_project(&current_folder()?);
+    let report = if arguments.project { doctor::repository(&project) } else { doctor::this_machine(&project)? };
+    let printed = if arguments.json { print::json(&report) } else { show(&report) };
+    outcome::gate(printed, if report.findings.is_empty() { Status::Fine } else { Status::Findings })
+}
+
+fn show(report: &Report) -> Result<(), Error> {
+    for text in &report.passed {
+        print::line(format_args!("{:8}{}", paint(verdict_style(Verdict::Allow), "ok"), visible(text)))?;
+    }
+    for Finding { file, message, remedy, .. } in &report.findings {
+        let place = file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
+        print::line(format_args!("{:8}{}{}", paint(ERROR, "problem"), visible(&place), visible(message)))?;
+        print::line(format_args!("{:8}{} {}", "", paint(HELP, "remedy:"), visible(remedy)))?;
+    }
+    print::line(match report.findings.len() {
+        0 => "\nNo problem found.".into(),
+        some => format!("\n{} found.", print::count(some, "problem")),
+    })
+}

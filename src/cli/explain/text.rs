@@ -1,0 +1,112 @@
+//! An evaluation as a page for people: the call, a table of what it does, and the verdict.
+
+use anstyle::Style;
+
+use super::layout::{Layout, PIPE_COLUMNS, VERDICT_COLUMNS, abridge, hang};
+use super::outline::Outline;
+use super::{table, underline};
+use crate::cli::print::{FAINT, paint, verdict_style};
+use crate::host::claude::needs_a_person;
+use crate::host::claude::permissions::Prediction;
+use crate::host::{Event, Host, Request};
+use crate::model::{Call, Verdict};
+use crate::policy::{Evaluation, Finding};
+use crate::text::escape::visible;
+
+/// A tool's input may hold a whole file.
+const LONGEST_INPUT: usize = 300;
+const INDENT: &str = "  ";
+
+pub fn render(
+    request: &Request,
+    evaluation: &Evaluation,
+    prediction: Option<&Prediction<'_>>,
+    layout: &Layout<'_>,
+) -> String {
+    let call = &request.call;
+    let outline = Outline::new(evaluation, call.command().is_some());
+    let sections = [
+        heading(call, &outline, layout),
+        table::draw(&outline, layout),
+        conclusion(request, evaluation, layout),
+        prediction
+            .map(|prediction| layout.wrap(&layout.tidy(&prediction.to_string()), Style::new(), 0))
+            .unwrap_or_default(),
+    ];
+    let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
+    sections.collect::<Vec<_>>().join("\n\n")
+}
+
+/// What stands between two calls.
+pub fn divider(layout: &Layout<'_>) -> String {
+    format!("\n{}\n", paint(FAINT, "╌".repeat(layout.room(0).min(PIPE_COLUMNS))))
+}
+
+fn heading(call: &Call, outline: &Outline<'_>, layout: &Layout<'_>) -> Vec<String> {
+    let mut setting = call.tool.clone();
+    setting.extend(call.cwd.iter().map(|cwd| format!(" in {cwd}")));
+    setting.extend(call.mode.iter().filter(|mode| *mode != "default").map(|mode| format!(", mode {mode}")));
+    setting.extend(call.agents.iter().map(|agent| format!(", agent {agent}")));
+    let body = match call.command() {
+        // One column is kept for pointing just past the end of a line.
+        Some(command) => underline::draw(command, &outline.underlines, layout.room(INDENT.len() + 1)),
+        None => layout.wrap(&abridge(&visible(&call.input.to_string()), LONGEST_INPUT), Style::new(), INDENT.len()),
+    };
+    let setting = paint(FAINT, layout.tidy(&setting)).to_string();
+    std::iter::once(setting).chain(body.iter().map(|line| [INDENT, line].concat().trim_end().into())).collect()
+}
+
+fn conclusion(request: &Request, evaluation: &Evaluation, layout: &Layout<'_>) -> Vec<String> {
+    let mut body = layout.wrap(&layout.tidy(&summary(evaluation)), Style::new(), VERDICT_COLUMNS);
+    let origin = evaluation
+        .deciding()
+        .and_then(Finding::rule)
+        .map(|rule| format!("The rule is {}at {}", if rule.preset { "built in, " } else { "" }, rule.origin));
+    for remark in origin.into_iter().chain(host_note(request, evaluation.verdict)) {
+        body.extend(layout.wrap(&layout.tidy(&remark), FAINT, VERDICT_COLUMNS));
+    }
+    let verdict = paint(verdict_style(evaluation.verdict), evaluation.verdict);
+    hang(format_args!("{verdict:VERDICT_COLUMNS$}"), VERDICT_COLUMNS, &body)
+}
+
+/// The reason that the host would be given, without the name that tells it from other hooks' reasons.
+fn summary(evaluation: &Evaluation) -> String {
+    if evaluation.verdict == Verdict::Pass {
+        let hint = " The project's policy would allow it after `callvet trust`.";
+        return [
+            "No rule stops this call, but not all of it is allowed.",
+            if evaluation.trust_would_help { hint } else { "" },
+        ]
+        .concat();
+    }
+    let reason = evaluation.reason();
+    match reason.strip_prefix("callvet: ").and_then(|sentence| sentence.split_at_checked(1)) {
+        Some((first, rest)) => first.to_ascii_uppercase() + rest,
+        None => reason,
+    }
+}
+
+/// What becomes of a verdict in the host, where its name does not say.
+fn host_note(request: &Request, verdict: Verdict) -> Option<String> {
+    if request.host == Host::Claude {
+        return claude_note(&request.call, verdict).map(Into::into);
+    }
+    let name = request.host.title();
+    match request.host.supported_verdict(Event::ToolCall, verdict) {
+        Verdict::Pass => Some(format!("The hook stays silent, and {name}'s own rules decide.")),
+        sent if sent == verdict => None,
+        Verdict::Deny => Some(format!("A hook cannot ask in {name}, so it refuses the call.")),
+        sent => Some(format!("In {name} this becomes {sent}.")),
+    }
+}
+
+fn claude_note(call: &Call, verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Allow if needs_a_person(call) => {
+            Some("The hook stays silent, as plans and questions are for a person.")
+        }
+        Verdict::Pass => Some("The hook stays silent, and Claude Code's own rules decide."),
+        Verdict::Defer => Some("A headless run is parked, and its subagent is refused with a request id."),
+        Verdict::Allow | Verdict::Ask | Verdict::Deny => None,
+    }
+}

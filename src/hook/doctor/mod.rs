@@ -1,0 +1,70 @@
+//! Whether the hook is really in force in Claude Code, and the remedy where it is not.
+
+mod policies;
+mod probe;
+mod registration;
+mod shadows;
+
+use serde::Serialize;
+
+use crate::host::claude::settings::Scope;
+use crate::host::claude::sources::Source;
+use crate::model::Error;
+use crate::model::path::join;
+use crate::state::RealDisk;
+use crate::state::environment::{binary, machine};
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    /// What was seen to be in order.
+    pub passed: Vec<String>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct Finding {
+    kind: &'static str,
+    pub file: Option<String>,
+    pub message: String,
+    pub remedy: String,
+}
+
+impl Report {
+    fn pass(&mut self, text: String) {
+        if !self.passed.contains(&text) {
+            self.passed.push(text);
+        }
+    }
+
+    fn find(&mut self, kind: &'static str, file: Option<&str>, message: impl Into<String>, remedy: impl Into<String>) {
+        let finding = Finding { kind, file: file.map(Into::into), message: message.into(), remedy: remedy.into() };
+        if !self.findings.contains(&finding) {
+            self.findings.push(finding);
+        }
+    }
+}
+
+pub fn this_machine(project: &str) -> Result<Report, Error> {
+    let (machine, binary) = (machine()?, binary()?);
+    let dirs = machine.dirs(project);
+    let sources = Source::all(&dirs, &RealDisk);
+    let mut report = Report::default();
+    let hooks = registration::check(&sources, &binary, Scope::User, &mut report);
+    for hook in &hooks {
+        probe::check(hook, &binary, &dirs, &mut report)?;
+    }
+    policies::on_machine(&hooks, &sources, &machine, &dirs, &mut report);
+    Ok(report)
+}
+
+pub fn repository(project: &str) -> Report {
+    let sources = Vec::from_iter(Source::read(Scope::Project, &join(project, ".claude/settings.json"), &RealDisk));
+    let mut report = Report::default();
+    let hooks = registration::check(&sources, "callvet", Scope::Project, &mut report);
+    for hook in hooks.iter().filter(|hook| hook.program.contains('/')) {
+        let message = format!("the hook is {}, which need not be callvet on every machine", hook.program);
+        report.find("foreign-binary", Some(&hook.file), message, registration::install(hook.scope));
+    }
+    policies::in_repository(&hooks, &sources, project, &mut report);
+    report
+}

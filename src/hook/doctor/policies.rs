@@ -1,0 +1,76 @@
+//! Whether the policies that the registered hooks follow load, and count in full.
+
+use super::registration::Registered;
+use super::{Report, shadows};
+use crate::Guard;
+use crate::host::claude::permissions::Permissions;
+use crate::host::claude::sources::Source;
+use crate::model::path::{beneath, join, normalize};
+use crate::model::{BaseDirs, Disk, NoDisk};
+use crate::policy::Policy;
+use crate::state::{self, Machine, PROJECT_POLICY, RealDisk};
+
+pub fn on_machine(hooks: &[Registered], sources: &[Source], machine: &Machine, dirs: &BaseDirs, report: &mut Report) {
+    let permissions = Permissions::new(sources, dirs);
+    for file in named(hooks, &dirs.home, &dirs.project) {
+        let guard = Guard::load(machine, &dirs.project, file.as_deref());
+        let policy = &guard.policy;
+        loads(policy, report);
+        if policy.untrusted.is_some() && policy.problems.is_empty() {
+            let message = "this policy is not trusted as it now stands, so it can only make verdicts stricter";
+            let file = join(&dirs.project, PROJECT_POLICY);
+            report.find("untrusted-policy", Some(&file), message, "review it, then run `callvet trust`");
+        }
+        shadows::check(&guard, &permissions, &RealDisk, report);
+    }
+}
+
+/// As on a machine that trusts the project's policy and has no other.
+pub fn in_repository(hooks: &[Registered], sources: &[Source], project: &str, report: &mut Report) {
+    let dirs = state::example_dirs();
+    let own = Some(join(project, PROJECT_POLICY)).filter(|file| RealDisk.kind(file).is_some());
+    for file in named(hooks, &dirs.home, project).into_iter().filter_map(|file| file.or(own.clone())) {
+        if beneath(&normalize(&file), project).is_none() {
+            let message = "the hook's `--policy` is outside the repository, so each machine may have another";
+            let settings = sources.first().map(|source| source.file.as_str());
+            report.find(
+                "outside-policy",
+                settings,
+                message,
+                "move it in, and start its path with `${CLAUDE_PROJECT_DIR}/`",
+            );
+            continue;
+        }
+        let (trusted, _, problems) = state::load_file(&file);
+        let guard = Guard::new(Policy { trusted, problems, ..Policy::default() }, dirs.clone());
+        loads(&guard.policy, report);
+        shadows::check(&guard, &Permissions::new(sources, &dirs), &NoDisk, report);
+    }
+}
+
+/// Each hook's `--policy`. `None` stands for the usual layers.
+fn named(hooks: &[Registered], home: &str, project: &str) -> Vec<Option<String>> {
+    let file = |hook: &Registered| hook.flags.policy.as_ref().map(|file| hook.expand(file, home, project));
+    let mut files: Vec<_> = hooks.iter().map(file).chain(hooks.is_empty().then_some(None)).collect();
+    files.sort();
+    files.dedup();
+    files
+}
+
+fn loads(policy: &Policy, report: &mut Report) {
+    for problem in &policy.problems {
+        let message = format!("the policy does not load, so every call asks: {}", problem.message);
+        let remedy = problem.help.as_deref().unwrap_or("`callvet check` shows the place");
+        report.find("broken-policy", Some(&problem.origin.to_string()), message, remedy);
+    }
+    if policy.problems.is_empty() {
+        let mut files = Vec::new();
+        for file in policy.managed.iter().chain(policy.layers()).flat_map(|layer| &layer.files) {
+            files.extend(Some(file.as_str()).filter(|file| !files.contains(file)));
+        }
+        report.pass(match files.is_empty() {
+            true => "There is no policy file, so the default preset applies".into(),
+            false => format!("The policy loads: {}", files.join(", ")),
+        });
+    }
+}

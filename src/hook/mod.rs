@@ -1,0 +1,136 @@
+//! The hook: one payload in, one reply or silence out.
+//!
+//! [`Guard`] gives the policy's verdict. This module adds all that depends on the session: the restrictions that
+//! subagents inherit, approvals, the log and notifications. [`handle`] lists the steps.
+
+pub mod approval;
+pub mod brief;
+pub mod doctor;
+mod flags;
+mod notify;
+pub mod refusal;
+mod response;
+pub mod stdin;
+pub mod subagents;
+
+use std::process::ExitCode;
+use std::{env, io};
+
+use approval::ApprovalFlow;
+pub use flags::HookFlags;
+use notify::Notice;
+use response::Response;
+
+use crate::Guard;
+use crate::host::claude::{self, Session};
+use crate::host::{Event, Host, Message, Request};
+use crate::model::{Context, Error, Verdict, path};
+use crate::state::{Machine, environment, log, sessions};
+
+/// What every step needs to know.
+struct Hook {
+    machine: Machine,
+    guard: Guard,
+    session: Session,
+    /// The hook's `--policy`.
+    policy_file: Option<String>,
+}
+
+/// Answers the payload on stdin. Any failure refuses the call.
+pub fn run(flags: &HookFlags) -> ExitCode {
+    refusal::on_panic();
+    handle(flags).map_or_else(|cause| refusal::refuse(cause).into(), |()| ExitCode::SUCCESS)
+}
+
+fn handle(flags: &HookFlags) -> Result<(), Error> {
+    let Some(mut request) = receive(flags)? else { return Ok(()) };
+    let hook = Hook::load(flags, &request)?;
+    let response = hook.decide(&mut request)?;
+    // What a later verdict depends on is stored before the reply, so that a failure can still refuse the call.
+    hook.update_session(&request, &response)?;
+    response.send(&request)?;
+    // Nothing from here on may fail: the host would take that for the hook's answer.
+    hook.log(&request, &response);
+    notify::send(&hook, &request, &response);
+    // The process ends here, which frees a large policy or call faster than dropping it would.
+    std::mem::forget((hook, response, request));
+    Ok(())
+}
+
+/// The request on stdin; `None` for an event that is not handled.
+fn receive(flags: &HookFlags) -> Result<Option<Request>, Error> {
+    let message = Message::read(io::stdin().lock(), flags.host);
+    if let Ok(Some(event)) = message.event() {
+        refusal::set_event(message.host, event);
+    }
+    let Some(mut request) = message.request().map_err(Error::new)? else { return Ok(None) };
+    request.calls_mut().for_each(|call| call.agents.extend(flags.agent.clone()));
+    // Codex's `cwd` is whatever the model chose for this call, but it starts a hook where the session began.
+    if request.host == Host::Codex && request.workspace.is_none() {
+        request.workspace = Some(environment::current_folder()?);
+    }
+    Ok(Some(request))
+}
+
+impl Hook {
+    fn load(flags: &HookFlags, request: &Request) -> Result<Self, Error> {
+        let machine = environment::machine()?;
+        // The hook starts wherever the agent last went, and the agent may have put a policy of its own there.
+        let anchored =
+            |file: &String| claude::project_folder().map_or_else(|| file.clone(), |project| path::join(&project, file));
+        let policy_file = flags.policy.as_ref().map(anchored);
+        let mut guard = Guard::load(&machine, &environment::project_for(request)?, policy_file.as_deref());
+        guard.dirs.searched = Some(sessions::searched(&machine, &request.ids.session));
+        let session = Session {
+            headless: flags.headless,
+            approve_prompts: flags.approve_prompts,
+            variable: |name| env::var_os(name),
+        };
+        Ok(Self { machine, guard, session, policy_file })
+    }
+
+    /// Afterwards the request's call is the one that was judged.
+    fn decide(&self, request: &mut Request) -> Result<Response, Error> {
+        if request.host != Host::Claude {
+            let evaluation = self.guard.evaluate_request(request);
+            return Ok(Response::without_approvals(request, evaluation));
+        }
+        subagents::inherit(&self.machine, &self.guard.policy, &request.ids, &mut request.call.agents)?;
+        let response = ApprovalFlow(self).respond(request);
+        let mut response = response.context(format_args!("cannot keep requests in {}", self.machine.state))?;
+        if request.event == Event::Prompt && response.verdict == Verdict::Pass {
+            response.notice = Some(Notice::Prompt);
+        }
+        Ok(response)
+    }
+
+    fn update_session(&self, request: &Request, response: &Response) -> Result<(), Error> {
+        let Self { machine, guard, .. } = self;
+        if (request.host, request.event) == (Host::Claude, Event::ToolCall) && response.verdict != Verdict::Deny {
+            subagents::record_parent(machine, &guard.policy, request)?;
+        }
+        response.evaluation.findings.iter().flat_map(|finding| &finding.secrets).try_for_each(|file| {
+            sessions::note_search(machine, &request.ids.session, file)
+                .context(format_args!("cannot note in {} that a search may print a line of {file}", machine.state))
+        })
+    }
+
+    fn log(&self, request: &Request, Response { verdict, evaluation, .. }: &Response) {
+        // Silence at a prompt decides nothing, and the call was logged before it.
+        if log::wants(&self.guard.policy, *verdict) && (request.event, *verdict) != (Event::Prompt, Verdict::Pass) {
+            let _ = log::record(&self.machine, &self.guard.dirs.project, &request.call, evaluation, *verdict);
+        }
+    }
+}
+
+/// Denies a prompt for a hook that was registered with bad arguments, and says whether it did.
+/// Every other event is refused by the exit code of a usage error.
+pub fn refuse_bad_arguments(usage_error: &str) -> bool {
+    let received = stdin::payload_if_any(|stdin| {
+        let message = Message::read(stdin, None);
+        (message.host, message.event().ok().flatten())
+    });
+    let Some((host, Some(Event::Prompt))) = received else { return false };
+    refusal::set_event(host, Event::Prompt);
+    refusal::refuse(usage_error.lines().next().unwrap_or_default().trim_start_matches("error: ")) == 0
+}

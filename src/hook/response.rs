@@ -1,0 +1,53 @@
+//! What the hook tells the host.
+
+use serde_json::Value;
+
+use super::notify::Notice;
+use super::refusal;
+use crate::host::Request;
+use crate::host::claude::resume;
+use crate::model::{Context, Error, Verdict};
+use crate::policy::Evaluation;
+
+const CANNOT_ASK: &str = " A hook cannot ask for approval here, so the call is refused: leave it to the user.";
+
+pub struct Response {
+    pub verdict: Verdict,
+    pub evaluation: Evaluation,
+    /// In place of the evaluation's own.
+    pub reason: Option<String>,
+    /// In place of the call's own.
+    pub input: Option<Value>,
+    pub notice: Option<Notice>,
+}
+
+impl Response {
+    pub fn new(verdict: Verdict, evaluation: Evaluation) -> Self {
+        Self { verdict, evaluation, reason: None, input: None, notice: None }
+    }
+
+    pub fn because(verdict: Verdict, evaluation: Evaluation, reason: String) -> Self {
+        Self { reason: Some(reason), ..Self::new(verdict, evaluation) }
+    }
+
+    /// For a host that cannot park a call, and may not be able to ask either.
+    pub fn without_approvals(request: &Request, evaluation: Evaluation) -> Self {
+        let verdict = request.host.supported_verdict(request.event, evaluation.verdict);
+        let reason =
+            (verdict == Verdict::Deny && evaluation.verdict != verdict).then(|| evaluation.reason() + CANNOT_ASK);
+        Self { reason, ..Self::new(verdict, evaluation) }
+    }
+
+    /// Writes the host's reply to stdout, unless the verdict calls for silence.
+    pub fn send(&self, request: &Request) -> Result<(), Error> {
+        if self.verdict.stops() && refusal::is_stdout_closed() {
+            return Err(Error::new("the reply cannot be written: stdout is closed"));
+        }
+        let reason = || self.reason.clone().unwrap_or_else(|| self.evaluation.reason());
+        let reply = match &self.input {
+            Some(input) => Some(serde_json::to_vec(&resume::rewriting_reply(self.verdict, reason(), input))),
+            None => request.host.reply(request.event, self.verdict, reason),
+        };
+        reply.map_or(Ok(()), |reply| refusal::send(reply).context("the reply cannot be written"))
+    }
+}

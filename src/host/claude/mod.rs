@@ -1,0 +1,184 @@
+//! Claude Code. This file has its hook protocol: what its payloads mean, and which replies it honours where.
+
+pub mod permissions;
+pub mod questions;
+pub mod resume;
+mod schema;
+pub mod settings;
+pub mod sources;
+pub mod start;
+
+use std::env;
+use std::ffi::OsString;
+
+use serde::Serialize;
+
+use crate::host::{Event, Ids, Payload, PayloadError, Request};
+use crate::model::{Call, Verdict, tool};
+
+/// The payload's fields that matter here.
+pub const FIELDS: &[&str] = &[
+    "hook_event_name",
+    "tool_name",
+    "tool_input",
+    "cwd",
+    "permission_mode",
+    "agent_id",
+    "agent_type",
+    "session_id",
+    "tool_use_id",
+    "transcript_path",
+];
+
+pub const EVENTS: [Event; 3] = [Event::ToolCall, Event::Prompt, Event::SkillCommand];
+
+pub fn event_name(event: Event) -> &'static str {
+    match event {
+        Event::ToolCall => "PreToolUse",
+        Event::Prompt => "PermissionRequest",
+        Event::SkillCommand => "PreSkillShellCommand",
+    }
+}
+
+/// `None` for an event that is not handled. A payload that names none is a tool call, lest it go unjudged.
+pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
+    Ok(match payload.text("hook_event_name")? {
+        Some(name) => EVENTS.into_iter().find(|event| event_name(*event) == name),
+        None => Some(Event::ToolCall),
+    })
+}
+
+pub fn request(event: Event, mut payload: Payload) -> Result<Request, PayloadError> {
+    let input = payload.take("tool_input");
+    let call = Call {
+        tool: payload.text("tool_name")?.ok_or(PayloadError::Missing("tool_name"))?.into(),
+        input,
+        cwd: payload.text("cwd")?.filter(|cwd| cwd.starts_with('/')).map(Into::into),
+        mode: payload.text("permission_mode")?.map(Into::into),
+        agents: payload.text("agent_type")?.into_iter().map(Into::into).collect(),
+    };
+    let ids = ids(&payload)?;
+    Ok(Request { event, call, in_subagent: ids.subagent.is_some(), ids, ..Request::default() })
+}
+
+/// An id of the wrong type counts as absent, unless it is the sign of a subagent.
+fn ids(payload: &Payload) -> Result<Ids, PayloadError> {
+    let text = |name| payload.text(name).ok().flatten().map(String::from);
+    Ok(Ids {
+        session: text("session_id").unwrap_or_default(),
+        call: text("tool_use_id"),
+        subagent: payload.text("agent_id")?.map(Into::into),
+        transcript: text("transcript_path"),
+    })
+}
+
+/// The agent that the session was started as, by `claude --agent`.
+pub fn main_agent() -> Option<String> {
+    env::var("CLAUDE_CODE_AGENT").ok()
+}
+
+/// The session whose agent started this process, if one did.
+pub fn enclosing_session() -> Option<String> {
+    env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|session| !session.is_empty())
+}
+
+/// Whether a tool can start a subagent. A skill does if it forks.
+pub fn starts_agents(tool: &str) -> bool {
+    matches!(tool, tool::AGENT | tool::TASK | tool::WORKFLOW | tool::SKILL)
+}
+
+/// The folder in which the session began. Unlike the payload's `cwd`, it does not follow `cd`.
+pub fn project_folder() -> Option<String> {
+    env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| folder.starts_with('/'))
+}
+
+/// What the hook knows of the session beyond the payload.
+#[derive(Clone, Copy, Debug)]
+pub struct Session {
+    /// The user vouches that nobody attends it.
+    pub headless: bool,
+    pub approve_prompts: bool,
+    /// Looks up a variable of the hook's environment.
+    pub variable: fn(&str) -> Option<OsString>,
+}
+
+impl Session {
+    /// The verdict to send, given what Claude Code would make of the policy's.
+    pub fn supported_verdict(&self, request: &Request, verdict: Verdict) -> Verdict {
+        match (request.event, verdict) {
+            (_, Verdict::Allow) if needs_a_person(&request.call) => Verdict::Pass,
+            // A prompt that outlives an allow comes from the user's own ask rule, another hook or a protected path.
+            (Event::Prompt, Verdict::Allow) if !self.approve_prompts => Verdict::Pass,
+            (Event::Prompt, Verdict::Allow) if request.call.mode.as_deref() == Some("plan") => Verdict::Pass,
+            (Event::Prompt, Verdict::Ask | Verdict::Defer) => Verdict::Pass,
+            (_, Verdict::Defer) if !self.parks(request) => Verdict::Ask,
+            _ => verdict,
+        }
+    }
+
+    /// Whether `defer` would park the run. A terminal or background session ignores it and runs the call, and a
+    /// subagent ends without a word.
+    pub fn parks(&self, request: &Request) -> bool {
+        request.event == Event::ToolCall && !request.in_subagent && self.is_unattended()
+    }
+
+    /// Whether this is a `claude -p` or Agent SDK run.
+    pub fn is_unattended(&self) -> bool {
+        let sign = |name, holds: fn(&[u8]) -> bool| {
+            (self.variable)(name).map_or(self.headless, |value| holds(value.as_encoded_bytes()))
+        };
+        sign("CLAUDE_CODE_ENTRYPOINT", |value| value.starts_with(b"sdk-"))
+            && sign("CLAUDE_CODE_SESSION_ATTENDED", |value| value == b"0")
+            && (self.variable)("CLAUDE_JOB_DIR").is_none()
+    }
+}
+
+/// Whether the prompt for this call is more than a permission: a plan to agree to, or a question to answer.
+pub fn needs_a_person(call: &Call) -> bool {
+    call.tool == tool::EXIT_PLAN_MODE || (call.tool == tool::ASK_USER_QUESTION && !is_answered(call))
+}
+
+fn is_answered(call: &Call) -> bool {
+    let answer = |question: &serde_json::Value| {
+        call.input.get("answers")?.get(question.get("question")?.as_str()?)?.as_str().filter(|text| !text.is_empty())
+    };
+    let questions = call.input.get("questions").and_then(|questions| questions.as_array());
+    questions.is_some_and(|all| !all.is_empty() && all.iter().all(|question| answer(question).is_some()))
+}
+
+/// Claude Code discards a reply that holds a `null`, so no field here can be one.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reply {
+    hook_specific_output: Output,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Output {
+    Call { hook_event_name: &'static str, permission_decision: Verdict, permission_decision_reason: String },
+    Prompt { hook_event_name: &'static str, decision: Decision },
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "behavior", rename_all = "lowercase")]
+enum Decision {
+    Allow,
+    Deny { message: String },
+}
+
+/// The reply that carries a [settled](Session::settle) verdict. `None` is silence.
+pub fn reply(event: Event, verdict: Verdict, reason: impl FnOnce() -> String) -> Option<Reply> {
+    let hook_event_name = event_name(event);
+    let output = match (event, verdict) {
+        (_, Verdict::Pass) | (Event::Prompt, Verdict::Ask | Verdict::Defer) => return None,
+        (Event::Prompt, Verdict::Allow) => Output::Prompt { hook_event_name, decision: Decision::Allow },
+        (Event::Prompt, Verdict::Deny) => {
+            Output::Prompt { hook_event_name, decision: Decision::Deny { message: reason() } }
+        }
+        (Event::ToolCall | Event::SkillCommand, _) => {
+            Output::Call { hook_event_name, permission_decision: verdict, permission_decision_reason: reason() }
+        }
+    };
+    Some(Reply { hook_specific_output: output })
+}

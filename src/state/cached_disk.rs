@@ -1,0 +1,80 @@
+//! The machine's disk for commands that judge many calls, most of which look at the same few places.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::RealDisk;
+use crate::model::{Disk, FileKind, Listing, Stat, Unreadable};
+
+/// About how much is remembered before all of it is forgotten.
+const MAX_BYTES: usize = 512 << 10;
+/// What one entry costs beside its text.
+const ENTRY_BYTES: usize = 96;
+
+type Memory<T> = RefCell<HashMap<String, (usize, T)>>;
+
+#[derive(Default)]
+pub struct CachedDisk {
+    kinds: Memory<Option<FileKind>>,
+    listings: Memory<Listing>,
+    texts: Memory<Result<String, Unreadable>>,
+    bytes: Cell<usize>,
+}
+
+impl CachedDisk {
+    /// `look` gives the answer and its size. An answer holds only for the `limit` under which it was given.
+    fn recall<T: Clone>(&self, memory: &Memory<T>, path: &str, limit: usize, look: impl FnOnce() -> (T, usize)) -> T {
+        if let Some((_, known)) = memory.borrow().get(path).filter(|(known, _)| *known == limit) {
+            return known.clone();
+        }
+        if self.bytes.get() > MAX_BYTES {
+            self.bytes.set(0);
+            self.kinds.borrow_mut().clear();
+            self.listings.borrow_mut().clear();
+            self.texts.borrow_mut().clear();
+        }
+        let (answer, size) = look();
+        self.bytes.update(|bytes| bytes + size + path.len() + ENTRY_BYTES);
+        memory.borrow_mut().insert(path.into(), (limit, answer.clone()));
+        answer
+    }
+}
+
+impl Disk for CachedDisk {
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        self.recall(&self.kinds, path, 0, || (RealDisk.kind(path), 0))
+    }
+
+    fn link(&self, path: &str) -> Option<String> {
+        RealDisk.link(path)
+    }
+
+    fn bytes(&self, path: &str, limit: usize) -> Result<Vec<u8>, Unreadable> {
+        RealDisk.bytes(path, limit)
+    }
+
+    fn stat(&self, path: &str) -> Option<Stat> {
+        RealDisk.stat(path)
+    }
+
+    fn os_path(&self, path: &str) -> Option<PathBuf> {
+        RealDisk.os_path(path)
+    }
+
+    fn list(&self, path: &str, limit: usize) -> Listing {
+        self.recall(&self.listings, path, limit, || {
+            let listing = RealDisk.list(path, limit);
+            let size = listing.entries.len() * ENTRY_BYTES;
+            (listing, size)
+        })
+    }
+
+    fn read(&self, path: &str, limit: usize) -> Result<String, Unreadable> {
+        self.recall(&self.texts, path, limit, || {
+            let text = RealDisk.read(path, limit);
+            let size = text.as_ref().map_or(0, String::len);
+            (text, size)
+        })
+    }
+}

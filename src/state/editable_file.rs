@@ -1,0 +1,53 @@
+//! A user's settings or policy file that callvet edits: read whole, and replaced whole or not at all.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
+
+use crate::model::{Context, Error};
+
+pub struct EditableFile {
+    pub path: PathBuf,
+    /// Empty if there is no such file yet.
+    pub text: String,
+}
+
+impl EditableFile {
+    pub fn read(path: PathBuf) -> Result<Self, Error> {
+        let text = match fs::read_to_string(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
+            read => read.context(format_args!("cannot read {}", path.display()))?,
+        };
+        Ok(Self { path, text })
+    }
+
+    /// Keeps the file's mode, its owner and any link to it. A new file gets `new_mode`.
+    pub fn replace(&self, text: &str, new_mode: u32) -> io::Result<()> {
+        let target = through_links(&self.path)?;
+        let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(text.as_bytes())?;
+        let old = fs::metadata(&target).ok();
+        if let Some(old) = &old {
+            // Only root may give a file away, and only root's edit would take it from its owner for good.
+            let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+        }
+        draft.as_file().set_permissions(old.map_or(Permissions::from_mode(new_mode), |old| old.permissions()))?;
+        draft.as_file().sync_all()?;
+        draft.persist(target)?;
+        Ok(())
+    }
+}
+
+/// Where a write to `path` would land, even if nothing is there yet.
+fn through_links(path: &Path) -> io::Result<PathBuf> {
+    match (fs::canonicalize(path), fs::read_link(path)) {
+        (Ok(real), _) => Ok(real),
+        // A loop of links is another kind of error, so this ends.
+        (Err(cause), _) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+        (Err(_), Ok(target)) => through_links(&path.with_file_name(target)),
+        (Err(_), Err(_)) => Ok(path.into()),
+    }
+}

@@ -1,0 +1,43 @@
+//! The machine, folder and project in which this process was started.
+
+use std::path::PathBuf;
+use std::{env, io};
+
+use super::{Machine, find_project};
+use crate::host::{Host, Request, claude};
+use crate::model::{Context, Error, path};
+
+pub fn machine() -> Result<Machine, Error> {
+    Machine::from_env().map_err(Error::new)
+}
+
+pub fn current_folder() -> Result<String, Error> {
+    as_text(env::current_dir()).context("cannot use the current folder")
+}
+
+/// The real path of the running binary.
+pub fn binary() -> Result<String, Error> {
+    as_text(env::current_exe().and_then(std::fs::canonicalize)).context("cannot find callvet's own binary")
+}
+
+/// Another host may have been started from Claude Code, so that one's variable says nothing about its project.
+pub fn project_for(request: &Request) -> Result<String, Error> {
+    let start = request.workspace.iter().chain(&request.call.cwd).find(|folder| folder.starts_with('/'));
+    match (request.host, start) {
+        (Host::Claude, _) | (_, None) => session_project(request.call.cwd.as_deref()),
+        (_, Some(folder)) => Ok(find_project(folder)),
+    }
+}
+
+/// The project that Claude Code names, or else the one around `cwd`.
+pub fn session_project(cwd: Option<&str>) -> Result<String, Error> {
+    Ok(match (claude::project_folder(), cwd) {
+        (Some(project), _) => path::normalize(&project),
+        (None, Some(cwd)) => find_project(cwd),
+        (None, None) => find_project(&current_folder()?),
+    })
+}
+
+fn as_text(path: io::Result<PathBuf>) -> io::Result<String> {
+    path?.into_os_string().into_string().map_err(|path| io::Error::other(format!("{} is not UTF-8", path.display())))
+}
