@@ -5,13 +5,12 @@ use callvet::policy;
 use callvet::state::{self, Machine, RealDisk};
 use serde_json::json;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, outcome};
 
 const USER: &str = "~/.config/callvet/policy.toml";
 const PROJECT: &str = ".claude/callvet.toml";
 const MANAGED: &str = "~/managed.toml";
 
-/// The verdict on a call, and the id of the rule that decides it.
 fn decide(scratch: &Scratch, call: Call) -> String {
     let managed = scratch.path(MANAGED).to_str().unwrap().into();
     let machine = Machine { managed, ..Machine::with_home(scratch.home.to_str().unwrap()) };
@@ -20,10 +19,7 @@ fn decide(scratch: &Scratch, call: Call) -> String {
     assert!(!policy.problems.is_empty());
     let call = Call { cwd: Some(project.into()), ..call };
     let evaluation = policy::judge(&call, &policy, &machine.dirs(project), &RealDisk);
-    match evaluation.deciding().and_then(|finding| finding.rule()) {
-        Some(rule) => format!("{} {}", evaluation.verdict, rule.id),
-        None => evaluation.verdict.to_string(),
-    }
+    outcome(&evaluation)
 }
 
 fn bash(command: &str) -> Call {
@@ -59,7 +55,7 @@ fn the_rules_around_an_error_hold_in_every_layer() {
             let verdicts = [bash("one"), bash("two"), bash("ls"), by_agent].map(|call| decide(&scratch, call));
             assert_eq!(
                 verdicts,
-                ["deny before", "deny after", "ask", "deny"],
+                ["deny:before", "deny:after", "ask:broken", "deny:tools"],
                 "{file} {top} {}",
                 middle.escape_ascii()
             );
@@ -85,7 +81,7 @@ fn a_rule_with_an_error_keeps_what_can_be_read_of_it() {
         "[deny]\ncommand = 'ship'",
         "deny = [\n{ command = 'a },\n{ command = 'ship' },\n]",
     ] {
-        assert!(decide(&Scratch::with_policy(rule), bash("ship")).starts_with("deny policy.toml:"), "{rule}");
+        assert!(decide(&Scratch::with_policy(rule), bash("ship")).starts_with("deny:line"), "{rule}");
     }
 }
 
@@ -93,19 +89,19 @@ fn a_rule_with_an_error_keeps_what_can_be_read_of_it() {
 fn nothing_in_a_broken_policy_loosens() {
     let deny = "[[deny]]\nid = 'kept'\ndelete = 'src/**'\n";
     for (text, command, expected) in [
-        (format!("disable = 'kept'\n{deny}"), "rm src/a", "deny kept"),
-        (format!("{deny}[[allow]]\ncommand = 'rm'\noverrides = 'kept'"), "rm src/a", "deny kept"),
-        (format!("{deny}[[ask]]\ncommand = 'rm'\noverrides = 'kept'"), "rm src/a", "deny kept"),
-        (format!("{deny}[[program]]\nname = 'rm'\noperands = 'text...'"), "rm src/a", "deny kept"),
+        (format!("disable = 'kept'\n{deny}"), "rm src/a", "deny:kept"),
+        (format!("{deny}[[allow]]\ncommand = 'rm'\noverrides = 'kept'"), "rm src/a", "deny:kept"),
+        (format!("{deny}[[ask]]\ncommand = 'rm'\noverrides = 'kept'"), "rm src/a", "deny:kept"),
+        (format!("{deny}[[program]]\nname = 'rm'\noperands = 'text...'"), "rm src/a", "deny:kept"),
         (
             "roots = '~/lib'\n[[deny]]\nid = 'kept'\nwrite = '/**'\nexcept = '{project}/**'".into(),
             "touch ~/lib/a",
-            "deny kept",
+            "deny:kept",
         ),
-        ("unmatched = 'deny'\n[[allow]]\ncommand = 'ship'".into(), "ship", "deny"),
-        ("unmatched = 'deny'\n[[ask]]\ncommand = 'ship'".into(), "ship", "deny"),
-        ("extends = 'readonly'".into(), "touch a", "deny"),
-        ("on_ask = 'deny'\n[[ask]]\nid = 'kept'\ncommand = 'ship'".into(), "ship", "deny kept"),
+        ("unmatched = 'deny'\n[[allow]]\ncommand = 'ship'".into(), "ship", "deny:unmatched"),
+        ("unmatched = 'deny'\n[[ask]]\ncommand = 'ship'".into(), "ship", "deny:unmatched"),
+        ("extends = 'readonly'".into(), "touch a", "deny:unmatched"),
+        ("on_ask = 'deny'\n[[ask]]\nid = 'kept'\ncommand = 'ship'".into(), "ship", "deny:kept"),
     ] {
         let scratch = Scratch::with_policy(&format!("colour = 1\n{text}"));
         assert_eq!(decide(&scratch, bash(command)), expected, "{text}");

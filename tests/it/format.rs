@@ -208,7 +208,7 @@ fn the_reference_names_the_matchers_that_each_condition_goes_with() {
 #[test]
 fn a_policy_may_use_unicode_classes() {
     let world = crate::support::World::new("[[deny]]\nid = 'greek'\nregex = '^echo \\p{Greek}+\\p{Lu}$'");
-    world.check("deny echo αβC \n allow echo abC \n allow echo αβc");
+    world.check("deny:greek echo αβC \n allow echo abC \n allow echo αβc");
 }
 
 #[test]

@@ -11,6 +11,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::support::Scratch;
+use crate::support::scratch::outcome_in;
 
 const USER: &str = "~/.config/callvet/policy.toml";
 const PROJECT: &str = ".claude/callvet.toml";
@@ -19,7 +20,7 @@ const DEV: &str = "extends = ['dev']";
 const DEFERRING: &str = "[[defer]]\ncommand = 'make'";
 const HEADLESS: &str = r#"exec "$0" --headless"#;
 /// What `default` answers on any disk.
-const USUAL: &str = "allow ls \n pass make \n ask cat .env \n deny rm -rf ~";
+const USUAL: &str = "allow ls \n pass make \n ask:secrets.dotenv cat .env \n deny:catastrophe.wipe-home rm -rf ~";
 
 /// It only ends a test that hangs.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -77,7 +78,7 @@ impl<'a> Hook<'a> {
         has_namespaces("file permissions").then(|| Self::started(scratch, r#"exec unshare --map-user=1000 "$0""#))
     }
 
-    /// A verdict, or `refuse` for exit code 2.
+    /// An outcome, or `refuse` for exit code 2.
     fn answer(&self, payload: &Value) -> String {
         let mut shell = assert_cmd::Command::new("/bin/sh");
         shell.args(["-c", &self.start, Scratch::BINARY]).current_dir(&self.scratch.project);
@@ -87,7 +88,8 @@ impl<'a> Hook<'a> {
             Some(0) if output.stdout.is_empty() => "pass".into(),
             Some(0) => {
                 let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
-                reply["hookSpecificOutput"]["permissionDecision"].as_str().unwrap().into()
+                let field = |name| reply["hookSpecificOutput"][name].as_str().unwrap();
+                outcome_in(field("permissionDecision"), field("permissionDecisionReason"))
             }
             Some(2) if output.stderr.starts_with(b"callvet refused") => "refuse".into(),
             _ => format!("{output:?}"),
@@ -131,7 +133,7 @@ fn with_traps(traps: &[Trap], dirs: &[&str], policy: &str, table: &str) {
 
 #[test]
 fn a_trap_for_a_policy_asks_about_everything_and_still_denies() {
-    let table = "ask ls \n deny rm -rf ~";
+    let table = "ask:broken ls \n deny:catastrophe.wipe-home rm -rf ~";
     with_traps(&TRAPS, &[USER, PROJECT], "", table);
     with_traps(&TRAPS, &["~/.config/callvet/more.toml"], "extends = ['more.toml']", table);
     with_traps(&[Trap::Loop], &["~/.config", "~/.config/callvet", ".claude"], "", table);
@@ -140,26 +142,41 @@ fn a_trap_for_a_policy_asks_about_everything_and_still_denies() {
 #[test]
 fn a_trap_for_a_script_is_not_allowed_and_hides_nothing_else() {
     let small: Vec<_> = TRAPS.into_iter().filter(|trap| *trap != Trap::Huge).collect();
-    let table = "pass sh run.sh \n pass . ./run.sh \n pass ./run.sh \n deny sh run.sh; rm -rf ~";
+    let table = "pass sh run.sh \n pass . ./run.sh \n pass ./run.sh \n deny:catastrophe.wipe-home sh run.sh; rm -rf ~";
     with_traps(&small, &["run.sh"], "", table);
-    with_traps(&[Trap::Huge], &["run.sh"], DEV, "ask sh run.sh \n ask ./run.sh \n deny sh run.sh; rm -rf ~");
-    with_traps(&[Trap::Fifo, Trap::Huge], &["run.sh"], "", "deny echo 'rm -rf ~' >> run.sh; sh run.sh");
+    with_traps(
+        &[Trap::Huge],
+        &["run.sh"],
+        DEV,
+        "ask:unreadable sh run.sh \n ask:unreadable ./run.sh \n deny:catastrophe.wipe-home sh run.sh; rm -rf ~",
+    );
+    with_traps(
+        &[Trap::Fifo, Trap::Huge],
+        &["run.sh"],
+        "",
+        "deny:catastrophe.wipe-home echo 'rm -rf ~' >> run.sh; sh run.sh",
+    );
 }
 
 #[test]
 fn a_trap_for_package_json_is_not_allowed() {
     let small: Vec<_> = TRAPS.into_iter().filter(|trap| *trap != Trap::Huge).collect();
-    with_traps(&small, &["package.json"], DEV, "pass npm test \n deny npm test; rm -rf ~");
-    with_traps(&[Trap::Huge], &["package.json"], DEV, "ask npm test \n deny npm test; rm -rf ~");
+    with_traps(&small, &["package.json"], DEV, "pass npm test \n deny:catastrophe.wipe-home npm test; rm -rf ~");
+    with_traps(
+        &[Trap::Huge],
+        &["package.json"],
+        DEV,
+        "ask:unreadable npm test \n deny:catastrophe.wipe-home npm test; rm -rf ~",
+    );
 }
 
 #[test]
 fn a_trap_for_a_git_file_lifts_no_rule() {
     let policy = "[[deny]]\ncommand = 'git push'\nbranch = 'main'";
-    let table = "deny git push origin main \n ask git reset --hard \n ask git checkout notes.txt";
+    let table = "deny:line1 git push origin main \n ask:git.reset-hard git reset --hard \n ask:git.discard-changes git checkout notes.txt";
     let files = [".git/config", ".git/packed-refs", ".git/commondir", ".git/worktrees/w/gitdir", "~/.gitconfig"];
-    with_traps(&TRAPS, &files, policy, &format!("{table} \n deny git push"));
-    with_traps(&TRAPS, &[".git", ".git/HEAD"], policy, &format!("{table} \n ask git push"));
+    with_traps(&TRAPS, &files, policy, &format!("{table} \n deny:line1 git push"));
+    with_traps(&TRAPS, &[".git", ".git/HEAD"], policy, &format!("{table} \n ask:line1? git push"));
 }
 
 #[test]
@@ -185,10 +202,10 @@ fn a_trap_among_the_requests_lets_no_deferred_call_through() {
     for (trap, name) in TRAPS.into_iter().flat_map(|trap| dirs.map(|name| (trap, name))) {
         let scratch = Scratch::with_policy(DEFERRING);
         let hook = Hook::started(&scratch, HEADLESS);
-        hook.check("a sound disk", "defer make");
+        hook.check("a sound disk", "defer:line1 make");
         trap.set(&scratch, &format!("{STATE}{name}"));
         let answer = hook.answer(&scratch.bash("make"));
-        assert!(["defer", "refuse"].contains(&answer.as_str()), "{answer} with {trap:?} at {STATE}{name}");
+        assert!(["defer:line1", "refuse"].contains(&answer.as_str()), "{answer} with {trap:?} at {STATE}{name}");
     }
 }
 
@@ -204,7 +221,7 @@ fn a_lock_that_is_never_released_refuses_a_deferred_call() {
 
 #[test]
 fn a_path_through_a_loop_is_not_allowed() {
-    let table = "pass cat ring \n pass cat ring/x \n pass cd ring && cat x \n pass touch ring/x \n ask cat ring/.env";
+    let table = "pass cat ring \n pass cat ring/x \n pass cd ring && cat x \n pass touch ring/x \n ask:secrets.dotenv cat ring/.env";
     with_traps(&[Trap::Loop], &["ring"], DEV, table);
     let scratch = Scratch::new();
     scratch.link("docs/again", "../docs");
@@ -226,7 +243,7 @@ fn a_name_that_is_not_utf8_hides_no_secret() {
         pass cat notes
         pass grep -r x docs
         pass cat docs/*/.e*
-        ask cat docs/$'caf\xe9'/.env
+        ask:secrets.dotenv cat docs/$'caf\xe9'/.env
         pass grep -r x docs/$'caf\xe9'";
     Hook::new(&scratch).check("a Latin-1 folder", table);
 }
@@ -238,7 +255,7 @@ fn a_policy_that_may_not_be_read_asks_about_everything() {
         scratch.write(PROJECT, "");
         let Some(hook) = Hook::unprivileged(&scratch) else { return };
         set_mode(&scratch, place, 0o000);
-        hook.check(place, "ask ls \n deny rm -rf ~");
+        hook.check(place, "ask:broken ls \n deny:catastrophe.wipe-home rm -rf ~");
         set_mode(&scratch, place, 0o700);
     }
 }
@@ -254,8 +271,8 @@ fn a_folder_that_may_not_be_read_hides_no_secret() {
         pass chmod 700 locked && cat locked/notes
         pass chmod 700 locked && cat locked/*
         pass chmod 700 locked && grep -R x .
-        ask cat locked/.env
-        deny sudo touch locked/sub/x";
+        ask:secrets.dotenv cat locked/.env
+        deny:line2 sudo touch locked/sub/x";
     hook.check("a locked folder", table);
     set_mode(&scratch, "locked", 0o700);
 }
@@ -267,7 +284,7 @@ fn a_missing_home_refuses_or_leaves_the_defaults() {
         Hook::started(&scratch, start).check(start, "refuse ls \n refuse rm -rf /");
     }
     Hook::started(&scratch, r#"HOME=/dev/null exec "$0""#)
-        .check("a device for a home", "ask cat .env \n deny rm -rf /");
+        .check("a device for a home", "ask:secrets.dotenv cat .env \n deny:catastrophe.wipe-system rm -rf /");
     Hook::started(&scratch, r#"HOME=$HOME/gone exec "$0""#).check("a home that is gone", USUAL);
 }
 
@@ -278,7 +295,7 @@ fn a_missing_working_folder_changes_no_verdict_or_refuses() {
     hook.check("the hook's own folder gone", USUAL);
     let mut payload = scratch.bash("rm -rf ~");
     payload["cwd"] = scratch.path("gone/too").to_str().into();
-    assert_eq!(hook.answer(&payload), "deny");
+    assert_eq!(hook.answer(&payload), "deny:catastrophe.wipe-home");
     payload.as_object_mut().unwrap().remove("cwd");
     assert_eq!(hook.answer(&payload), "refuse");
 }

@@ -65,12 +65,12 @@ fn an_allow_reaches_no_further_than_it_did() {
 fn a_deny_reaches_as_far_as_it_did_and_spares_other_files() {
     world(&json!({ "deny": ["Edit(*.pem)", "Read(secret)", "Bash(STAGE=*)", "Bash(git push --force:*)"] })).check(
         r#"
-        deny touch src/a.pem
-        deny Read {"file_path": "src/secret/a"}
-        deny Write {"file_path": "secret"}
-        deny A=1 STAGE=live make
-        deny git push origin -f
-        deny git push --force --force=false
+        deny:Edit(*.pem) touch src/a.pem
+        deny:Read(secret) Read {"file_path": "src/secret/a"}
+        deny:Read(secret)_2 Write {"file_path": "secret"}
+        deny:Bash(STAGE=*) A=1 STAGE=live make
+        deny:Bash(git_push_--force:*) git push origin -f
+        deny:Bash(git_push_--force:*)_2 git push --force --force=false
         pass rm -r src
         pass mv src lib
         pass grep -r x src

@@ -1,16 +1,18 @@
 //! Past a limit the answer is a refusal, and never a crash. What that costs is shown by benches/limits.py.
 
 use callvet::analysis::limits;
-use callvet::model::{ActionKind, UnknownKind, Verdict};
+use callvet::model::{ActionKind, UnknownKind};
 
-use crate::support::World;
+use crate::support::{World, outcome};
 
-/// The verdict, and whether a limit was passed. A test's thread has a quarter of the hook's stack.
-fn answer(command: &str) -> (Verdict, bool) {
+const WIPE: &str = "deny:catastrophe.wipe-home";
+
+/// The outcome, and whether a limit was passed. A test's thread has a quarter of the hook's stack.
+fn answer(command: &str) -> (String, bool) {
     let evaluation = World::new("").bash(command);
     let limited =
         evaluation.findings.iter().any(|found| matches!(found.action.kind, ActionKind::Unknown(UnknownKind::Limit, _)));
-    (evaluation.verdict, limited)
+    (outcome(&evaluation), limited)
 }
 
 fn nest(open: &str, close: &str, depth: usize) -> String {
@@ -27,7 +29,7 @@ fn depth_is_refused_within_a_small_stack() {
     for command in [
         nest("( ", " )", 10_000),
         nest("echo \"$(", ")\"", 10_000),
-        nest("${a[", "]}", 10_000),
+        format!("echo {}", nest("${a[", "]}", 10_000)),
         nest("eval ", "", 200),
         nest("env ", "", 200),
         nest("xargs ", "", 200),
@@ -35,7 +37,7 @@ fn depth_is_refused_within_a_small_stack() {
         functions(&format!("echo {}$(", "${x:-".repeat(55)), &format!("){}", "}".repeat(55)), 60),
         (0..200).map(|index| format!("v{index}=v{}; ", index + 1)).collect::<String>() + "((v0))",
     ] {
-        assert_eq!(answer(&command), (Verdict::Ask, true), "{}", &command[..60]);
+        assert_eq!(answer(&command), ("ask:unreadable".into(), true), "{}", &command[..60]);
     }
 }
 
@@ -48,18 +50,18 @@ fn growth_is_refused_and_hides_no_deny() {
         format!("a=(1 2); {}ls", "a=(\"${a[@]}\" \"${a[@]}\"); ".repeat(30)),
         format!("# {}", "x".repeat(limits::COMMAND_BYTES)),
     ] {
-        assert_eq!(answer(&padding), (Verdict::Ask, true), "{}", &padding[..20]);
+        assert_eq!(answer(&padding), ("ask:unreadable".into(), true), "{}", &padding[..20]);
         let before_or_after = if padding.starts_with('#') { ["rm -rf ~", &padding] } else { [&padding, "rm -rf ~"] };
-        assert_eq!(answer(&before_or_after.join("\n")).0, Verdict::Deny, "{}", &padding[..20]);
+        assert_eq!(answer(&before_or_after.join("\n")).0, WIPE, "{}", &padding[..20]);
     }
 }
 
 #[test]
 fn long_calls_are_judged_in_full() {
     let heredoc = format!("cat <<END\n{}$(rm -rf ~)\nEND", "a line of text\n".repeat(70_000));
-    assert_eq!(answer(&heredoc), (Verdict::Deny, false));
-    assert_eq!(answer(&("true && ".repeat(9_999) + "true")), (Verdict::Allow, false));
-    assert_eq!(answer(&(" ".repeat(200_000) + "rm -rf ~")), (Verdict::Deny, false));
+    assert_eq!(answer(&heredoc), (WIPE.into(), false));
+    assert_eq!(answer(&("true && ".repeat(9_999) + "true")), ("allow".into(), false));
+    assert_eq!(answer(&(" ".repeat(200_000) + "rm -rf ~")), (WIPE.into(), false));
 }
 
 /// Eight states through functions that each call the next twice, in a loop.
@@ -69,14 +71,14 @@ fn costly_script() -> String {
     format!("{flags}f12() {{ echo \"$a$b$c\"; }}\n{}f0\n", (0..12).map(step).collect::<String>())
 }
 
-fn script_verdict(script: &str) -> Verdict {
-    World::new("").file("job.sh", script).bash("bash job.sh").verdict
+fn script_outcome(script: &str) -> String {
+    outcome(&World::new("").file("job.sh", script).bash("bash job.sh"))
 }
 
 #[test]
 fn a_costly_script_is_finished_coarsely() {
     let costly = costly_script();
-    assert_eq!(script_verdict(&costly), Verdict::Pass);
+    assert_eq!(script_outcome(&costly), "pass");
     for wipe in [
         "rm -rf ~",
         "d=~; rm -rf \"$d\"",
@@ -85,7 +87,7 @@ fn a_costly_script_is_finished_coarsely() {
         "for d in out ~; do rm -rf \"$d\"; done",
         "if ls; then sh -c ls; sh -c 'rm -rf ~'; fi",
     ] {
-        assert_eq!(script_verdict(&format!("{costly}{wipe}\n{costly}")), Verdict::Deny, "{wipe}");
+        assert_eq!(script_outcome(&format!("{costly}{wipe}\n{costly}")), WIPE, "{wipe}");
     }
 }
 
@@ -93,6 +95,6 @@ fn a_costly_script_is_finished_coarsely() {
 fn padding_on_both_sides_hides_no_deny() {
     let padding = |name: &str| (0..15_000).map(|index| format!("cat {name}{index}\n")).collect::<String>();
     let text = format!("main() {{\n{}rm -rf ~\n{}}}\nmain", padding("a"), padding("b"));
-    assert_eq!(answer(&text), (Verdict::Deny, true));
-    assert_eq!(script_verdict(&text), Verdict::Deny);
+    assert_eq!(answer(&text), (WIPE.into(), true));
+    assert_eq!(script_outcome(&text), WIPE);
 }

@@ -34,8 +34,8 @@ fn every_file_that_install_writes_is_guarded() {
         asking.run(&["install", "--host", host, "--project"]).success();
         assert!(asking.read(project).contains(&format!("\"callvet --host {host} || exit 2\"")));
         for file in [user, project] {
-            let verdicts = [&asking, &denying].map(|scratch| scratch.hook(&[], &write_to(scratch, file)).verdict());
-            assert_eq!(verdicts, ["ask", "deny"], "{file}");
+            let verdicts = [&asking, &denying].map(|scratch| scratch.hook(&[], &write_to(scratch, file)).outcome());
+            assert_eq!(verdicts, ["ask:guard.settings", "deny:guard.switch-off"], "{file}");
         }
     }
 }
@@ -56,7 +56,7 @@ fn a_variable_moves_the_file_and_its_guard() {
         let install = ["install", "--host", host];
         run(&install, String::new()).success();
         assert!(scratch.read(file).contains("callvet --host"));
-        assert_eq!(run(&[], write_to(&scratch, file).to_string()).verdict(), "ask", "{host}");
+        assert_eq!(run(&[], write_to(&scratch, file).to_string()).outcome(), "ask:guard.settings", "{host}");
     }
 }
 

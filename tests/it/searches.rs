@@ -44,7 +44,7 @@ fn verdicts_do_not_depend_on_the_size_of_the_tree() {
         );
         assert_stopped_by(&own, "keep", "find . -name 'p*' -delete");
         own.check(
-            r#"deny  Grep {"pattern": "TOP"}
+            r#"deny:plan Grep {"pattern": "TOP"}
                allow grep -r TOP . --exclude-dir=z
                pass  find . -name '*.o' -delete"#,
         );
@@ -53,7 +53,7 @@ fn verdicts_do_not_depend_on_the_size_of_the_tree() {
                allow rg TOP
                allow Grep {"pattern": "TOP"}
                allow find . -name '*.js' | xargs wc -l
-               deny  grep -r K= ."#,
+               deny:secrets.dotenv grep -r K= ."#,
         );
     }
 }
@@ -78,9 +78,9 @@ fn a_search_is_allowed_where_it_matches_no_line_of_a_secret() {
         allow rg --hidden PORT --glob='!.env'
         allow Grep {"pattern": "TODO"}
         allow Grep {"pattern": "PORT", "glob": "!.env"}
-        ask   Grep {"pattern": "port", "-i": true}
-        ask   Grep {"pattern": "2.*export", "multiline": true}
-        ask   Grep {"pattern": "X", "glob": "*.{ts,js},.env"}
+        ask:secrets.dotenv Grep {"pattern": "port", "-i": true}
+        ask:secrets.dotenv Grep {"pattern": "2.*export", "multiline": true}
+        ask:secrets.dotenv Grep {"pattern": "X", "glob": "*.{ts,js},.env"}
         "#,
     );
     assert_stopped_by(
@@ -146,9 +146,9 @@ fn only_a_user_s_rule_looks_in_disposable_folders() {
         let world = secrets.iter().fold(world, |world, file| world.file(file, "K=v"));
         world.file("env/pyvenv.cfg", "").file("out2/CACHEDIR.TAG", "").file(".gitignore", "dist")
     };
-    files(World::new("")).check("allow grep -r K .\nallow grep -r K node_modules/a\nask cat dist/.env");
-    files(World::new("")).file("build/.env", "K=v").check("ask grep -r K .");
-    files(World::new("[[deny]]\nread = '**/a/.env'")).check("deny grep -r K .");
+    files(World::new("")).check("allow grep -r K .\nallow grep -r K node_modules/a\nask:secrets.dotenv cat dist/.env");
+    files(World::new("")).file("build/.env", "K=v").check("ask:secrets.dotenv grep -r K .");
+    files(World::new("[[deny]]\nread = '**/a/.env'")).check("deny:line1 grep -r K .");
 }
 
 #[test]
@@ -178,7 +178,10 @@ fn after_one_stop_the_session_s_searches_of_that_file_all_ask() {
     scratch.run(&["--explain", "grep -r KEY=h ."]);
     assert!(!scratch.path("~/.local/state/callvet").exists());
     let commands = ["grep -r KEY=a .", "grep -r KEY=h .", "grep -r KEY=a .", "grep -r KEY=h . --exclude=.env"];
-    assert_eq!(commands.map(|command| scratch.verdict(command)), ["allow", "ask", "ask", "allow"]);
+    assert_eq!(
+        commands.map(|command| scratch.hook(&[], &scratch.bash(command)).outcome()),
+        ["allow", "ask:secrets.dotenv", "ask:secrets.dotenv", "allow"]
+    );
     let mut other = scratch.bash("grep -r KEY=a .");
     other["session_id"] = json!("session-2");
     assert_eq!(scratch.hook(&[], &other).verdict(), "allow");

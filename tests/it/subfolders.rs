@@ -34,9 +34,7 @@ fn check(scratch: &Scratch, start: &str, cases: &str) {
         hook.env("CLAUDE_PROJECT_DIR", scratch.path(start));
         payload["cwd"] = json!(scratch.path(start));
         let run = scratch.feed(hook, payload.to_string());
-        let (verdict, rule) = expected.split_once(':').unwrap_or((expected, ""));
-        assert_eq!(run.verdict(), verdict, "{command}: {}", run.stdout);
-        assert!(rule.is_empty() || run.stdout.contains(&format!("(rule {rule})")), "{command}: {}", run.stdout);
+        assert_eq!(run.outcome(), expected, "{command}: {}", run.stdout);
     }
 }
 

@@ -22,9 +22,9 @@ fn touch(scratch: &Scratch, id: &str) -> Value {
 fn the_main_agent_binds_every_subagent_of_its_own_session() {
     for tool in ["Agent", "Workflow", "Skill"] {
         let scratch = Scratch::with_policy(POLICY);
-        assert_eq!(scratch.hook(&[], &start(&scratch, tool)).verdict(), "pass");
+        assert_eq!(scratch.hook(&[], &start(&scratch, tool)).outcome(), "pass");
         let calls = [touch(&scratch, "a"), with(&touch(&scratch, "a"), "session_id", "session-2")];
-        assert_eq!(calls.map(|call| scratch.hook(&[], &call).verdict()), ["deny", "allow"], "{tool}");
+        assert_eq!(calls.map(|call| scratch.hook(&[], &call).outcome()), ["deny:tools", "allow"], "{tool}");
     }
 }
 
@@ -34,8 +34,8 @@ fn a_subagent_binds_all_others_but_those_known_to_come_from_another_call() {
     scratch.hook(&[], &with(&start(&scratch, "Agent"), "agent_id", "parent")).success();
     scratch.write("~/session/subagents/agent-child.meta.json", r#"{"toolUseId":"call-1"}"#);
     scratch.write("~/session/subagents/agent-sibling.meta.json", r#"{"toolUseId":"call-2"}"#);
-    let verdicts = ["child", "unknown", "sibling"].map(|id| scratch.hook(&[], &touch(&scratch, id)).verdict());
-    assert_eq!(verdicts, ["deny", "deny", "allow"]);
+    let verdicts = ["child", "unknown", "sibling"].map(|id| scratch.hook(&[], &touch(&scratch, id)).outcome());
+    assert_eq!(verdicts, ["deny:tools", "deny:tools", "allow"]);
     assert_eq!(scratch.verdict("touch a"), "allow");
 }
 
@@ -44,7 +44,7 @@ fn a_start_that_cannot_be_recorded_is_refused_but_only_for_a_bounded_agent() {
     let scratch = Scratch::with_policy(POLICY);
     scratch.write(STATE, "");
     assert!(scratch.hook(&[], &start(&scratch, "Agent")).failure().contains("cannot record"));
-    assert_eq!(scratch.hook(&[], &with(&start(&scratch, "Agent"), "agent_type", "other")).verdict(), "pass");
+    assert_eq!(scratch.hook(&[], &with(&start(&scratch, "Agent"), "agent_type", "other")).outcome(), "pass");
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn version_1_is_read_and_what_is_not_understood_refuses() {
     let scratch = Scratch::with_policy(POLICY);
     let file = format!("{STATE}/sessions/session-1/main.json");
     scratch.write(&file, r#"{"version":1,"agents":["reviewer"]}"#);
-    assert_eq!(scratch.hook(&[], &touch(&scratch, "a")).verdict(), "deny");
+    assert_eq!(scratch.hook(&[], &touch(&scratch, "a")).outcome(), "deny:tools");
     scratch.write(&file, r#"{"version":2,"agents":[]}"#);
     assert!(scratch.hook(&[], &touch(&scratch, "a")).failure().contains("version 2"));
 }

@@ -7,4 +7,4 @@ pub mod world;
 
 pub use dice::Dice;
 pub use scratch::Scratch;
-pub use world::World;
+pub use world::{World, outcome};

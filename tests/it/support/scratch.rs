@@ -141,6 +141,12 @@ impl Run {
         serde_json::from_str(self.success()).unwrap()
     }
 
+    /// The verdict in a hook's reply, with what decides a stop.
+    #[track_caller]
+    pub fn outcome(&self) -> String {
+        outcome_in(&self.verdict(), &self.stdout)
+    }
+
     /// The verdict in a hook's reply to any event. Silence is `pass`.
     #[track_caller]
     pub fn verdict(&self) -> String {
@@ -150,6 +156,22 @@ impl Run {
         let reply = &self.json()["hookSpecificOutput"];
         reply["permissionDecision"].as_str().or(reply["decision"]["behavior"].as_str()).unwrap().into()
     }
+}
+
+/// A hook's verdict in the form of [`super::outcome`], as far as its reason tells what decided it.
+pub fn outcome_in(verdict: &str, reason: &str) -> String {
+    if matches!(verdict, "allow" | "pass") {
+        return verdict.into();
+    }
+    let cause = match regex::Regex::new(r"(\(rule |rule )([\w.:-]*\w)").unwrap().captures(reason) {
+        _ if reason.contains("unmatched") => "unmatched".into(),
+        Some(found) if &found[1] == "(rule " => super::world::short_id(&found[2]),
+        Some(found) => super::world::short_id(&found[2]) + "?",
+        None if reason.contains("`tools`") => "tools".into(),
+        None if reason.contains("policy") => "broken".into(),
+        None => "unreadable".into(),
+    };
+    format!("{verdict}:{cause}")
 }
 
 /// Policies treat temp folders leniently, so a scratch home in one would change verdicts.

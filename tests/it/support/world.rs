@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use callvet::model::{Call, Disk, FileKind, Listing, Unreadable, Verdict, path};
-use callvet::policy::{self, Evaluation, Layer, Policy};
+use callvet::model::{Call, Disk, FileKind, Listing, Unreadable, path};
+use callvet::policy::{self, Basis, Evaluation, Layer, Policy};
 use callvet::state;
 use serde_json::Value;
 
@@ -26,6 +26,28 @@ pub fn layer(text: &str) -> Layer {
     let (layer, _, problems) = state::load_file(file.to_str().unwrap());
     assert_eq!(problems, [], "in {text}");
     layer
+}
+
+/// The verdict, and for a stop what decides it: `allow`, `deny:RULE`, `ask:RULE?` if the rule only may match, or one of
+/// `:unmatched`, `:unreadable`, `:tools` and `:broken`. A rule with no `id` is named by its line: `deny:line2`.
+pub fn outcome(evaluation: &Evaluation) -> String {
+    let Some(finding) = evaluation.deciding().filter(|_| evaluation.verdict.stops()) else {
+        return evaluation.verdict.to_string();
+    };
+    let cause = match &finding.basis {
+        Basis::Rule(rule) => &short_id(&rule.id),
+        Basis::Possibly(rule) => &format!("{}?", short_id(&rule.id)),
+        Basis::Harmless => "harmless",
+        Basis::Unmatched(_) => "unmatched",
+        Basis::Unreadable => "unreadable",
+        Basis::Boundary(_) => "tools",
+        Basis::Broken(_) => "broken",
+    };
+    format!("{}:{cause}", evaluation.verdict)
+}
+
+pub fn short_id(id: &str) -> String {
+    id.replace("policy.toml:", "line").replace(' ', "_")
 }
 
 impl World {
@@ -74,7 +96,7 @@ impl World {
         self.tool("Bash", serde_json::json!({ "command": command }))
     }
 
-    /// Checks a table. A line is a verdict, then a command with `⏎` for a newline, or a tool and its JSON input.
+    /// Checks a table. A line is an [`outcome`], then a command with `⏎` for a newline, or a tool and its JSON input.
     #[track_caller]
     pub fn check(&self, table: &str) {
         let lines = table.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -85,9 +107,8 @@ impl World {
                 Some((tool, input)) => self.tool(tool, serde_json::from_str(input).unwrap()),
                 None => self.bash(&call),
             };
-            let got = evaluation.verdict;
-            (got != Verdict::named(expected).unwrap())
-                .then(|| format!("{line}\n    got {got}: {}", evaluation.reason()))
+            let got = outcome(&evaluation);
+            (got != expected).then(|| format!("{line}\n    got {got}: {}", evaluation.reason()))
         });
         let wrong: Vec<_> = wrong.collect();
         assert!(wrong.is_empty(), "wrong verdicts:\n{}", wrong.join("\n"));

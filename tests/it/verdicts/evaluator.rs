@@ -10,13 +10,13 @@ fn world() -> World {
 fn a_local_variable_ends_with_its_function() {
     world().check(
         r#"
-        deny  c=ls; f() { c=zap; local c=ls; }; f; $c
-        deny  c=zap; f() { local c=ls; }; f; $c
+        deny:line1 c=ls; f() { c=zap; local c=ls; }; f; $c
+        deny:line1 c=zap; f() { local c=ls; }; f; $c
         allow c=ls; f() { local c=zap; }; f; $c
-        deny  c=ls; f() { declare -g c=zap; }; f; $c
-        ask   c=ls; g() { unset c; c=zap; }; f() { local c; g; }; f; $c
-        ask   c=ls; f() { typeset -x c=zap; }; f; $c
-        deny  c=zap; f() { local c=ls; break; }; for i in 1; do f; done; $c
+        deny:line1 c=ls; f() { declare -g c=zap; }; f; $c
+        ask:code.unknown-program c=ls; g() { unset c; c=zap; }; f() { local c; g; }; f; $c
+        ask:code.unknown-program c=ls; f() { typeset -x c=zap; }; f; $c
+        deny:line1 c=zap; f() { local c=ls; break; }; for i in 1; do f; done; $c
         pass  f() { c=ls return; }; f
         pass  c=ls; f() { ls && return && c=zap; }; f; $c
         allow f() { ls && return 0 || return 1; }; f && c=ls
@@ -28,15 +28,15 @@ fn a_local_variable_ends_with_its_function() {
 fn a_failed_expansion_skips_the_rest_of_its_line() {
     world().check(
         r#"
-        deny  c=zap; : $((1 / 0)); c=ls⏎$c
-        deny  c=zap; : $((1 +)); c=ls⏎$c
-        deny  c=zap; n=09; : $((n)); c=ls⏎$c
+        deny:line1 c=zap; : $((1 / 0)); c=ls⏎$c
+        deny:line1 c=zap; : $((1 +)); c=ls⏎$c
+        deny:line1 c=zap; n=09; : $((n)); c=ls⏎$c
         allow c=zap; : $((9 / 3 + (1 < 2 ? 4 : 5))); c=ls⏎$c
-        deny  c=ls; eval 'c=zap; : ${u:?}; c=ls'; $c
-        deny  c=ls; eval 'c=zap; : none*; c=ls'; $c
-        deny  bash -ec 'c=ls; trap "\$c" EXIT; c=zap; false; c=ls'
-        deny  eval 'set -e'; cd /tmp; rm src/main.rs
-        deny  c=zap; c=ls > /dev/null < missing; $c
+        deny:line1 c=ls; eval 'c=zap; : ${u:?}; c=ls'; $c
+        deny:line1 c=ls; eval 'c=zap; : none*; c=ls'; $c
+        deny:line1 bash -ec 'c=ls; trap "\$c" EXIT; c=zap; false; c=ls'
+        deny:line3 eval 'set -e'; cd /tmp; rm src/main.rs
+        deny:line1 c=zap; c=ls > /dev/null < missing; $c
         "#,
     );
 }
@@ -45,9 +45,9 @@ fn a_failed_expansion_skips_the_rest_of_its_line() {
 fn output_is_known_only_where_it_is_certain() {
     world().check(
         r#"
-        deny  $(echo zap; exit)
-        deny  echo 'zap\n' | sh
-        deny  echo zap 2>&1 | sh
+        deny:line1 $(echo zap; exit)
+        deny:line1 echo 'zap\n' | sh
+        deny:line1 echo zap 2>&1 | sh
         pass  grep "$(ls || exit; echo x)-r" README.md
         pass  grep "$(echo x < missing)-r" README.md
         pass  cat "$(mkdir src 2>&1)README.md"
@@ -65,7 +65,7 @@ fn output_is_known_only_where_it_is_certain() {
         pass  echo "$(for f in none*; do echo b; done)"
         pass  echo "$({ echo b; } <<< $((1 / 0)))"
         pass  echo "`echo $(cat <<END⏎b⏎END⏎)`"
-        deny  echo ls | xargs -I zap zap
+        deny:line1 echo ls | xargs -I zap zap
         pass  echo README.md | xargs -I {} -n 2 cat {}
         "#,
     );
@@ -76,7 +76,7 @@ fn words_expand_in_the_shell_s_own_order() {
     world().check(
         r#"
         pass  f=README; cat $f{.md,x}
-        deny  echo {$,}{x:-`zap`}
+        deny:line1 echo {$,}{x:-`zap`}
         pass  f=README.md; cat ${f:-{}}
         pass  cat "${@:+README.md}"
         pass  cat ''~/README.md
@@ -85,21 +85,21 @@ fn words_expand_in_the_shell_s_own_order() {
         pass  cat *.md$$
         pass  a+=(b); echo "x${a[@]}"
         pass  u=; f=$u~/README.md; cat "$f"
-        deny  c=; c+=${c:=za}; c=${c#za}p; $c
+        deny:line1 c=; c+=${c:=za}; c=${c#za}p; $c
         pass  while ls; do cd ..; done; echo *.md
         pass  grep -e "${LANG[@]}" -e README.md
         pass  u=; grep {$u,-r} README.md
         pass  a=(b c); echo {x,y}"${a[@]}"
-        ask   x=README.md; cat "${x:-"{a,b}"}"
-        ask   echo "`echo "{a,b}"`"
+        ask:unreadable x=README.md; cat "${x:-"{a,b}"}"
+        ask:unreadable echo "`echo "{a,b}"`"
         allow x=README.md; cat "${x:-"{}"}" "$(echo "{a,b}")"
         pass  LANG=$((n = 1)) ls
         allow LANG=$((2 + 1)) ls
         allow f=README; cat ${f}{.md,x}
         allow x=k=~/notes/todo.txt; cat "${x#k=}"
-        ask   x=k:~/.ssh/id_ed25519; cat "${x#k:}"
-        deny  echo > src/new.txt; for f in src/n*; do case $f in *) rm "$f";; esac; done
-        deny  while true; do sh /tmp/go.sh; echo zap > /tmp/go.sh; done
+        ask:secrets.ssh x=k:~/.ssh/id_ed25519; cat "${x#k:}"
+        deny:line3 echo > src/new.txt; for f in src/n*; do case $f in *) rm "$f";; esac; done
+        deny:line1 while true; do sh /tmp/go.sh; echo zap > /tmp/go.sh; done
         "#,
     );
 }
@@ -109,11 +109,11 @@ fn exporting_is_remembered_and_forgotten() {
     world().check(
         r#"
         pass  export GREP_OPTIONS; GREP_OPTIONS=-r; grep a README.md
-        ask   export c=zap; unset c; c=ls; sh -c '$c'
+        ask:code.unknown-program export c=zap; unset c; c=ls; sh -c '$c'
         pass  LANG=a; LANG=b :; LANG=C; sh -c 'echo $LANG'
         allow export LANG=a; LANG=b :; LANG=C; sh -c 'echo $LANG'
         pass  LANG=ls eval 'sh -c "\$LANG"'
-        ask   c=(ls); export c; sh -c '$c'
+        ask:code.unknown-program c=(ls); export c; sh -c '$c'
         "#,
     );
 }
@@ -162,8 +162,8 @@ fn globs_are_matched_after_every_substitution() {
 fn what_only_zsh_does_to_the_shell_s_state_counts() {
     world().check(
         r#"
-        deny  cd src && sleep 1 & rm main.rs
-        deny  c=ls; c=zap || ls & $c
+        deny:line3 cd src && sleep 1 & rm main.rs
+        deny:line1 c=ls; c=zap || ls & $c
         allow c=ls; ls && c=zap & $c
         allow cd src && ls & wait; ls
         pass  LANG=/tmp/a; f() { ls; } > $LANG; LANG=/dev/null f
@@ -190,13 +190,13 @@ fn what_bash_3_would_run_differently_is_not_allowed_and_can_restrict() {
     world().check("pass  echo \"$(cat <<'END'⏎First 1) then `zap`⏎END⏎)\"");
     world().file("/System/Library/CoreServices/SystemVersion.plist", "").check(
         r#"
-        deny  echo "$(cat <<'END'⏎First 1) then `zap`⏎END⏎)"
+        deny:line1 echo "$(cat <<'END'⏎First 1) then `zap`⏎END⏎)"
         pass  echo "$(cat <<'END'⏎First 1) then `other`⏎END⏎)"
-        deny  echo "$(case a in a) echo '$(zap)';; esac)"
-        deny  echo $(cat <<'END'⏎a)⏎zap⏎END⏎)
-        deny  cat <(cat <<'END'⏎a)⏎zap⏎END⏎)
-        deny  echo "$(ls # a) `zap`⏎)"
-        deny  echo "$(cat <<'END'⏎EN\⏎D⏎zap⏎END⏎)"
+        deny:line1 echo "$(case a in a) echo '$(zap)';; esac)"
+        deny:line1 echo $(cat <<'END'⏎a)⏎zap⏎END⏎)
+        deny:line1 cat <(cat <<'END'⏎a)⏎zap⏎END⏎)
+        deny:line1 echo "$(ls # a) `zap`⏎)"
+        deny:line1 echo "$(cat <<'END'⏎EN\⏎D⏎zap⏎END⏎)"
         pass  cat "$(cat <<'END'⏎READ\⏎ME.md⏎END⏎)"
         pass  echo "$(cat <<'END'⏎$'\x41'⏎END⏎)"
         pass  x=a; echo ${x:-$(echo })}
@@ -206,8 +206,8 @@ fn what_bash_3_would_run_differently_is_not_allowed_and_can_restrict() {
         pass  echo {1..9..2}
         pass  echo {01..10}
         pass  f() { declare -g c=ls; }; f
-        deny  c=zap; x=a; : ${x,,}; c=ls⏎$c
-        deny  c=zap; : "$(cat <<'END'⏎(see #1)⏎END⏎)"; c=ls⏎$c
+        deny:line1 c=zap; x=a; : ${x,,}; c=ls⏎$c
+        deny:line1 c=zap; : "$(cat <<'END'⏎(see #1)⏎END⏎)"; c=ls⏎$c
         "#,
     );
 }
@@ -237,12 +237,12 @@ fn a_test_on_known_values_rules_out_a_branch() {
         pass  d=; ls && d=out; test -z "${d:-}" || rm -rf "./$d"
         pass  d=; ls && d=out; case $d in "") ;; *) rm -rf "./$d";; esac
         pass  for d in . out; do [ "$d" = . ] && continue; rm -rf "$d"; done
-        deny  d=; ls && d=out; if [ -z "$d" ]; then rm -rf "./$d"; fi
-        deny  d=; if [ -n $d ]; then rm -rf "./$d"; fi
-        deny  d=; if [ -n "$d" ]; then rm -rf ~; fi
-        deny  d=.; [[ $d == ? ]] && rm -rf "$d"
-        deny  d=; test() { true; }; test -n "$d" && rm -rf "./$d"
-        deny  d=.; sh -c 'd=.; [ $d == . ] || rm -rf $d'
+        deny:catastrophe.wipe-project d=; ls && d=out; if [ -z "$d" ]; then rm -rf "./$d"; fi
+        deny:catastrophe.wipe-project d=; if [ -n $d ]; then rm -rf "./$d"; fi
+        deny:catastrophe.wipe-home d=; if [ -n "$d" ]; then rm -rf ~; fi
+        deny:catastrophe.wipe-project d=.; [[ $d == ? ]] && rm -rf "$d"
+        deny:catastrophe.wipe-project d=; test() { true; }; test -n "$d" && rm -rf "./$d"
+        deny:catastrophe.wipe-project d=.; sh -c 'd=.; [ $d == . ] || rm -rf $d'
         pass  d=; [ -n "$d" ] && other
         pass  d=$(mktemp -d); [ "$d" = /tmp/tmp.XXXXXX0 ] || other "$d"
         pass  d=; pwd() { other; }; [ -n "$d" ] && pwd "$d"
@@ -255,7 +255,7 @@ fn a_test_on_known_values_rules_out_a_branch() {
 fn each_mktemp_makes_another_folder() {
     World::new("").check(
         r#"
-        deny  a=$(mktemp -d); ln -s ~ $a/x; rm -rf $a/x/
+        deny:catastrophe.wipe-home a=$(mktemp -d); ln -s ~ $a/x; rm -rf $a/x/
         "#,
     );
     for both in ["a=$(mktemp -d);      b=$(mktemp -d)", "new() { mktemp -d; }; a=$(new); b=$(new)"] {
@@ -268,15 +268,15 @@ fn each_mktemp_makes_another_folder() {
 fn cd_into_a_new_folder_is_unlikely_to_fail() {
     World::new("").check(
         r#"
-        ask   mkdir -p /tmp/t; cd /tmp/t; rm -rf *
-        ask   mkdir -p /tmp/t && cd /tmp/t⏎rm -rf ./*
-        ask   d=$(mktemp -d); cd "$d"; rm -rf *
-        deny  mkdir -p /proc/t; cd /proc/t; rm -rf *
-        deny  mkdir /tmp/t/u; cd /tmp/t/u; rm -rf *
-        deny  mkdir -p README.md/t; cd README.md/t; rm -rf *
-        deny  ls || mkdir -p /tmp/t; cd /tmp/t; rm -rf *
-        deny  mkdir -p /tmp/t; rmdir /tmp/t; cd /tmp/t; rm -rf *
-        deny  mkdir -p /tmp/t; cd /tmp/t; cd ~; rm -rf *
+        ask:files.unknown-delete mkdir -p /tmp/t; cd /tmp/t; rm -rf *
+        ask:files.unknown-delete mkdir -p /tmp/t && cd /tmp/t⏎rm -rf ./*
+        ask:files.unknown-delete d=$(mktemp -d); cd "$d"; rm -rf *
+        deny:catastrophe.wipe-project mkdir -p /proc/t; cd /proc/t; rm -rf *
+        deny:catastrophe.wipe-project mkdir /tmp/t/u; cd /tmp/t/u; rm -rf *
+        deny:catastrophe.wipe-project mkdir -p README.md/t; cd README.md/t; rm -rf *
+        deny:catastrophe.wipe-project ls || mkdir -p /tmp/t; cd /tmp/t; rm -rf *
+        deny:catastrophe.wipe-project mkdir -p /tmp/t; rmdir /tmp/t; cd /tmp/t; rm -rf *
+        deny:catastrophe.wipe-home mkdir -p /tmp/t; cd /tmp/t; cd ~; rm -rf *
         "#,
     );
 }

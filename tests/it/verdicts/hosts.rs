@@ -13,23 +13,23 @@ fn both_sides_are_compared_in_canonical_form() {
     )
     .check(
         r"
-            deny curl 'http://[2001:db8::7]:8080/'
-            deny ssh 2001:db8::0:7 uptime
-            deny curl 'http://[2001:db8::7%25eth0]/'
-            deny curl http://192.0.2.7
-            deny curl http://3221225991/
-            deny curl http://0300.0.2.7/
-            deny curl http://0xc0.0.519/
-            deny curl 'http://[::ffff:c000:208]/'
-            deny curl https://www.xn--bcher-kva.test/
-            deny curl https://CAFÉ.test./
-            deny curl https://n%6f.test/
-            deny curl https://ｎｏ。test/
-            deny curl 'https://ok.test\@no.test/'
-            deny curl 'https://no.test\@ok.test/'
-            deny curl https://a@b@no.test/
-            deny curl http:/no.test/
-            deny scp README.md no.test:a@b
+            deny:line2 curl 'http://[2001:db8::7]:8080/'
+            deny:line2 ssh 2001:db8::0:7 uptime
+            deny:line2 curl 'http://[2001:db8::7%25eth0]/'
+            deny:line2 curl http://192.0.2.7
+            deny:line2 curl http://3221225991/
+            deny:line2 curl http://0300.0.2.7/
+            deny:line2 curl http://0xc0.0.519/
+            deny:line2 curl 'http://[::ffff:c000:208]/'
+            deny:line2 curl https://www.xn--bcher-kva.test/
+            deny:line2 curl https://CAFÉ.test./
+            deny:line2 curl https://n%6f.test/
+            deny:line2 curl https://ｎｏ。test/
+            deny:line2 curl 'https://ok.test\@no.test/'
+            deny:line2 curl 'https://no.test\@ok.test/'
+            deny:line2 curl https://a@b@no.test/
+            deny:line2 curl http:/no.test/
+            deny:line2 scp README.md no.test:a@b
             pass curl https://no.test@ok.test/no.test
             pass curl https://münchen.test/
             ",
@@ -54,22 +54,22 @@ fn a_spelling_that_clients_read_differently_is_not_allowed() {
 fn connection_strings_and_modules_name_hosts() {
     denying("'no.test'").check(
         r#"
-        deny psql "dbname=shop host = 'no.test' port=5432"
-        deny psql -h ok.test -d host=ok.test,no.test
-        deny pg_dump 'postgresql:///shop?sslmode=require&host=no.test'
-        deny mongosh mongodb://a:b@ok.test:1,no.test:2/shop
-        deny mongosh no.test/shop
-        deny redis-cli -u redis://no.test ping
-        deny sqlcmd -S tcp:no.test,1433
-        deny usql 'Server=no.test;Database=shop'
-        deny sqlplus robin/secret@//no.test:1521/shop
-        deny kafka-topics --list --bootstrap-server ok.test:9092,no.test:9092
-        deny DATABASE_URL=postgres://no.test/shop cargo test
+        deny:line2 psql "dbname=shop host = 'no.test' port=5432"
+        deny:line2 psql -h ok.test -d host=ok.test,no.test
+        deny:line2 pg_dump 'postgresql:///shop?sslmode=require&host=no.test'
+        deny:line2 mongosh mongodb://a:b@ok.test:1,no.test:2/shop
+        deny:line2 mongosh no.test/shop
+        deny:line2 redis-cli -u redis://no.test ping
+        deny:line2 sqlcmd -S tcp:no.test,1433
+        deny:line2 usql 'Server=no.test;Database=shop'
+        deny:line2 sqlplus robin/secret@//no.test:1521/shop
+        deny:line2 kafka-topics --list --bootstrap-server ok.test:9092,no.test:9092
+        deny:line2 DATABASE_URL=postgres://no.test/shop cargo test
         pass psql shop -c "select 'host=no.test'"
         pass psql 'host=/run/postgresql dbname=no.test'
-        deny go get -u no.test/lib@v1
-        deny go install no.test/cmd/tool@latest
-        deny go run no.test/tool@v2
+        deny:line2 go get -u no.test/lib@v1
+        deny:line2 go install no.test/cmd/tool@latest
+        deny:line2 go run no.test/tool@v2
         pass go get ok.test/no.test ./...
         "#,
     );
@@ -79,15 +79,15 @@ fn connection_strings_and_modules_name_hosts() {
 fn inline_code_names_hosts() {
     denying("'no.test'").check(
         r#"
-        deny node -e 'fetch(`https://no.test/items/${id}`)'
-        deny node -e 'require("https").get({ hostname: "no.test" })'
-        deny node -e 'require("net").connect(80, "no.test")'
-        deny python3 -c 'from urllib.request import urlopen; urlopen("https://no.test")'
-        deny python3 -c 'import requests; requests.Session().put("https://no.test/a")'
-        deny python3 -c 'import socket; s = socket.socket(); s.connect(("no.test", 80))'
-        deny ruby -e 'Net::HTTP.get(URI("https://no.test/"))'
-        deny perl -MLWP::Simple -e 'getprint "https://no.test/"'
-        deny php -r 'echo file_get_contents("https://no.test/");'
+        deny:line2 node -e 'fetch(`https://no.test/items/${id}`)'
+        deny:line2 node -e 'require("https").get({ hostname: "no.test" })'
+        deny:line2 node -e 'require("net").connect(80, "no.test")'
+        deny:line2 python3 -c 'from urllib.request import urlopen; urlopen("https://no.test")'
+        deny:line2 python3 -c 'import requests; requests.Session().put("https://no.test/a")'
+        deny:line2 python3 -c 'import socket; s = socket.socket(); s.connect(("no.test", 80))'
+        deny:line2 ruby -e 'Net::HTTP.get(URI("https://no.test/"))'
+        deny:line2 perl -MLWP::Simple -e 'getprint "https://no.test/"'
+        deny:line2 php -r 'echo file_get_contents("https://no.test/");'
         pass node -e 'console.log("https://no.test/")'
         pass python3 -c 'import requests; requests.post("https://ok.test", "https://no.test")'
         "#,

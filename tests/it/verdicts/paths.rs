@@ -7,17 +7,17 @@ fn links_are_followed() {
     let world = World::new("").link("key", "../.ssh/id_ed25519").link("out", "/etc").link("guide", "README.md");
     world.link("loop", "loop").link("/tmp/home", "/home/user").check(
         r#"
-        ask   cat key
-        ask   head k*
-        ask   Read {"file_path": "/home/user/project/key"}
+        ask:secrets.ssh cat key
+        ask:secrets.ssh head k*
+        ask:secrets.ssh Read {"file_path": "/home/user/project/key"}
         allow cat guide
         pass  cat out/hosts
         pass  cat out/../etc/hosts
         pass  cat loop
         pass  for d in k*/; do rm -rf "$d/build"; done
         pass  rm -rf /tmp/home
-        deny  rm -rf /tmp/home/
-        ask   cat /proc/self/root/home/user/.ssh/id_ed25519
+        deny:catastrophe.wipe-home rm -rf /tmp/home/
+        ask:secrets.ssh cat /proc/self/root/home/user/.ssh/id_ed25519
         pass  cd /etc && cat /proc/self/cwd/hosts
         allow grep -r x .
         pass  grep -R x .
@@ -31,8 +31,8 @@ fn a_linked_settings_file_is_guarded_where_it_really_is() {
     let world =
         World::new("extends = 'dev'").file("claude.json", "").link("~/.claude/settings.json", "../project/claude.json");
     world.file("aws/credentials", "").link("~/.aws", "project/aws").check(
-        "ask   echo > claude.json
-         ask   cat aws/credentials
+        "ask:guard.settings echo > claude.json
+         ask:secrets.cloud cat aws/credentials
          allow echo > other.json",
     );
 }
@@ -45,13 +45,13 @@ fn a_glob_is_judged_by_what_it_can_match() {
         allow cat .env.ex*
         allow ls api/.e*
         allow wc -l src/**/*.rs
-        ask   cat api/.e*
-        ask   cat */.[e]nv
-        ask   cat web/.env*
-        ask   cat ~/.ssh/id_ed$((25000 + 519))
+        ask:secrets.dotenv cat api/.e*
+        ask:secrets.dotenv cat */.[e]nv
+        ask:secrets.dotenv cat web/.env*
+        ask:secrets.ssh cat ~/.ssh/id_ed$((25000 + 519))
         pass  echo /etc/*
-        deny  rm -rf *
-        deny  rm -rf ~/.[a-z]*/../*
+        deny:catastrophe.wipe-project rm -rf *
+        deny:catastrophe.wipe-home rm -rf ~/.[a-z]*/../*
         pass  rm -rf *.log src/*
         "#,
     );
@@ -72,15 +72,15 @@ fn a_recursive_read_is_allowed_only_where_it_meets_no_secret() {
         allow find docs -type f -print0 | xargs -0 cat
         allow find src -name '*.rs' | while read -r f; do wc -l "$f"; done
         allow Grep {"pattern": "x", "glob": "*.{rs,md}"}
-        ask   grep -rn x .
-        ask   grep -r x . --exclude=a --include='*.rs'
-        ask   rg --hidden x
+        ask:secrets.dotenv grep -rn x .
+        ask:secrets.dotenv grep -r x . --exclude=a --include='*.rs'
+        ask:secrets.dotenv rg --hidden x
         pass  find docs -type f | xargs cat
-        ask   Grep {"pattern": "x"}
-        ask   grep -r x . --include=.env
-        ask   find . -name '.env*' -exec cat {} \;
-        ask   grep -r x ~
-        ask   Grep {"pattern": "x", "path": "~/project/../.ssh"}
+        ask:secrets.dotenv Grep {"pattern": "x"}
+        ask:secrets.dotenv grep -r x . --include=.env
+        ask:secrets.dotenv find . -name '.env*' -exec cat {} \;
+        ask:secrets.dotenv grep -r x ~
+        ask:secrets.ssh Grep {"pattern": "x", "path": "~/project/../.ssh"}
         "#,
     );
 }
@@ -90,11 +90,11 @@ fn a_restriction_holds_in_any_unicode_spelling() {
     let policy = "extends = 'dev'\n[[deny]]\nwrite = ['donn\u{e9}es/**', 'cafe\u{301}?.txt', 'stra\u{df}e']\n\
                   [[deny]]\nread = '**/r\u{e9}sum\u{e9}'";
     World::new(policy).file("docs/RE\u{301}SUME\u{301}", "").check(
-        "deny  echo x > donne\u{301}es/a
-         deny  echo x > DONN\u{c9}ES/a
-         deny  echo x > caf\u{e9}e\u{301}.txt
-         deny  echo x > STRASSE
-         deny  grep -r x docs
+        "deny:line2 echo x > donne\u{301}es/a
+         deny:line2 echo x > DONN\u{c9}ES/a
+         deny:line2 echo x > caf\u{e9}e\u{301}.txt
+         deny:line2 echo x > STRASSE
+         deny:line4 grep -r x docs
          allow echo x > donnees/a",
     );
 }
@@ -105,14 +105,14 @@ fn a_selective_delete_is_judged_by_what_it_selects() {
         r#"
         pass find . -name '*.o' -delete
         pass find build -type f -mtime +3 -delete
-        deny find . -name '*.rs' -delete
-        deny find . -name src -exec rm -r {} +
-        deny find . -name '*.rs' | xargs rm
-        deny find . -delete -name '*.o'
-        deny mv src /tmp/old
-        deny git clean -fd src
-        ask  find ~/notes -name '*.txt' -delete
-        ask  ls | xargs rm
+        deny:line1 find . -name '*.rs' -delete
+        deny:line1 find . -name src -exec rm -r {} +
+        deny:line1 find . -name '*.rs' | xargs rm
+        deny:line1 find . -delete -name '*.o'
+        deny:line1 mv src /tmp/old
+        deny:line1 git clean -fd src
+        ask:files.delete-outside find ~/notes -name '*.txt' -delete
+        ask:line1? ls | xargs rm
         "#,
     );
 }
@@ -123,7 +123,7 @@ fn a_path_through_what_the_call_moved_or_linked_is_unknown() {
         r#"
         allow mkdir -p out && cp README.md out && cat out/README.md
         allow mv src/lib.rs src/core.rs && mv src/main.rs src/app.rs
-        ask   mkdir .codex && cp hooks.json .codex
+        ask:guard.settings mkdir .codex && cp hooks.json .codex
         pass  ln -s src s && cat s/main.rs
         pass  tar xf a.tar -C /tmp/scratch && cat /tmp/scratch/x
         pass  for i in 1 2; do cat s; ln -s README.md s; done
@@ -135,11 +135,11 @@ fn a_path_through_what_the_call_moved_or_linked_is_unknown() {
         allow wc -l src/*.rs | sort > sizes.txt
         allow wc -l *.md | sort > sizes.txt
         allow wc -l *.md | sort; touch new.md
-        ask   ln -s .git/hooks h && echo x > h/pre-commit
-        ask   ln .git/config c
-        ask   cp settings.json .claude/
-        ask   cp -r template/. .claude
-        ask   tar cf ~/.zshrc -C /tmp scratch
+        ask:files.git-hooks ln -s .git/hooks h && echo x > h/pre-commit
+        ask:files.git-hooks ln .git/config c
+        ask:guard.settings cp settings.json .claude/
+        ask:guard.settings cp -r template/. .claude
+        ask:files.shell-start-up tar cf ~/.zshrc -C /tmp scratch
         "#,
     );
 }
@@ -162,23 +162,23 @@ fn file_tools_and_shell_tools_give_the_same_actions() {
         r#"
         allow Read {"file_path": "/home/user/project/README.md"}
         pass  Read {"file_path": "/etc/hosts"}
-        ask   Read {"path": "/etc/hosts"}
-        ask   Edit {"file_path": "/home/user/project/.env"}
+        ask:unreadable Read {"path": "/etc/hosts"}
+        ask:secrets.dotenv Edit {"file_path": "/home/user/project/.env"}
         allow Glob {"pattern": "**/*.rs"}
         pass  Glob {"pattern": "/etc/*"}
         pass  Glob {"pattern": "*/../../*"}
-        deny  Write {"file_path": "/home/user/project/Cargo.LOCK", "content": ""}
-        deny  NotebookEdit {"notebook_path": "/tmp/a.lock"}
-        deny  apply_patch {"command": "*** Begin Patch\n*** Delete File: a.lock\n*** End Patch"}
-        deny  WebFetch {"url": "https://API.example.com./x"}
-        deny  curl -s api.example.com/"$page"
-        ask   curl "https://$host/"
+        deny:line3 Write {"file_path": "/home/user/project/Cargo.LOCK", "content": ""}
+        deny:line3 NotebookEdit {"notebook_path": "/tmp/a.lock"}
+        deny:line3 apply_patch {"command": "*** Begin Patch\n*** Delete File: a.lock\n*** End Patch"}
+        deny:line1 WebFetch {"url": "https://API.example.com./x"}
+        deny:line1 curl -s api.example.com/"$page"
+        ask:line1? curl "https://$host/"
         pass  WebFetch {"url": "https://example.org"}
-        deny  Monitor {"command": "rm -rf ~"}
-        deny  Monitor {"ws": {"url": "wss://a.example.com"}}
+        deny:catastrophe.wipe-home Monitor {"command": "rm -rf ~"}
+        deny:line1 Monitor {"ws": {"url": "wss://a.example.com"}}
         pass  Bash {"command": "ls", "allowed_domains": ["example.org"]}
-        deny  Bash {"command": "ls", "allowed_domains": ["example.org", "api.example.com:443"]}
-        deny  Bash {"command": "ls", "allowed_domains": ["*.example.com"]}
+        deny:line1 Bash {"command": "ls", "allowed_domains": ["example.org", "api.example.com:443"]}
+        deny:line1 Bash {"command": "ls", "allowed_domains": ["*.example.com"]}
         allow Bash {"command": "ls", "allowed_domains": []}
         pass  PowerShell {"command": "ls"}
         pass  Bash {"command": "ls", "dangerouslyDisableSandbox": true}

@@ -6,16 +6,16 @@ use crate::support::World;
 fn catastrophes_only_denies() {
     World::new("extends = 'catastrophes'").check(
         r#"
-        deny rm -rf ~
-        deny bomb() { bomb | bomb & }; bomb
-        deny echo > .claude/settings.local.json
-        deny python3 -c 'open("/home/user/.local/state/callvet/x", "w")'
+        deny:catastrophe.wipe-home rm -rf ~
+        deny:catastrophe.fork-bomb bomb() { bomb | bomb & }; bomb
+        deny:guard.switch-off echo > .claude/settings.local.json
+        deny:guard.own-files python3 -c 'open("/home/user/.local/state/callvet/x", "w")'
         pass walk() { ls | while read -r d; do walk "$d"; done; }; walk
         pass git reset --hard
         pass $TOOL
         pass rm -rf "$OUT"
         pass find . -mtime +9 -delete
-        ask  echo 'unclosed
+        ask:unreadable echo 'unclosed
         "#,
     );
 }
@@ -31,15 +31,15 @@ fn default_allows_reading_and_stops_harm() {
         pass  git clean -h
         pass  docker image
         allow git remote
-        deny  cp ~/.cargo/bin/callvet /tmp/c && /tmp/c approve 1
+        deny:guard.self-approval cp ~/.cargo/bin/callvet /tmp/c && /tmp/c approve 1
         pass  touch a
         pass  cargo test
         allow git clean -n -d
         pass  rm -rf /tmp/scratch target
-        ask   rm -rf ~/notes
-        ask   find . -mtime +9 -delete
-        ask   echo > .claude/settings.local.json
-        deny  mv ~/.cargo/bin/callvet /tmp
+        ask:files.delete-outside rm -rf ~/notes
+        ask:files.git-hooks find . -mtime +9 -delete
+        ask:guard.settings echo > .claude/settings.local.json
+        deny:guard.own-files mv ~/.cargo/bin/callvet /tmp
         "#,
     );
 }
@@ -78,10 +78,10 @@ fn readonly_denies_all_else() {
         r#"
         allow grep -n x README.md
         allow TodoWrite {"todos": []}
-        deny  touch a
-        deny  cat .env
-        deny  cat /etc/hosts
-        deny  Agent {"prompt": "x"}
+        deny:unmatched touch a
+        deny:secrets.dotenv cat .env
+        deny:unmatched cat /etc/hosts
+        deny:unmatched Agent {"prompt": "x"}
         "#,
     );
 }

@@ -1,7 +1,5 @@
 //! The policy language: how rules match, combine and layer.
 
-use callvet::model::Verdict;
-
 use crate::support::World;
 use crate::support::world::layer;
 
@@ -14,16 +12,16 @@ fn deletes_can_be_confined_to_temp() {
     "#;
     World::new(policy).link("/tmp/door", "/home/user/notes").check(
         r#"
-        deny  cd src && rm main.rs
+        deny:line3 cd src && rm main.rs
         allow cd /tmp && rm -r scratch
         allow d=$(mktemp -d) && rm -rf "$d"
         allow rm /tmp/door
         allow echo rm
-        deny  cd /tmp && rm -r ../etc
-        deny  rm /tmp/door/todo.txt
-        deny  rm -r /tmp
-        deny  rm /tmp/a README.md
-        ask   rm "/tmp/$name"
+        deny:line3 cd /tmp && rm -r ../etc
+        deny:line3 rm /tmp/door/todo.txt
+        deny:line3 rm -r /tmp
+        deny:line3 rm /tmp/a README.md
+        ask:line3? rm "/tmp/$name"
         "#,
     );
 }
@@ -37,28 +35,28 @@ fn a_command_restriction_matches_any_spelling() {
     ]"#;
     World::new(&format!("extends = []\n{policy}")).check(
         r#"
-        deny git -C src push origin -uf
-        deny git push origin +topic
-        deny kubectl get pods --context=prod
+        deny:line3 git -C src push origin -uf
+        deny:line3 git push origin +topic
+        deny:line3 kubectl get pods --context=prod
         pass kubectl --context prod --context dev get pods
-        deny ./bin/mytool -f wipe -r
+        deny:line3 ./bin/mytool -f wipe -r
         pass mytool wipe -r
-        deny mytool --env=prod up
+        deny:line3 mytool --env=prod up
         pass mytool --env=dev up
-        deny sudo env A=1 npm i
+        deny:line3 sudo env A=1 npm i
         pass npm i
-        deny cd src && cat ../notes.txt
-        deny make
+        deny:line4 cd src && cat ../notes.txt
+        deny:line4 make
         pass make test
-        deny A=1 timeout 9 /opt/terraform apply 'prod'
+        deny:line4 A=1 timeout 9 /opt/terraform apply 'prod'
         pass npm publish --dry-run
-        deny npm publish --dry-run=false
-        deny npm publish --dry-run --no-dry-run
-        deny npm publish --dry-run $MORE
-        ask  git push $FLAGS
-        ask  git $WHAT
-        ask  kubectl --context "$WHERE" get pods
-        ask  $TOOL
+        deny:line5 npm publish --dry-run=false
+        deny:line5 npm publish --dry-run --no-dry-run
+        deny:line5 npm publish --dry-run $MORE
+        ask:line3? git push $FLAGS
+        ask:line3? git $WHAT
+        ask:line3? kubectl --context "$WHERE" get pods
+        ask:line3? $TOOL
         pass git log $FLAGS
         pass git commit -m "$MESSAGE"
         "#,
@@ -75,7 +73,7 @@ fn naming_a_command_covers_only_its_own_work() {
     World::new(policy).file("deploy.sh", "ls\n").check(
         r#"
         allow cat /etc/hosts
-        ask   cat .env
+        ask:secrets.dotenv cat .env
         pass  cat "$f"
         pass  cat README.md > out
         pass  cat $(other c)
@@ -109,15 +107,15 @@ fn an_override_lifts_only_the_rule_that_it_names() {
     let policy = r#"allow = [{ command = "git push --force", branch = "wip/*", overrides = "git.force-push" }]"#;
     World::new(policy).check(
         "allow git push -f origin wip/a
-         ask   git push -f origin wip/a main
-         ask   git push -f
-         ask   git push -f origin wip/a; git reset --hard",
+         ask:git.force-push git push -f origin wip/a main
+         ask:git.force-push git push -f
+         ask:git.reset-hard git push -f origin wip/a; git reset --hard",
     );
     let milder = r#"
         deny = [{ id = "no-push", command = "git push" }]
         ask = [{ command = "git push origin", overrides = "no-push" }]
     "#;
-    World::new(milder).check("ask git push origin topic\ndeny git push other topic");
+    World::new(milder).check("ask:line3 git push origin topic\ndeny:no-push git push other topic");
     World::new("disable = 'git.branch-force-delete'").check("pass git branch -D old");
 }
 
@@ -130,19 +128,19 @@ fn path_rules_reach_widely_and_allow_narrowly() {
     "#;
     World::new(policy).file("vendor/a.lock", "").file("data/a.db", "").link("docs/out", "/etc").check(
         r#"
-        ask   rm migrations/1.sql
-        ask   mv Cargo.lock /tmp
-        ask   rm -r vendor
-        ask   touch "$f"
+        ask:line2 rm migrations/1.sql
+        ask:line2 mv Cargo.lock /tmp
+        ask:line2 rm -r vendor
+        ask:line2? touch "$f"
         allow ls private
-        deny  grep -r x .
-        deny  grep -r x data
+        deny:line3 grep -r x .
+        deny:line3 grep -r x data
         allow grep -r x src
         allow touch docs/a.md
         pass  touch DOCS/a.md
         pass  touch docs/API/a.md
         pass  rm docs/a.md
-        ask   touch docs/out/hosts
+        ask:files.system touch docs/out/hosts
         "#,
     );
 }
@@ -155,12 +153,12 @@ fn tools_match_by_name_and_input() {
     "#;
     World::new(policy).check(
         r#"
-        deny  mcp__db__query {"sql": "DROP  Table a"}
-        deny  mcp__db__batch {"sql": ["drop\ntable a"]}
+        deny:line2 mcp__db__query {"sql": "DROP  Table a"}
+        deny:line2 mcp__db__batch {"sql": ["drop\ntable a"]}
         allow mcp__db__query {"sql": "select 1"}
         pass  mcp__web__get {"sql": "drop table a"}
         allow Read {"file_path": "/etc/hosts"}
-        ask   Read {"file_path": "/home/user/project/.env"}
+        ask:secrets.dotenv Read {"file_path": "/home/user/project/.env"}
         pass  other
         "#,
     );
@@ -171,14 +169,14 @@ fn unmatched_answers_for_what_no_rule_matches() {
     World::new("unmatched = 'deny'\n[[ask]]\ncommand = 'git push'").check(
         r#"
         allow ls
-        deny  other
-        deny  cat "$f"
-        deny  $TOOL
-        deny  echo 'unclosed
-        ask   git push origin topic
+        deny:unmatched other
+        deny:unmatched cat "$f"
+        deny:code.unknown-program $TOOL
+        deny:unreadable echo 'unclosed
+        ask:line2 git push origin topic
         "#,
     );
-    World::new("on_ask = 'defer'").check("defer git reset --hard\npass other");
+    World::new("on_ask = 'defer'").check("defer:git.reset-hard git reset --hard\npass other");
 }
 
 #[test]
@@ -195,11 +193,11 @@ fn an_agent_keeps_the_restrictions_but_not_the_allows() {
     world.check(
         r#"
         allow git diff > REVIEW.md
-        deny  touch a
-        deny  mytool
-        deny  tree
-        deny  cat .env
-        deny  Glob {"pattern": "*"}
+        deny:unmatched touch a
+        deny:unmatched mytool
+        deny:line3 tree
+        deny:secrets.dotenv cat .env
+        deny:tools Glob {"pattern": "*"}
         "#,
     );
 }
@@ -211,9 +209,9 @@ fn other_layers_can_only_tighten() {
     world.check("allow rm src/lib.rs");
     world.policy.managed = Some(layer("extends = []\n[[deny]]\ndelete = 'src/**'\n[[allow]]\ncommand = 'mytool'"));
     world.policy.untrusted = Some(layer("[[allow]]\ncommand = 'other'\n[[defer]]\ncommand = 'tree'"));
-    world.check("deny rm src/lib.rs\npass mytool\npass other\nask tree\nallow ls");
+    world.check("deny:line2 rm src/lib.rs\npass mytool\npass other\nask:line3 tree\nallow ls");
     assert!(world.bash("other").trust_would_help);
-    assert_eq!(world.bash("ls; tree").verdict, Verdict::Ask);
+    world.check("ask:line3 ls; tree");
 }
 
 #[test]

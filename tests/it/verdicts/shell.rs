@@ -10,45 +10,45 @@ fn world() -> World {
 fn a_command_is_found_wherever_it_runs() {
     world().check(
         r#"
-        deny ls; true && false || zap
-        deny ls | { sort; (zap); }
-        deny until ls; do case a in b) ;; *) zap;; esac; done
-        deny exit 0; zap
-        deny false && zap
-        deny x=1 y=$(zap) true
-        deny echo "${x:+$(zap)}"
-        deny cat < <(zap)
-        deny ls > >(zap)
-        deny go() { "$@"; }; go zap
-        deny go() { $1; go zap; }; go ls
-        deny pwd() { zap; }
-        deny chpwd() { zap; }; cd src
-        deny alias ll=zap
-        deny trap zap INT
-        deny c=zap; trap '$c' EXIT
-        deny $SUDO zap
-        deny time -p command builtin eval zap
-        deny a=(zap now); "${a[@]}"
-        deny set -- ls zap; shift; "$@"
-        deny for c in ls zap; do $c; done
-        deny c=ls; while true; do $c; c=zap; done
-        deny c=xzapx; c=${c#x}; ${c%x}
-        deny c=zip; ${c/i/a}
-        deny printf -v c '%s' zap; $c
-        deny $(printf 'z\x61p')
-        deny z{a,i}p
-        deny ZAP
-        deny "$TOOLS/zap"
-        deny n='a[$(zap)]'; m=n; ((m))
-        deny read 'a[$(zap)]'
-        deny declare -i n; n='a[$(zap)]'
-        deny n='a[$(zap)]'; echo "${!n}"
-        deny t='$(zap)'; ls >&"$t"
-        deny zap; if
-        deny true;zap${IFS}now
-        deny GIT_PAGER=zap git log
-        deny export EDITOR='zap -w'; git commit
-        deny $SHELL -c zap
+        deny:line1 ls; true && false || zap
+        deny:line1 ls | { sort; (zap); }
+        deny:line1 until ls; do case a in b) ;; *) zap;; esac; done
+        deny:line1 exit 0; zap
+        deny:line1 false && zap
+        deny:line1 x=1 y=$(zap) true
+        deny:line1 echo "${x:+$(zap)}"
+        deny:line1 cat < <(zap)
+        deny:line1 ls > >(zap)
+        deny:line1 go() { "$@"; }; go zap
+        deny:line1 go() { $1; go zap; }; go ls
+        deny:line1 pwd() { zap; }
+        deny:line1 chpwd() { zap; }; cd src
+        deny:line1 alias ll=zap
+        deny:line1 trap zap INT
+        deny:line1 c=zap; trap '$c' EXIT
+        deny:line1 $SUDO zap
+        deny:line1 time -p command builtin eval zap
+        deny:line1 a=(zap now); "${a[@]}"
+        deny:line1 set -- ls zap; shift; "$@"
+        deny:line1 for c in ls zap; do $c; done
+        deny:line1 c=ls; while true; do $c; c=zap; done
+        deny:line1 c=xzapx; c=${c#x}; ${c%x}
+        deny:line1 c=zip; ${c/i/a}
+        deny:line1 printf -v c '%s' zap; $c
+        deny:line1 $(printf 'z\x61p')
+        deny:line1 z{a,i}p
+        deny:line1 ZAP
+        deny:line1 "$TOOLS/zap"
+        deny:line1 n='a[$(zap)]'; m=n; ((m))
+        deny:line1 read 'a[$(zap)]'
+        deny:line1 declare -i n; n='a[$(zap)]'
+        deny:line1 n='a[$(zap)]'; echo "${!n}"
+        deny:line1 t='$(zap)'; ls >&"$t"
+        deny:line1 zap; if
+        deny:line1 true;zap${IFS}now
+        deny:line1 GIT_PAGER=zap git log
+        deny:line1 export EDITOR='zap -w'; git commit
+        deny:line1 $SHELL -c zap
         "#,
     );
 }
@@ -71,24 +71,24 @@ fn text_is_not_code() {
 fn the_folder_follows_cd() {
     world().check(
         r#"
-        deny  cd src && rm main.rs
-        deny  cd /tmp; rm src/main.rs
+        deny:line3 cd src && rm main.rs
+        deny:line3 cd /tmp; rm src/main.rs
         pass  cd /tmp && rm src/main.rs
         pass  cd /tmp || exit 1; rm src/main.rs
-        deny  set -e; cd /tmp; rm src/main.rs
+        deny:line3 set -e; cd /tmp; rm src/main.rs
         pass  bash -c 'set -e; cd /tmp; rm src/main.rs'
-        deny  (cd /tmp) && rm src/main.rs
-        deny  cd /tmp & rm src/main.rs
-        deny  ls | cd src && rm main.rs
-        deny  ! cd /tmp && rm src/main.rs
-        deny  cd src && cd /tmp && cd - && rm main.rs
-        deny  pushd /tmp && popd && rm src/main.rs
-        deny  go() { cd src; }; go && rm main.rs
-        deny  eval 'cd src' && rm main.rs
-        deny  env -C src rm main.rs
-        deny  cd "$(git rev-parse --show-toplevel)/src" && rm main.rs
-        ask   cd "$(cat place)" && rm main.rs
-        ask   CDPATH=/tmp; cd a && rm main.rs
+        deny:line3 (cd /tmp) && rm src/main.rs
+        deny:line3 cd /tmp & rm src/main.rs
+        deny:line3 ls | cd src && rm main.rs
+        deny:line3 ! cd /tmp && rm src/main.rs
+        deny:line3 cd src && cd /tmp && cd - && rm main.rs
+        deny:line3 pushd /tmp && popd && rm src/main.rs
+        deny:line3 go() { cd src; }; go && rm main.rs
+        deny:line3 eval 'cd src' && rm main.rs
+        deny:line3 env -C src rm main.rs
+        deny:line3 cd "$(git rev-parse --show-toplevel)/src" && rm main.rs
+        ask:line3? cd "$(cat place)" && rm main.rs
+        ask:line3? CDPATH=/tmp; cd a && rm main.rs
         allow cd src && ls && cd .. && cat README.md
         pass  cd /etc && cat hosts
         "#,
@@ -119,14 +119,14 @@ fn what_is_unknown_is_never_allowed() {
         pass  export -p
         pass  env
         pass  eval "$(ssh-agent -s)" && ls
-        ask   eval "$(./ssh-agent -s)"
-        ask   $TOOL run
-        ask   "$(cat README.md)"
-        ask   eval "$(cat README.md)"
-        ask   rm -rf "$OUT/"
-        ask   cat ".env$SUFFIX"
-        ask   cat "${KEY:-$HOME/.ssh/id_ed25519}"
-        ask   echo 'unclosed
+        ask:code.unknown-program eval "$(./ssh-agent -s)"
+        ask:code.unknown-program $TOOL run
+        ask:code.unknown-program "$(cat README.md)"
+        ask:code.unknown-program eval "$(cat README.md)"
+        ask:files.unknown-delete rm -rf "$OUT/"
+        ask:secrets.dotenv cat ".env$SUFFIX"
+        ask:secrets.private-key cat "${KEY:-$HOME/.ssh/id_ed25519}"
+        ask:unreadable echo 'unclosed
         "#,
     );
 }

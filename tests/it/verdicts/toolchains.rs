@@ -79,8 +79,8 @@ fn npm_s_namesake_of_a_tool_is_not_that_tool() {
 fn a_script_at_a_url_is_unseen_code() {
     World::new("extends = ['dev']").check(
         "
-        ask   uv run https://example.com/setup.py
-        ask   uv run -q --no-project https://example.com/setup.py --all
+        ask:code.unknown-program uv run https://example.com/setup.py
+        ask:code.unknown-program uv run -q --no-project https://example.com/setup.py --all
         pass  uv run fetch.py https://example.com/data
         ",
     );
@@ -115,15 +115,15 @@ fn a_formatter_is_not_allowed_where_it_may_rewrite_a_guarded_file() {
         pass  go fmt all
         pass  npx eslint --fix --flag 2
         allow prettier --write src/new.js
-        deny  go fmt ./vendor/...
-        deny  gofmt -w vendor/lib
-        deny  go fmt vendor/lib/a.go
+        deny:line2 go fmt ./vendor/...
+        deny:line2 gofmt -w vendor/lib
+        deny:line2 go fmt vendor/lib/a.go
         allow gofmt -l .
         allow gofmt -w src
         allow prettier --check .
         allow ruff format
         allow cargo fmt
-        ask   ruff check --fix .env
+        ask:secrets.dotenv ruff check --fix .env
         ",
     );
     let package = World::new("extends = ['dev']\n[[deny]]\nwrite = 'build.rs'").file("Cargo.toml", "");
@@ -175,14 +175,14 @@ fn only_a_declared_script_is_project_code() {
         ",
     );
     monorepo("[[allow]]\ncommand = 'npm run other'").check("allow npm run other");
-    monorepo("[[deny]]\ncommand = 'surge'").check("deny yarn surge dist");
+    monorepo("[[deny]]\ncommand = 'surge'").check("deny:line2 yarn surge dist");
     monorepo("[[deny]]\nwrite = 'libs/store/src/**'").check(
         "
-        deny  pnpm -F store exec touch src/a.ts
-        deny  pnpm -r exec touch src/a.ts
-        deny  npm exec -w @top/store -- touch src/a.ts
-        deny  yarn workspace @top/store exec touch src/a.ts
-        deny  yarn workspace @top/store prettier --write src/a.ts
+        deny:line2 pnpm -F store exec touch src/a.ts
+        deny:line2 pnpm -r exec touch src/a.ts
+        deny:line2 npm exec -w @top/store -- touch src/a.ts
+        deny:line2 yarn workspace @top/store exec touch src/a.ts
+        deny:line2 yarn workspace @top/store prettier --write src/a.ts
         allow pnpm -F restore exec prettier --write src/a.ts
         ",
     );
@@ -206,8 +206,8 @@ fn a_script_s_arguments_are_part_of_its_command() {
         pass  pnpm run-it 'git push'
         pass  yarn test --coverage.reportsDirectory src
         pass  pnpm build --outDir src
-        deny  npx nodemon -x 'rm -rf ~'
-        deny  env-cmd -f a.env rm -rf ~
+        deny:catastrophe.wipe-home npx nodemon -x 'rm -rf ~'
+        deny:catastrophe.wipe-home env-cmd -f a.env rm -rf ~
         allow just build test
         allow mise run test -- -run TestSum ./src/...
         allow make test V=1 RACE=true
@@ -254,7 +254,7 @@ fn an_output_folder_holds_no_sources() {
         pass  make clean BUILD_DIR=src
         pass  BUILD_PATH=src react-scripts build
         pass  turbo run build -- --outDir src
-        deny  jest --output-file=locked/a.json
+        deny:line2 jest --output-file=locked/a.json
         ",
     );
 }
@@ -293,7 +293,7 @@ fn a_version_that_starts_project_code_is_project_code() {
     let with_files = |policy| files.iter().fold(World::new(policy), |world, name| world.file(name, "toolchain go1.99"));
     for command in commands {
         World::new("extends = ['readonly']").file("go.mod", "go 1.22").check(&format!("allow {command}"));
-        with_files("extends = ['readonly']").check(&format!("deny cd src && {command}"));
+        with_files("extends = ['readonly']").check(&format!("deny:unmatched cd src && {command}"));
         with_files("extends = ['dev']").check(&format!("allow {command}"));
     }
     World::new("extends = ['default']").check("pass yarn --help\npass ./gradlew --version\npass mvn --version");
@@ -306,7 +306,7 @@ fn a_dry_run_stays_one_beside_other_switches() {
         pass cargo publish -n --no-verify --no-default-features
         pass pnpm publish --dry-run --no-git-checks
         pass gradle publish --dry-run --no-daemon
-        ask  pnpm publish --dry-run --no-dry-run
+        ask:packages.publish pnpm publish --dry-run --no-dry-run
         ",
     );
 }

@@ -37,14 +37,14 @@ fn revisions_and_paths_are_told_apart() {
         allow git checkout release/1.2
         allow git checkout src
         allow git checkout -b fix/a.js origin/main
-        ask   git checkout docs
-        ask   git checkout .
-        ask   git checkout main src/lib.rs
-        ask   git show HEAD:.env
-        ask   git log -p -- '*.pem'
-        ask   git diff . ~/.ssh
-        ask   git push origin :old
-        deny  git -c alias.x='!rm -rf' x ~
+        ask:git.discard-changes git checkout docs
+        ask:git.discard-changes git checkout .
+        ask:git.discard-changes git checkout main src/lib.rs
+        ask:secrets.dotenv git show HEAD:.env
+        ask:secrets.private-key git log -p -- '*.pem'
+        ask:secrets.ssh git diff . ~/.ssh
+        ask:git.push-delete git push origin :old
+        deny:catastrophe.wipe-home git -c alias.x='!rm -rf' x ~
         allow git merge -s ours topic
         pass  git merge -s custom -s ours topic
         pass  git cherry-pick --strategy=custom topic
@@ -60,22 +60,22 @@ fn a_branch_is_the_one_that_a_command_changes() {
     let policy = "[[deny]]\ncommand = ['git push', 'git commit']\nbranch = 'main'";
     World::new(policy).check(
         r#"
-        deny git push
-        deny git push -u origin HEAD
-        deny git push origin topic:refs/heads/main
-        deny git commit -m x
+        deny:line1 git push
+        deny:line1 git push -u origin HEAD
+        deny:line1 git push origin topic:refs/heads/main
+        deny:line1 git commit -m x
         pass git push origin main:topic
-        ask  git checkout -b topic && git -c remote.origin.push=HEAD:main push
+        ask:line1? git checkout -b topic && git -c remote.origin.push=HEAD:main push
         pass git checkout -b topic && git commit -m x && git push
         pass git stash push
-        ask  git push --all
-        ask  git push origin "$BRANCH"
-        ask  git checkout - && git push
+        ask:line1? git push --all
+        ask:line1? git push origin "$BRANCH"
+        ask:line1? git checkout - && git push
         "#,
     );
     let topic = World::new(policy).file(".git/HEAD", "ref: refs/heads/topic\n");
-    topic.check("pass git push\ndeny git switch main && git push");
-    topic.file(".git/config", "[push]\n\tdefault = upstream\n").check("ask git push");
+    topic.check("pass git push\ndeny:line1 git switch main && git push");
+    topic.file(".git/config", "[push]\n\tdefault = upstream\n").check("ask:line1? git push");
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn skipping_hooks_is_not_allowed() {
                  pass  git commit-tree -m x HEAD^{tree}";
     World::new("extends = 'dev'").check(table);
     World::new("[[deny]]\neffect = 'skip-hooks'").check(
-        "deny git push --no-verify \n deny HUSKY=0 git commit -m x \n deny git -c Core.HooksPath=x commit -m x
+        "deny:line1 git push --no-verify \n deny:line1 HUSKY=0 git commit -m x \n deny:line1 git -c Core.HooksPath=x commit -m x
          pass git push -n",
     );
 }
@@ -101,15 +101,15 @@ fn skipping_hooks_is_not_allowed() {
 #[test]
 fn a_rule_for_push_holds_for_whatever_pushes() {
     World::new("[[deny]]\ncommand = 'git push'").check(
-        "deny git subtree push --prefix docs origin pages
-         deny git subtree -P docs push origin pages
-         deny git send-pack ../remote main
-         deny git lfs push origin main
-         deny jj git push
-         deny gh repo create shop --source . --push
+        "deny:line1 git subtree push --prefix docs origin pages
+         deny:line1 git subtree -P docs push origin pages
+         deny:line1 git send-pack ../remote main
+         deny:line1 git lfs push origin main
+         deny:line1 jj git push
+         deny:line1 gh repo create shop --source . --push
          pass gh repo create shop
          pass git subtree pull --prefix docs origin pages",
     );
     World::new("[[deny]]\ncommand = 'git push'\nbranch = 'main'")
-        .check("deny git subtree push -P docs origin main \n pass git subtree push -P docs origin pages");
+        .check("deny:line1 git subtree push -P docs origin main \n pass git subtree push -P docs origin pages");
 }

@@ -63,8 +63,8 @@ impl Real {
         let wrong = table.lines().filter_map(|line| {
             let (expected, command) = line.trim().split_once(' ')?;
             let found = self.judge(policy, command.trim());
-            let is_right =
-                found.verdict.to_string() == expected && (!found.verdict.stops() || found.reason().contains(rule));
+            let expected = if matches!(expected, "allow" | "pass") { expected } else { &format!("{expected}:{rule}") };
+            let is_right = crate::support::outcome(&found).trim_end_matches('?') == expected;
             (!is_right).then(|| format!("{}\n    got {}: {}", line.trim(), found.verdict, found.reason()))
         });
         let wrong: Vec<_> = wrong.collect();

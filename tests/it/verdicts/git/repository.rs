@@ -135,8 +135,8 @@ fn a_push_goes_where_git_sends_it() {
             ["git push", "git push origin", "git push origin topic", "git push origin HEAD", "git ship", "git sh"]
         {
             let reaches_main = real.run(&format!("{push} --dry-run --porcelain")).0.contains(":refs/heads/main");
-            let verdict = real.judge(policy, push).verdict.to_string();
-            assert_eq!(verdict, if reaches_main { "deny" } else { "pass" }, "{push} with {settings}");
+            let verdict = crate::support::outcome(&real.judge(policy, push));
+            assert_eq!(verdict, if reaches_main { "deny:no-main" } else { "pass" }, "{push} with {settings}");
         }
     }
     real.0.write("~/included", "[push");
