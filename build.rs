@@ -17,6 +17,9 @@ mod model {
 #[path = "build/link.rs"]
 mod link;
 
+#[path = "build/lists.rs"]
+mod lists;
+
 #[path = "build/pack.rs"]
 mod pack;
 
@@ -55,6 +58,7 @@ fn main() -> Fallible<()> {
         return Ok(());
     }
     link::link_statically(&out()?)?;
+    fs::write(out()?.join("lists.rs"), lists::constants()?)?;
     let mut build = Build::default();
     let programs = build.read("programs", "")?;
     let mut files = build.read("presets", "")?;

@@ -101,7 +101,7 @@ impl Variable {
 
     /// Whatever the environment gave it, or anything else.
     pub fn unknown(name: &str) -> Self {
-        Self::list([Hole::Inherited(name.into()).into()])
+        Self::list([Hole::variable(name).into()])
     }
 
     /// Any number of values like this one.
@@ -136,9 +136,9 @@ impl Variable {
         let values = || one.values.iter().chain(other.values.iter());
         let (array, single) = (one.array || other.array, one.is_single() && other.is_single());
         let from_outside = || values().flat_map(Text::holes).filter(|hole| matches!(hole, Hole::Inherited(_)));
-        let is_secret = |hole: &&Hole| matches!(hole, Hole::Inherited(name) if !environment::is_public(name));
+        let is_secret = |hole: &&Hole| environment::may_be_secret(hole);
         let value = match from_outside().find(is_secret).or_else(|| from_outside().next()) {
-            _ if one.exported != other.exported => Hole::Inherited(name.into()),
+            _ if one.exported != other.exported => Hole::variable(name),
             Some(hole) => hole.clone(),
             None if single && values().all(is_number) => Hole::Token,
             None => Hole::Any,

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::BudgetedDisk;
-use super::disposable::Signs;
+use super::disposable;
 use super::ignores::Ignores;
 use crate::model::{FileKind, Listing, Search, path};
 use crate::text::glob::{self, Case};
@@ -77,7 +77,7 @@ impl Tree {
         let is_below_top =
             |folder: &&str| repository.and_then(|own| own.relative(folder)).is_some_and(|rest| !rest.is_empty());
         let is_disposable =
-            |folder: &str, has: &dyn Fn(&str) -> bool| Signs::get().is_disposable(repository, folder, has);
+            |folder: &str, has: &dyn Fn(&str) -> bool| disposable::is_disposable(repository, folder, has);
         let mut around = path::ancestors(root).take_while(is_below_top);
         let main = match around.any(|folder| is_disposable(folder, &|name| holds(disk, folder, name))) {
             true => Walk { complete: true, postponed: vec![start], ..Walk::default() },

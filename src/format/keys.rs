@@ -1,7 +1,8 @@
 //! How a key of a policy file is declared.
 //!
 //! Each key is one row beside the struct that it fills: in document.rs, rule.rs or spec_keys.rs. Reading, spelling
-//! help, the JSON Schema and the test of the reference pages all follow from that row.
+//! help, the JSON Schema and the test of the reference pages all follow from that row. The fields of a spec's
+//! `Behaviour` and `Traits` are their own rows.
 
 use super::read::reader::{Reader, Section};
 use super::{document, rule, spec_keys};

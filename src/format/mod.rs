@@ -12,6 +12,7 @@ mod schema;
 mod spec;
 mod spec_keys;
 pub mod table;
+mod traits;
 
 pub use diagnostic::{Diagnostic, Origin, did_you_mean};
 pub use document::{AgentTable, Document, Log, Name, Test};
@@ -21,4 +22,5 @@ pub use pattern::Pattern;
 pub use read::MODES;
 pub use rule::{Example, Matcher, Rule};
 pub use schema::json_schema;
-pub use spec::{Behaviour, Case, Operand, Role, Spec, Style};
+pub use spec::{Behaviour, Case, Operand, PatternSyntax, Role, Spec, Style};
+pub use traits::{CopyMode, DefaultOutput, FilterSyntax, Forge, HostsIn, Prints, ShellDialect, Traits, Trigger};

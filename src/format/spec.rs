@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Flags, Origin};
+use super::spec_keys::{named, optional_keys};
+use super::{Flags, Origin, Traits};
 use crate::model::Effect;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,40 +29,51 @@ pub struct Spec {
     /// Files that make it run project code whatever its arguments, with spaces between. `name:word` must hold the word.
     pub launcher_files: Option<String>,
     pub behaviour: Behaviour,
+    pub traits: Traits,
     pub cases: Vec<Case>,
     /// Empty for a built-in spec.
     pub origin: Origin,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Style {
-    #[default]
-    Getopt,
-    /// As `Getopt` on GNU. On BSD the flags end at the first operand.
-    Posix,
-    Go,
-    Tar,
-    None,
+named! {
+    /// How a program reads its flags. `Posix` is `Getopt` on GNU, but on BSD its flags end at the first operand.
+    Style "style" { Getopt "getopt", Posix "posix", Go "go", Tar "tar", None "none" }
 }
 
-/// `None` leaves what the spec, or an earlier case, said.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Behaviour {
-    pub operands: Option<Vec<Operand>>,
-    pub default: Option<String>,
-    pub stdin: Option<Role>,
-    pub effects: Option<Vec<Effect>>,
-    pub recursive: Option<bool>,
-    pub skips_hidden: Option<bool>,
-    pub follows_links: Option<bool>,
-    /// Names, with spaces between.
-    pub ignore_files: Option<String>,
-    /// The syntax of what it searches for.
-    pub pattern: Option<String>,
-    /// Globs for names, with spaces between.
-    pub rewrites: Option<String>,
-    /// Shell code for what it does in the manner of another command, with its operands as `$1` and so on.
-    pub also_runs: Option<String>,
+named! {
+    /// The syntax of the pattern that a command searches for.
+    PatternSyntax "syntax" {
+        Basic "basic", Extended "extended", Perl "perl", Fixed "fixed",
+        PerlAnyCase "perl-any-case", FixedAnyCase "fixed-any-case", Unknown "unknown",
+    }
+}
+
+optional_keys! {
+    /// What a command does with its operands and its standard input.
+    Behaviour {
+        /// The role of each operand, with ... on the one that repeats
+        operands: Vec<Operand>,
+        /// The operand that it takes when none is given
+        default: String,
+        /// What it does besides touching a path or a host
+        effect: Vec<Effect>,
+        /// The role of its standard input
+        stdin: Role,
+        /// It reaches all that lies beneath a folder
+        recursive: bool,
+        /// It leaves out hidden files beneath a folder
+        skips_hidden: bool,
+        /// It follows links beneath a folder
+        follows_links: bool,
+        /// The names of the ignore files that it obeys, the strongest first
+        ignore_files: String,
+        /// The syntax of the pattern whose matching lines it prints
+        pattern: PatternSyntax,
+        /// The names of the files beneath a folder that it may rewrite, like `*.py *.pyi`
+        rewrites: String,
+        /// Shell code that it amounts to, for restricting rules. Its operands are $1, $2 and so on
+        also_runs: String,
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,36 +96,49 @@ pub struct Case {
     /// Each operand matches one of these.
     pub every_operand: Vec<String>,
     pub min_operands: usize,
+    pub max_operands: Option<usize>,
+    /// No flag but these is present.
+    pub only_flags: Option<Vec<String>>,
     pub behaviour: Behaviour,
+    pub traits: Traits,
 }
 
-macro_rules! roles {
-    ($($variant:ident $name:literal,)*) => {
-        /// What a program does with one word.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        pub enum Role { $($variant,)* }
-
-        impl Role {
-            pub const NAMED: &[(&str, Self)] = &[$(($name, Self::$variant)),*];
-        }
-    };
+named! {
+    /// What a program does with one word.
+    Role "role" {
+        Text "text", Number "number", Opaque "opaque", Suffix "suffix",
+        List "list", Read "read", Write "write", Edit "edit", Delete "delete", Move "move", Link "link", Dest "dest",
+        Unpack "unpack", Attach "attach", Archive "archive", Revision "revision", Include "include", Exclude "exclude",
+        Prune "prune", Cwd "cwd", Project "project", Host "host", Download "download", Mount "mount",
+        Connection "connection", Servers "servers",
+        Command "command", PackageCommand "package-command", Module "module", Assign "assign",
+        Shell "shell", ShellScript "shell-script", Script "script", Task "task", PackageScript "package-script",
+        Sed "sed", Awk "awk", Jq "jq", Sql "sql", SqlFile "sql-file", Mongo "mongo",
+        Python "python", JavaScript "javascript", Ruby "ruby", Perl "perl", Patch "patch",
+        Php "php", Lua "lua", R "r", Redis "redis", AppleScript "applescript", Console "console", Setting "setting",
+        Keys "keys", Define "define", TextOrRead "text-or-read", Argument "argument", Workspace "workspace",
+    }
 }
 
-roles! {
-    Text "text", Number "number", Opaque "opaque", Suffix "suffix",
-    List "list", Read "read", Write "write", Edit "edit", Delete "delete", Move "move", Link "link", Dest "dest",
-    Unpack "unpack", Attach "attach", Archive "archive", Revision "revision", Include "include", Exclude "exclude",
-    Prune "prune", Cwd "cwd", Project "project", Host "host", Download "download", Mount "mount",
-    Connection "connection", Servers "servers",
-    Command "command", PackageCommand "package-command", Module "module", Assign "assign",
-    Shell "shell", ShellScript "shell-script", Script "script", Task "task", PackageScript "package-script",
-    Sed "sed", Awk "awk", Jq "jq", Sql "sql", SqlFile "sql-file", Mongo "mongo",
-    Python "python", JavaScript "javascript", Ruby "ruby", Perl "perl", Patch "patch",
-    Php "php", Lua "lua", R "r", Redis "redis", AppleScript "applescript", Console "console", Setting "setting",
-    Keys "keys", Define "define", TextOrRead "text-or-read", Argument "argument", Workspace "workspace",
+impl Case {
+    /// Such a case changes no word's role, so the command stays explained even if its conditions are in doubt.
+    pub fn only_sets_traits(&self) -> bool {
+        self.behaviour == Behaviour::default() && self.traits != Traits::default()
+    }
 }
 
 impl Spec {
+    /// This spec with the traits of the one that it replaces, unless it gives some of its own.
+    pub fn with_traits_of(mut self, replaced: &Self) -> Self {
+        let has_traits = |case: &&Case| case.traits != Traits::default();
+        if self.traits == Traits::default() && !self.cases.iter().any(|case| has_traits(&case)) {
+            let traits_only = |case: &Case| Case { behaviour: Behaviour::default(), ..case.clone() };
+            self.traits = replaced.traits.clone();
+            self.cases.extend(replaced.cases.iter().filter(has_traits).map(traits_only));
+        }
+        self
+    }
+
     /// The name of the command that this is a subcommand of, which for a program is empty, and its own word.
     pub fn parent_and_word(&self) -> (&str, &str) {
         self.name.rsplit_once(' ').unwrap_or(("", &self.name))

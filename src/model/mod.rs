@@ -19,5 +19,5 @@ pub use effect::Effect;
 pub use error::{Context, Error};
 pub use git_output::{GitLog, GitOutput, GitSource};
 pub use query::{Dialect, Query};
-pub use text::{Hole, Piece, Text};
+pub use text::{External, Hole, Piece, Text};
 pub use verdict::Verdict;

@@ -10,12 +10,37 @@ use super::Search;
 pub enum Hole {
     /// Letters and digits, like `$$` or mktemp's suffix: no flag, no slash and no shell syntax.
     Token,
-    /// A variable from the environment. It may be empty, or a secret.
-    Inherited(Rc<str>),
+    /// A value from outside the call. It may be empty, or a secret.
+    Inherited(External),
     /// Anything at all, like a command's output.
     Any,
     /// The path of something that a search below `root` finds, like find's `{}`.
     Found { root: Rc<str>, search: Rc<Search> },
+}
+
+/// Where an inherited value comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum External {
+    /// The environment variable of this name.
+    Variable(Rc<str>),
+    /// A place or setting of this machine, named as inside `${...}`: `GOPATH`, `SHELL%/*`. Using it reveals no secret.
+    Setting(Rc<str>),
+    /// All the variables, as `env` prints them.
+    Environment,
+    /// The ids of all the objects of a kind, as `docker ps -q` prints them.
+    AllIds,
+    /// Shell code that sets up an installed tool, as `pyenv init -` prints it.
+    ShellSetup,
+}
+
+impl Hole {
+    pub fn variable(name: impl Into<Rc<str>>) -> Self {
+        Self::Inherited(External::Variable(name.into()))
+    }
+
+    pub fn setting(name: impl Into<Rc<str>>) -> Self {
+        Self::Inherited(External::Setting(name.into()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -187,10 +212,14 @@ impl From<Hole> for Text {
 
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|piece| match piece {
+        let before = std::iter::once(None).chain(self.0.iter().map(Some));
+        self.0.iter().zip(before).try_for_each(|(piece, before)| match piece {
             Piece::Known(text) => f.write_str(text),
-            Piece::Hole(Hole::Token | Hole::Any) => f.write_str("…"),
-            Piece::Hole(Hole::Inherited(name)) => write!(f, "${name}"),
+            Piece::Hole(Hole::Inherited(External::Variable(name))) => write!(f, "${name}"),
+            Piece::Hole(Hole::Inherited(External::Setting(name))) => write!(f, "${{{name}}}"),
+            // It only says what kind of output the hole before it is.
+            Piece::Hole(Hole::Inherited(_)) if before == Some(&Piece::Hole(Hole::Any)) => Ok(()),
+            Piece::Hole(Hole::Token | Hole::Any | Hole::Inherited(_)) => f.write_str("…"),
             Piece::Hole(Hole::Found { root, .. }) => write!(f, "{root}/…"),
         })
     }

@@ -132,7 +132,7 @@ impl<'a> Proposer<'a> {
         let mut name: Vec<_> =
             std::iter::once(program).chain(found.command.iter().skip(1).map(String::as_str)).collect();
         let is_routine =
-            |behaviour: &Behaviour| behaviour.effects.iter().flatten().all(|effect| ROUTINE.contains(effect));
+            |behaviour: &Behaviour| behaviour.effect.iter().flatten().all(|effect| ROUTINE.contains(effect));
         let mut except = Vec::new();
         let inner_command = found.rest.as_ref().filter(|rest| programs::wraps(rest.role));
         // The rule names a wrapped command, which settles the cases on the first operand.
@@ -221,7 +221,7 @@ fn stays_in_project(found: &Invocation) -> bool {
     let cases =
         found.spec.iter().flat_map(|spec| spec.cases.iter().map(|case| &case.behaviour).chain([&spec.behaviour]));
     cases.into_iter().any(|behaviour| {
-        behaviour.effects.iter().flatten().any(|effect| *effect == Effect::ProjectCode)
+        behaviour.effect.iter().flatten().any(|effect| *effect == Effect::ProjectCode)
             || behaviour.operands.iter().flatten().any(|operand| changes(operand.role))
     })
 }

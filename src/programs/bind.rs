@@ -2,7 +2,7 @@
 
 use super::Arg;
 use super::invocation::{Invocation, Value, is_path, takes_rest};
-use crate::format::{Behaviour, Case, Operand, Role, Spec};
+use crate::format::{Case, Operand, Role, Spec, Traits};
 use crate::model::{Flag, Hole, Via};
 use crate::text::glob;
 
@@ -50,7 +50,8 @@ fn holds(case: &Case, found: &Invocation, first: Option<&Arg>, operands: usize) 
         && (case.operand.is_empty() || case.operand.iter().any(first_fits))
         && (case.some_operand.is_empty() || found.operands.iter().any(|arg| fits(&case.some_operand, arg)))
         && (case.every_operand.is_empty() || found.operands.iter().all(|arg| fits(&case.every_operand, arg)))
-        && operands >= case.min_operands
+        && case.only_flags.as_ref().is_none_or(|names| found.has_only(names))
+        && (case.min_operands..=case.max_operands.unwrap_or(usize::MAX)).contains(&operands)
 }
 
 /// Whether something unknown or doubtful could change whether the case holds.
@@ -78,6 +79,8 @@ pub(super) fn roles(spec: &Spec, found: &mut Invocation) {
     let first = found.operands.first().or(rest.first());
     let count = found.operands.len() + rest.len();
     let mut behaviour = spec.behaviour.clone();
+    let mut traits = Traits::default();
+    found.chain.iter().for_each(|spec| traits.overlay(&spec.traits));
     let (mut operands_via, mut effects_via) = (Via::Itself, Via::Itself);
     for case in spec.cases.iter().filter(|case| holds(case, found, first, count)) {
         let flag = case.flags.iter().find_map(|flag| given(found, flag));
@@ -85,18 +88,21 @@ pub(super) fn roles(spec: &Spec, found: &mut Invocation) {
         if case.behaviour.operands.is_some() {
             operands_via = via.clone();
         }
-        if case.behaviour.effects.is_some() {
+        if case.behaviour.effect.is_some() {
             effects_via = via;
         }
-        behaviour = overlay(behaviour, case.behaviour.clone());
+        behaviour.overlay(&case.behaviour);
+        traits.overlay(&case.traits);
     }
-    if spec.cases.iter().any(|case| in_doubt(case, found, first)) {
+    let doubtful = || spec.cases.iter().filter(|case| in_doubt(case, found, first));
+    traits.prints.take_if(|_| doubtful().any(|case| case.traits.prints.is_some()));
+    if doubtful().any(|case| !case.only_sets_traits()) {
         found.cannot_explain(|| "what it does depends on a word that is not certain".into());
     }
     // What the command does anyway is not brought in by a flag, even where a case says it again.
     let usual = &spec.behaviour;
-    for &effect in behaviour.effects.iter().flatten() {
-        let via = if usual.effects.iter().flatten().any(|own| *own == effect) { &Via::Itself } else { &effects_via };
+    for &effect in behaviour.effect.iter().flatten() {
+        let via = if usual.effect.iter().flatten().any(|own| *own == effect) { &Via::Itself } else { &effects_via };
         found.effects.push((effect, via.clone()));
     }
     let roles: Vec<_> = behaviour.operands.iter().flatten().copied().take_while(|own| !takes_rest(own.role)).collect();
@@ -129,23 +135,7 @@ pub(super) fn roles(spec: &Spec, found: &mut Invocation) {
     if let Some(why) = found.values.iter().find_map(misfit) {
         found.cannot_explain(|| why);
     }
-    found.behaviour = behaviour;
-}
-
-fn overlay(base: Behaviour, case: Behaviour) -> Behaviour {
-    Behaviour {
-        operands: case.operands.or(base.operands),
-        default: case.default.or(base.default),
-        stdin: case.stdin.or(base.stdin),
-        effects: case.effects.or(base.effects),
-        recursive: case.recursive.or(base.recursive),
-        skips_hidden: case.skips_hidden.or(base.skips_hidden),
-        follows_links: case.follows_links.or(base.follows_links),
-        ignore_files: case.ignore_files.or(base.ignore_files),
-        pattern: case.pattern.or(base.pattern),
-        also_runs: case.also_runs.or(base.also_runs),
-        rewrites: case.rewrites.or(base.rewrites),
-    }
+    (found.behaviour, found.traits) = (behaviour, traits);
 }
 
 fn role_at(roles: &[Operand], position: usize, count: usize) -> Option<Role> {

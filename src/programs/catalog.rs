@@ -100,10 +100,11 @@ impl Catalog {
                 self.own.insert(parent.clone(), Rc::new(Spec::undeclared(&parent, &spec.origin)));
             }
         }
-        let spec = if parent == written_parent {
-            Rc::clone(spec)
-        } else {
-            Rc::new(Spec { name: Spec::full_name(&parent, word), ..Spec::clone(spec) })
+        let name = Spec::full_name(&parent, word);
+        let spec = match BUILTIN.get(Shelf::Specs, &name).and_then(decode) {
+            Some(replaced) => Rc::new(Spec { name, ..Spec::clone(spec) }.with_traits_of(&replaced)),
+            None if parent == written_parent => Rc::clone(spec),
+            None => Rc::new(Spec { name, ..Spec::clone(spec) }),
         };
         self.own_aliases.remove(&spec.name);
         self.own_aliases.extend(spec.spellings().skip(1).map(|alias| (alias, spec.name.clone())));

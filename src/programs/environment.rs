@@ -1,6 +1,6 @@
 //! What a variable's name says about the programs that inherit it.
 
-use crate::model::path;
+use crate::model::{External, Hole, path};
 use crate::text::glob::listed;
 
 /// It changes how output looks, or how much of it there is, and nothing else.
@@ -85,4 +85,13 @@ pub fn is_public(name: &str) -> bool {
 pub fn is_system_program(word: &str) -> bool {
     const FOLDERS: [&str; 6] = ["/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
     !word.contains('/') || path::parent(word).is_some_and(|folder| FOLDERS.contains(&folder))
+}
+
+/// Whether a hole is a value from outside the call, other than a public variable.
+pub fn may_be_secret(hole: &Hole) -> bool {
+    match hole {
+        Hole::Inherited(External::Variable(name)) => !is_public(name),
+        Hole::Inherited(_) => true,
+        Hole::Token | Hole::Any | Hole::Found { .. } => false,
+    }
 }

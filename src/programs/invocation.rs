@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Arg;
-use crate::format::{Behaviour, Role, Spec};
+use crate::format::{Behaviour, Role, Spec, Traits};
 use crate::model::{Effect, Flag, Text, Via};
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,8 @@ pub struct Invocation {
     pub effects: Vec<(Effect, Via)>,
     /// The spec's behaviour with its matching cases applied.
     pub behaviour: Behaviour,
+    /// The same for its traits, with those that it inherits.
+    pub traits: Traits,
     pub unexplained: Option<String>,
     /// An unknown word could be any flag or operand.
     pub open: bool,
@@ -74,6 +76,13 @@ impl Invocation {
         self.chain.iter().filter_map(|spec| spec.launcher_files.as_deref()).flat_map(str::split_whitespace)
     }
 
+    /// The command of its `same_as`, and how many of its own arguments that stands for.
+    pub fn same_as(&self) -> Option<(&str, usize)> {
+        let command = self.traits.same_as.as_deref().filter(|command| !command.trim().is_empty())?;
+        let declared = self.chain.iter().rposition(|spec| spec.traits.same_as == self.traits.same_as);
+        Some((command, declared.unwrap_or(self.chain.len().saturating_sub(1))))
+    }
+
     /// Notes the other names of a flag that was given.
     pub(super) fn learn(&mut self, name: &str, aliases: Vec<String>) {
         if self.aliases.iter().all(|(known, _)| known != name) {
@@ -108,8 +117,8 @@ impl Invocation {
     }
 
     /// Whether every flag given is one of these.
-    pub fn has_only(&self, names: &[&str]) -> bool {
-        let allowed: Vec<_> = names.iter().filter_map(|name| self.flag(name)).map(|flag| &flag.name).collect();
+    pub fn has_only(&self, names: &[impl AsRef<str>]) -> bool {
+        let allowed: Vec<_> = names.iter().filter_map(|name| self.flag(name.as_ref())).map(|flag| &flag.name).collect();
         self.flags.iter().all(|flag| allowed.contains(&&flag.name))
     }
 

@@ -58,7 +58,7 @@ struct Declared {
 
 impl<'a> Scan<'a> {
     fn style(&self) -> Style {
-        self.found.chain.iter().rev().find_map(|spec| spec.style).unwrap_or_default()
+        self.found.chain.iter().rev().find_map(|spec| spec.style).unwrap_or(Style::Getopt)
     }
 
     fn descend(&mut self, spec: Rc<Spec>) {
@@ -298,7 +298,7 @@ impl<'a> Scan<'a> {
     /// Whether a case rests on `flag` to say that the command has no effect, as `-l` does for unzip.
     fn clears_effects(&self, flag: &FlagSpec) -> bool {
         let cases = self.found.spec.iter().flat_map(|spec| &spec.cases);
-        let clearing = cases.filter(|case| case.behaviour.effects.as_ref().is_some_and(Vec::is_empty));
+        let clearing = cases.filter(|case| case.behaviour.effect.as_ref().is_some_and(Vec::is_empty));
         clearing.flat_map(|case| &case.flags).any(|(name, _)| flag.names.contains(name))
     }
 

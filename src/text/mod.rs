@@ -2,6 +2,7 @@
 
 pub mod escape;
 pub mod glob;
+pub mod lists;
 pub mod redact;
 pub mod settings;
 pub mod url;

@@ -77,7 +77,7 @@ fn specs_get_their_sets_names_and_cases() {
         (&[Role::Write][..], true, &[Effect::Code][..])
     );
     assert_eq!(specs[0].cases[0].flags, [("-q".into(), None), ("-X".into(), Some("GET".into()))]);
-    assert_eq!(specs[0].cases[0].behaviour.effects, Some(Vec::new()));
+    assert_eq!(specs[0].cases[0].behaviour.effect, Some(Vec::new()));
 }
 
 #[test]

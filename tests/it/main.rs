@@ -29,6 +29,7 @@ mod properties;
 mod replay;
 mod schema;
 mod searches;
+mod spec_traits;
 mod subfolders;
 mod suggest;
 mod tightening;

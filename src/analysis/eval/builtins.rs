@@ -9,10 +9,7 @@ use crate::analysis::{Analyser, limits};
 use crate::model::{Access, Effect, Span, Text, Via, path};
 use crate::programs::{Arg, environment};
 use crate::shell::tree::Word;
-
-/// Those that steer bash, and are not found in a plain `sh`.
-const BASH_ONLY: [&str; 9] =
-    ["pushd", "popd", "declare", "typeset", "integer", "mapfile", "readarray", "let", "source"];
+use crate::text::lists;
 
 #[rustfmt::skip]
 fn is_builtin(name: &str) -> bool {
@@ -49,7 +46,7 @@ impl Analyser<'_> {
     fn builtin(&mut self, name: &str, line: Line, mut state: State) -> Flow {
         let (args, span) = (line.args(), line.span);
         let mut output = Text::default();
-        if BASH_ONLY.contains(&name) {
+        if lists::BASH_ONLY_BUILTINS.has(name) {
             self.only_in_bash(span);
         }
         match name {

@@ -7,6 +7,7 @@ use crate::analysis::{Analyser, Frame};
 use crate::model::{Effect, Hole, Span, Text, Via};
 use crate::programs::Arg;
 use crate::shell::tree::{Assignment, Command, Word};
+use crate::text::lists;
 
 /// A command after expansion.
 #[derive(Clone, Copy)]
@@ -34,10 +35,6 @@ impl<'a> Line<'a> {
         self.words.get(1..).unwrap_or_default()
     }
 }
-
-/// After these, a POSIX shell keeps the assignments that stood in front.
-const SPECIAL: [&str; 13] =
-    [":", ".", "source", "eval", "exec", "export", "readonly", "set", "shift", "times", "trap", "unset", "local"];
 
 impl Analyser<'_> {
     pub(super) fn simple(
@@ -119,7 +116,7 @@ impl Analyser<'_> {
     fn for_one_command(&mut self, line: Line, assignments: &[Assignment], before: &State, during: State) -> Flow {
         let jumps = self.jumps.count;
         let flow = self.dispatch(line, during.clone());
-        let may_last = SPECIAL.contains(&line.name()) || before.functions.contains_key(line.name());
+        let may_last = lists::SPECIAL_BUILTINS.has(line.name()) || before.functions.contains_key(line.name());
         if self.jumps.count != jumps && !before.functions.contains_key(line.name()) {
             self.doubt(line.span, "whether these assignments outlast the jump depends on the shell");
         }

@@ -107,7 +107,7 @@ impl Analyser<'_> {
 
     /// Elements are counted from 0 in bash and from 1 in zsh, so after this none of them is known.
     fn set_element(&mut self, state: &mut State, name: &str, span: Span) {
-        self.set_all(state, name, Variable::uncounted(Hole::Inherited(name.into()).into()), span);
+        self.set_all(state, name, Variable::uncounted(Hole::variable(name).into()), span);
     }
 
     pub(in crate::analysis) fn array(&mut self, state: &mut State, elements: &[Element]) -> Variable {

@@ -203,7 +203,7 @@ impl Analyser<'_> {
                     "-" => self.value(state, "OLDPWD", span),
                     _ if user == path::base_name(home) && !self.frame.remote => home.as_str().into(),
                     "root" => "/root".into(),
-                    _ => Hole::Inherited(format!("{{{tilde}}}").into()).into(),
+                    _ => Hole::setting(tilde.to_string()).into(),
                 }
             }
         }

@@ -56,7 +56,7 @@ impl Analyser<'_> {
                     span,
                     format!("`${}` may come from the environment in place of its default", parameter.name),
                 );
-                let start = Hole::Inherited(format!("{{{}:-}}", parameter.name).into());
+                let start = Hole::setting(format!("{}:-", parameter.name));
                 Some(Text::join([&start.into(), &text], ""))
             }
         }
@@ -161,7 +161,7 @@ impl Analyser<'_> {
 
 /// Something made from a value: unknown, and as much a secret as the value was.
 pub(in crate::analysis) fn blurred(value: &Text) -> Text {
-    let secret = value.holes().find(|hole| matches!(hole, Hole::Inherited(name) if !environment::is_public(name)));
+    let secret = value.holes().find(|hole| environment::may_be_secret(hole));
     secret.cloned().unwrap_or(Hole::Any).into()
 }
 

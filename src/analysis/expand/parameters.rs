@@ -4,7 +4,7 @@ use super::fields::Fields;
 use super::operators::blurred;
 use crate::analysis::state::{ARGUMENTS, State, Variable};
 use crate::analysis::{Analyser, limits};
-use crate::model::{Hole, Span, Text};
+use crate::model::{External, Hole, Span, Text};
 use crate::programs::{Arg, environment};
 use crate::shell::tree::{Operator, Parameter, Part, Word};
 
@@ -49,9 +49,8 @@ impl Analyser<'_> {
 
     pub(super) fn note_secret(&mut self, value: &Text, span: Span) {
         for hole in value.holes() {
-            if let Hole::Inherited(name) = hole
+            if let Hole::Inherited(External::Variable(name)) = hole
                 && !environment::is_public(name)
-                && !name.starts_with('{')
             {
                 self.doubt(span, format!("`${name}` may come from the environment, and be a secret"));
             }
@@ -78,13 +77,13 @@ impl Analyser<'_> {
             "HOME" => dirs.home.as_str().into(),
             "IFS" => " \t\n".into(),
             // Whichever shell it is, it reads a command much as sh does.
-            "SHELL" => Text::join([&Hole::Inherited("{SHELL%/*}".into()).into(), &"sh".into()], "/"),
+            "SHELL" => Text::join([&Hole::setting("SHELL%/*").into(), &"sh".into()], "/"),
             "PWD" => state.cwd.as_deref().map_or_else(Text::any, Text::from),
             "TMPDIR" if let Some(tmp) = dirs.tmpdir.as_deref().filter(|_| !self.frame.remote) => tmp.into(),
             "BASH_SOURCE" if let Some(script) = state.variable("0") => script.first(),
             "0" | "!" | "-" | "_" => Text::any(),
             _ if environment::is_numeric(name) => Hole::Token.into(),
-            _ => Hole::Inherited(name.into()).into(),
+            _ => Hole::variable(name).into(),
         };
         Variable::list([value])
     }

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::format::Role;
+use crate::format::{FilterSyntax, Role};
 use crate::model::{Flag, Search, Text, Via};
 use crate::programs::{Invocation, Value};
+use crate::text::lists;
 
 /// Leaves out what a line of a `.gitignore` would. One that is tied to a folder counts only if the search starts `there`.
 pub(super) fn leave_out(search: &mut Search, line: &str, there: bool) {
@@ -23,18 +24,20 @@ pub(super) fn leave_out(search: &mut Search, line: &str, there: bool) {
 
 /// The `--exclude` patterns of tar and rsync, which cover folders too, where no other flag changes their sense.
 fn archive_excludes(found: &Invocation) -> impl Iterator<Item = &str> {
-    let applies = move |value: &&Value| match found.program() {
-        "tar" => {
+    let applies = move |value: &&Value| match found.traits.filter_syntax {
+        Some(FilterSyntax::Tar) => {
             !found.has_any(&["--anchored", "--no-wildcards", "--remove-files"])
                 && found.operands.iter().all(|operand| value.arg.span.start < operand.span.start)
         }
-        "rsync" => !found.has_any(&["--include", "--include-from", "--exclude-from", "--filter", "--delete"]),
+        Some(FilterSyntax::Rsync) => {
+            !found.has_any(&["--include", "--include-from", "--exclude-from", "--filter", "--delete"])
+        }
         _ => false,
     };
     let excludes = found.values.iter().filter(|value| matches!(&value.via, Via::Flag(name) if name == "--exclude"));
     let patterns = excludes.filter(applies).filter_map(|value| value.arg.known());
     // To GNU tar, `name/` matches nothing.
-    patterns.filter(|pattern| found.program() != "tar" || !pattern.contains('/'))
+    patterns.filter(|pattern| found.traits.filter_syntax != Some(FilterSyntax::Tar) || !pattern.contains('/'))
 }
 
 /// Narrows a search by one filter. A filter that cannot be modelled leaves it wider. `there` is as for [`leave_out`].
@@ -58,12 +61,10 @@ pub(in crate::analysis) fn add_filter(search: &mut Search, role: Role, glob: &Te
 
 /// The names that ripgrep's `--type` flags select, if each is a type whose endings are known.
 fn type_globs(found: &Invocation) -> Option<Vec<String>> {
-    const TYPES: &str = "py:py,pyi python:py,pyi rust:rs go:go js:js,jsx,cjs,mjs,vue ts:ts,tsx,cts,mts \
-        typescript:ts,tsx,cts,mts css:css,scss kotlin:kt,kts swift:swift cs:cs csharp:cs lua:lua dart:dart";
     let name = &found.flag("--type")?.name;
     let endings = |flag: &Flag| {
         let wanted = flag.value.as_ref()?.known()?;
-        TYPES.split_ascii_whitespace().find_map(|entry| entry.strip_prefix(wanted)?.strip_prefix(':'))
+        lists::RIPGREP_TYPES.value_of(wanted)
     };
     let lists: Option<Vec<_>> = found.flags.iter().filter(|flag| flag.name == *name).map(endings).collect();
     Some(lists?.iter().flat_map(|list| list.split(',')).map(|ending| format!("*.{ending}")).collect())
@@ -87,7 +88,7 @@ pub(super) fn search(found: &Invocation) -> Option<Rc<Search>> {
     let here = found.with_role(Role::Read).all(|value| value.arg.text.is("."));
     for Value { role, arg, .. } in filters() {
         // To grep, `!` is a letter like any other.
-        let literal = found.program() == "grep" && arg.text.prefix().starts_with('!');
+        let literal = found.traits.filter_syntax == Some(FilterSyntax::Grep) && arg.text.prefix().starts_with('!');
         add_filter(&mut search, *role, &if literal { Text::any() } else { arg.text.clone() }, here);
     }
     // Of the filters that match a name, the last counts.
@@ -106,7 +107,10 @@ pub(super) fn search(found: &Invocation) -> Option<Rc<Search>> {
         }
         search.include.clear();
     }
-    if found.program() == "rg" && first.is_none() && !found.has_any(&["--type-add", "--ignore-file"]) {
+    if found.traits.filter_syntax == Some(FilterSyntax::Ripgrep)
+        && first.is_none()
+        && !found.has_any(&["--type-add", "--ignore-file"])
+    {
         search.include = type_globs(found).unwrap_or_default();
     }
     Some(search.into())

@@ -36,11 +36,12 @@ impl Analyser<'_> {
             }
         }
         // Cargo formats the whole package, wherever in it it starts.
-        let has_manifest = |folder: &&str| self.disk.kind(&path::join(folder, "Cargo.toml")).is_some();
-        let here = self.locate(state, &".".into()).filter(|_| found.program() == "cargo");
-        let package = here.as_deref().and_then(|here| path::ancestors(here).find(has_manifest));
+        let package = found.traits.package_manifest.as_deref().and_then(|manifest| {
+            let has_manifest = |folder: &&str| self.disk.kind(&path::join(folder, manifest)).is_some();
+            path::ancestors(&self.locate(state, &".".into())?).find(has_manifest).map(String::from)
+        });
         if package.is_some() || !is_aimed {
-            self.touch(state, &Arg::new(package.unwrap_or("."), line.span), &tree);
+            self.touch(state, &Arg::new(package.as_deref().unwrap_or("."), line.span), &tree);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Running;
 use crate::analysis::Analyser;
-use crate::format::Role;
+use crate::format::{Forge, HostsIn, Role};
 use crate::model::{Effect, Text, Via};
 use crate::programs::{self, Address, Arg, environment};
 use crate::text::glob;
@@ -25,15 +25,15 @@ fn names_forge(repository: &Text, groups_nest: bool) -> bool {
 }
 
 /// Whether an address is the public service that `gh` or `glab` talks to when given none.
-fn is_usual_forge(program: &str, server: &Text) -> bool {
-    let usual = if program == "gh" { "github.com www.github.com gist.github.com" } else { "gitlab.com" };
+fn is_usual_forge(forge: Option<Forge>, server: &Text) -> bool {
+    let usual = if forge == Some(Forge::GitHub) { "github.com www.github.com gist.github.com" } else { "gitlab.com" };
     let is_usual = |host: &Option<String>| host.as_ref().is_some_and(|host| glob::listed(usual, host));
     matches!(programs::address(server), Address::Hosts(hosts) if hosts.iter().all(is_usual))
 }
 
 /// The repositories and servers that `gh` or `glab` is given.
 fn forge_words(Running { found, state, .. }: &Running) -> Vec<Text> {
-    let ["gh" | "glab", group, ..] = *found.names().as_slice() else { return Vec::new() };
+    let Some(group) = found.traits.forge.and(found.subcommand()) else { return Vec::new() };
     let operands = found.operands.iter().enumerate().filter(|(index, operand)| {
         (*index == 0 && group == "repo")
             || (!matches!(group, "search" | "api") && url_start(operand.text.prefix()).is_some())
@@ -45,8 +45,9 @@ fn forge_words(Running { found, state, .. }: &Running) -> Vec<Text> {
 
 fn forge_servers(running: &Running) -> Vec<Text> {
     let Running { found, .. } = running;
-    let logins = found.uses("--hostname").filter(|_| matches!(found.names().as_slice(), ["gh" | "glab", "auth", ..]));
-    let repositories = forge_words(running).into_iter().filter(|word| names_forge(word, found.program() == "glab"));
+    let logins = found.uses("--hostname").filter(|_| found.traits.forge.and(found.subcommand()) == Some("auth"));
+    let repositories =
+        forge_words(running).into_iter().filter(|word| names_forge(word, found.traits.forge == Some(Forge::GitLab)));
     repositories.chain(logins.filter_map(|flag| flag.value.clone())).collect()
 }
 
@@ -78,7 +79,7 @@ impl Analyser<'_> {
         if !found.has_effect(Effect::Query) {
             return;
         }
-        let forges = forge_servers(running).into_iter().filter(|server| !is_usual_forge(found.program(), server));
+        let forges = forge_servers(running).into_iter().filter(|server| !is_usual_forge(found.traits.forge, server));
         // `docker compose -f oci://...` fetches its file.
         let files = found.with_role(Role::Read).map(|value| value.arg.text.clone());
         let files = files.filter(|file| programs::is_remote(file) || file.prefix().starts_with("github.com/"));
@@ -144,20 +145,17 @@ impl Analyser<'_> {
     /// The server in a repository's or a module's name, and the registry in an image's.
     fn servers(&mut self, running: &Running) {
         let Running { found, state, line } = running;
-        let operands = || found.operands.iter().map(|operand| operand.text.clone());
-        let values = |name| found.uses(name).filter_map(|flag| flag.value.clone());
-        let modules = || operands().filter_map(|module| module_host(&module));
-        let hosts: Vec<_> = match found.names().as_slice() {
-            ["gh" | "glab", ..] => forge_servers(running),
-            ["go", "get" | "install"] | ["go", "mod", "download"] => modules().collect(),
-            ["go", "run"] if found.has_effect(Effect::Install) => modules().take(1).collect(),
-            ["docker", "login"] => operands().collect(),
-            ["docker", "pull" | "push" | "search"] | ["docker", "manifest", _] => {
-                operands().filter(names_registry).collect()
+        // Where flags end at the first operand, the words after it are that image's or module's own.
+        let count = if found.spec.as_ref().is_some_and(|spec| spec.flags_first) { 1 } else { usize::MAX };
+        let operands = found.operands.iter().take(count).map(|operand| operand.text.clone());
+        let hosts: Vec<_> = match found.traits.hosts_in {
+            Some(HostsIn::Operands) => operands.collect(),
+            Some(HostsIn::Images) => operands.filter(names_registry).collect(),
+            Some(HostsIn::Tags) => {
+                found.uses("--tag").filter_map(|flag| flag.value.clone()).filter(names_registry).collect()
             }
-            ["docker", "run" | "create"] => operands().take(1).filter(names_registry).collect(),
-            ["docker", .., "build"] if found.has_any(&["--push"]) => values("--tag").filter(names_registry).collect(),
-            _ => return,
+            Some(HostsIn::GoModules) => operands.filter_map(|module| module_host(&module)).collect(),
+            None => forge_servers(running),
         };
         hosts.into_iter().for_each(|host| self.host(state, &Arg::new(host, line.span), &Via::Itself));
     }

@@ -2,10 +2,10 @@
 
 use std::net::IpAddr;
 
+use super::Running;
 use super::settings::{Setting, Source, own_words};
-use super::{Running, lists};
 use crate::programs::{self, Address};
-use crate::text::glob;
+use crate::text::{glob, lists};
 
 /// Why the command may reach a live system.
 pub(super) fn live_system(running: &Running, settings: &[Setting]) -> Option<String> {
@@ -24,9 +24,9 @@ fn only_builds(running: &Running) -> bool {
     let script = found.rest.iter().flat_map(|rest| rest.words.first());
     let named = found.operands.iter().chain(script).filter_map(|word| word.known());
     let words: Vec<_> = found.names().into_iter().chain(named).flat_map(lists::words).collect();
-    let has = |list| words.iter().any(|word| glob::listed(list, word));
-    has("build compile precompile assemble package webpack rollup esbuild tsup tsc")
-        && !has("test* spec* e2e verify")
+    let has = |list: lists::List| words.iter().any(|word| list.has(word));
+    has(lists::COMPILING_WORDS)
+        && !has(lists::TESTING_WORDS)
         && !own_words(running).iter().any(|word| word.text.is("test"))
 }
 
@@ -34,7 +34,7 @@ fn names_live_environment(Setting { name, key, value, source, .. }: &Setting) ->
     let chooses = lists::ENVIRONMENT_FLAGS.has(key);
     let Some(value) = value.known() else { return chooses && value.is_open() };
     // `RUN_LIVE_TESTS=1`
-    let switches_on = || glob::listed("1 true yes on", value) && lists::LIVE_WORDS.has_word_of(name);
+    let switches_on = || lists::TRUE_VALUES.has(value) && lists::LIVE_WORDS.has_word_of(name);
     (chooses || *source == Source::Variable) && (lists::LIVE_WORDS.has_word_of(value) || switches_on())
 }
 
@@ -53,7 +53,7 @@ fn names_other_machine(Setting { key, value, .. }: &Setting) -> bool {
     let is_no_host = text.starts_with(['/', '.', ':'])
         || text.contains('=')
         || text.bytes().all(|byte| byte.is_ascii_digit())
-        || glob::listed("true false sqlite* file:* unix:* jdbc:h2:mem:* jdbc:sqlite:*", &text);
+        || lists::HOSTLESS_VALUES.has(&text);
     if text.contains("://") { has_remote_url(&text) } else { names_host && !is_no_host && !are_local(&text) }
 }
 

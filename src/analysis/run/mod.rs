@@ -6,7 +6,6 @@ mod filters;
 mod formatters;
 mod git;
 mod hosts;
-mod lists;
 mod live_systems;
 mod operands;
 mod output;
@@ -96,15 +95,7 @@ impl Analyser<'_> {
         if running.found.program() == "git" {
             self.git_prepare(&mut running, &mut run, &mut state);
         }
-        transfers::imply_flags(&running.found, &mut run);
-        // With its settings taken from elsewhere, Claude Code starts without the user's hooks.
-        if running.found.program() == "claude"
-            && ["HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"]
-                .iter()
-                .any(|name| running.state.variables.contains_key(*name))
-        {
-            run.flags.push(running.found.implied("--bare"));
-        }
+        transfers::imply_flags(&running, &mut run);
         self.vouch(&mut run, &running, &outside);
         let open = run.open;
         let owner = self.emit(ActionKind::Run(run.into()), line.span, Via::Itself);
@@ -176,7 +167,7 @@ impl Analyser<'_> {
     fn prepare(&mut self, running: &mut Running) {
         let Running { found, state, line } = running;
         // `.venv/bin/python -m pytest` starts the project's own copy of Python.
-        if found.program() == "python"
+        if found.behaviour.stdin == Some(Role::Python)
             && found.rest.as_ref().is_some_and(|rest| rest.role == Role::Module)
             && !line.words.first().and_then(Arg::known).is_some_and(environment::is_system_program)
         {
@@ -201,7 +192,7 @@ impl Analyser<'_> {
                 .filter(|name| unset(name))
                 .collect();
             for name in names {
-                state.put(&name, Some(Variable::list([Hole::Inherited(name.clone()).into()])));
+                state.put(&name, Some(Variable::list([Hole::variable(name.clone()).into()])));
             }
         }
         for value in &found.values {
@@ -289,12 +280,12 @@ impl Analyser<'_> {
         match found.program() {
             "find" | "gfind" | "bfs" if found.spec.is_none() => return self.find(running),
             "git" => self.git(running),
-            "docker" | "docker-compose" => self.usual_docker_spelling(running),
             "env" if found.rest.is_none() && found.with_role(Role::Shell).next().is_none() => {
                 self.effect(Effect::Environment, None, running.line.span, Via::Itself);
             }
             _ => {}
         }
+        self.same_as(running);
         self.effects(running);
         self.values(running, outside);
         self.rewrites(running);

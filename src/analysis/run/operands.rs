@@ -9,7 +9,7 @@ use crate::analysis::frame::Input;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, limits};
-use crate::format::{Role, Style};
+use crate::format::{CopyMode, Role, Style};
 use crate::model::{Access, ActionKind, Effect, Search, Span, Text, UnknownKind, Via};
 use crate::programs::{self, Address, Arg, Value};
 
@@ -87,7 +87,7 @@ impl Analyser<'_> {
             Role::Write if stream && found.effects.is_empty() => self.doubt(arg.span, "`-` may be a file's name"),
             Role::Read | Role::Write | Role::Archive if stream => {}
             // Given a pipe and no path, ripgrep and its kin read the pipe.
-            Role::Read if *implied && matches!(found.program(), "rg" | "ag") && self.is_piped() => {}
+            Role::Read if *implied && found.traits.prefers_stdin == Some(true) && self.is_piped() => {}
             Role::TextOrRead => {
                 let file = self.locate(state, &arg.text);
                 if file.is_none_or(|file| self.disk.kind(&file).is_some() || self.files.may_exist(&file)) {
@@ -115,7 +115,7 @@ impl Analyser<'_> {
             Role::Move => {
                 self.touch(state, arg, &Touch::file(Access::Read, via.clone()));
                 // Without a destination the source is gone, unless the program makes up the new name.
-                let is_kept = found.with_role(Role::Dest).next().is_some() || found.program() == "rename";
+                let is_kept = found.with_role(Role::Dest).next().is_some() || found.traits.renames == Some(true);
                 let access = if is_kept { Access::Move } else { Access::Delete };
                 let tree = tree.clone().or_else(|| is_kept.then(Rc::default));
                 self.touch(state, arg, &Touch { access, tree, via: via.clone() });
@@ -132,7 +132,7 @@ impl Analyser<'_> {
                 let why = format!("what it does with `{}` cannot be followed", arg.text);
                 self.emit(ActionKind::Unknown(UnknownKind::Value, why), arg.span, via.clone());
                 // `curl -K file` and `--connect-to` can send the request anywhere.
-                if matches!(found.program(), "curl" | "wget") {
+                if found.traits.opaque_host == Some(true) {
                     self.emit(ActionKind::Host(None), arg.span, via.clone());
                 }
             }
@@ -184,7 +184,9 @@ impl Analyser<'_> {
         let found = &running.found;
         let Some(file) = self.source_of(&running.state, &arg.text) else { return };
         match &self.frame.stdin.clone() {
-            Input::Text(text) if found.program() == "tee" => self.fill(&file, text, found.has_any(&["-a"])),
+            Input::Text(text) if let Some(mode) = found.traits.copies_stdin => {
+                self.fill(&file, text, mode == CopyMode::Append)
+            }
             _ if found.with_role(Role::Host).next().is_some() => self.fill(&file, &Text::any(), false),
             _ => {}
         }

@@ -6,10 +6,10 @@ use super::Running;
 use super::pathspecs::work_tree;
 use crate::analysis::frame::Input;
 use crate::analysis::{Analyser, limits};
-use crate::format::Role;
-use crate::model::{FileKind, Hole, Piece, Search, Text, path};
-use crate::programs::{Arg, Invocation, environment};
-use crate::text::glob;
+use crate::format::{Prints, Role};
+use crate::model::{External, FileKind, Hole, Piece, Search, Text, path};
+use crate::programs::{Arg, environment};
+use crate::text::{glob, lists};
 
 impl Analyser<'_> {
     /// Output that is probably this text. It counts as unknown, and where it is run as code, the text still restricts.
@@ -27,104 +27,83 @@ impl Analyser<'_> {
     }
 
     pub(super) fn output(&mut self, running: &Running) -> Text {
-        if prints_settings(running) {
-            let settings = Hole::Inherited(format!("{{{}}}", running.found.program()).into());
-            return Text::join([&"#".into(), &settings.into()], " ");
+        let Running { found, state, .. } = running;
+        if prints_shell_setup(running) {
+            return Text::join([&"#".into(), &Hole::Inherited(External::ShellSetup).into()], " ");
         }
-        if self.frame.concurrent && running.found.program() == "cat" {
-            let files: Vec<_> =
-                running.found.operands.iter().filter_map(|file| self.source_of(&running.state, &file.text)).collect();
+        if self.frame.concurrent && found.traits.prints == Some(Prints::Files) {
+            let files: Vec<_> = found.operands.iter().filter_map(|file| self.source_of(state, &file.text)).collect();
             self.printed_files.extend(files);
         }
-        let vouched = running.found.unexplained.is_none() && !running.found.open && running.state.disguise.is_none();
-        let text = (vouched || running.found.program() == "echo").then(|| self.printed(running)).flatten();
-        text.unwrap_or_else(|| self.unknown_output(&running.found))
+        let explained = found.unexplained.is_none() && !found.open && state.disguise.is_none();
+        let prints = found.traits.prints.filter(|prints| explained || *prints == Prints::Arguments);
+        prints.and_then(|prints| self.printed(running, prints)).unwrap_or_else(|| self.unknown_output(found))
     }
 
-    fn printed(&mut self, running: &Running) -> Option<Text> {
+    fn printed(&mut self, running: &Running, prints: Prints) -> Option<Text> {
         let Running { found, state, .. } = running;
         let operands: Vec<_> = found.operands.iter().map(Arg::known).collect();
-        let only_input = found.with_role(Role::Read).next().is_none();
-        let one_input = found.with_role(Role::Read).nth(1).is_none() && found.behaviour.recursive != Some(true);
+        let inputs = found.with_role(Role::Read).count();
         let line = |mut text: Text| {
             text.push_str("\n");
             Some(text)
         };
         let token = || line(Hole::Token.into());
-        match (found.names().as_slice(), operands.as_slice()) {
-            (["true" | "false" | ":" | "sleep"], _) => Some(Text::default()),
-            (["mkdir" | "touch" | "rm"], _) if !found.has_any(&["-v"]) => Some(Text::default()),
-            (["echo"], _) => Some(self.echo(&found.operands)),
-            (["pwd"], [] | [Some("-L")]) => line(state.cwd.as_deref()?.into()),
-            (["pwd"], [Some("-P")]) => line(self.locate(state, &".".into())?.into()),
-            (["cat"], [] | [Some("-")]) if found.flags.is_empty() => self.input(),
-            (["tee"], _) => self.input(),
-            (["cat"], [Some(_)]) if found.flags.is_empty() => self.file_text(running),
-            (["dirname"], [Some(name)]) if !name.starts_with('-') => line(dirname(name).into()),
-            (["basename"], [Some(name)]) if !name.starts_with('-') && name.contains(|letter| letter != '/') => {
-                line(path::base_name(name).into())
-            }
-            (["realpath"], [Some(_)]) | (["readlink"], [Some(_)])
-                if found.has_only(&["-f"]) && (found.program() == "realpath" || found.has_any(&["-f"])) =>
-            {
-                let resolved =
-                    self.locate(state, &found.operands.first()?.text).filter(|_| self.files.reshapings() == 0)?;
-                self.disk.kind(&resolved).and_then(|_| line(resolved.into()))
-            }
-            (["mktemp"], _) => line(self.temporary(running)?.into()),
-            (["which" | "command"], [Some("callvet")])
-                if found.has_only(&["-v"])
-                    && let [binary, _state] = self.workspace.dirs.own.as_slice() =>
-            {
-                line(binary.as_str().into())
-            }
-            (["which" | "command"], [Some(name)]) if !name.contains('/') && found.has_only(&["-v"]) => {
-                line(Text::join([&Hole::Inherited("{PATH}".into()).into(), &(*name).into()], "/"))
-            }
-            (["go", "env"], [Some(name)]) if found.flags.is_empty() => {
-                line(Hole::Inherited(format!("{{{name}}}").into()).into())
-            }
-            (["date"], []) if running.line.args().last().and_then(Arg::known).is_some_and(is_numeric_date) => token(),
-            (["ls"], [_, ..]) if found.has_only(&["-1", "-t", "-r", "-S"]) => self.listed_files(running),
-            (["wc"], []) if found.flags.len() == 1 && only_input => token(),
-            (["grep"], _) if found.has_any(&["-c"]) && one_input && !found.has_any(&["-H", "-l", "-L", "--label"]) => {
+        match (prints, operands.as_slice()) {
+            (Prints::Nothing, _) => Some(Text::default()),
+            (Prints::Token, _) => token(),
+            (Prints::Count, _) if inputs <= 1 && found.behaviour.recursive != Some(true) => token(),
+            (Prints::Date, []) if running.line.args().last().and_then(Arg::known).is_some_and(is_numeric_date) => {
                 token()
             }
-            (["nproc"], []) | (["git", "merge-base"], _) if found.flags.is_empty() => token(),
-            (["git", "rev-parse"], [Some("HEAD")]) if found.has_only(&["--short", "--verify"]) => token(),
-            (["git", "rev-list"], _) if found.has_any(&["--count"]) && found.has_only(&["--count", "--all"]) => token(),
-            (["git", "rev-parse"], []) if found.has_any(&["--show-toplevel"]) && found.flags.len() == 1 => {
-                line(self.top(state)?.into())
+            (Prints::Sequence, numbers) => sequence(numbers),
+            (Prints::Arguments, _) => Some(self.echo(&found.operands)),
+            (Prints::Stdin, _) => self.input(),
+            (Prints::Files, [] | [Some("-")]) if found.flags.is_empty() => self.input(),
+            (Prints::Files, [Some(_)]) if found.flags.is_empty() => self.file_text(running),
+            (Prints::SomeLines | Prints::AllLines, _) if inputs == 0 => {
+                self.filtered_lines(prints == Prints::SomeLines)
             }
-            (["seq"], numbers) if found.flags.is_empty() => sequence(numbers),
-            (["grep" | "rg"], _)
-                if found.has_any(&["--files-with-matches", "--files"]) && !found.has_any(&["--color"]) =>
-            {
-                self.matching_files(running)
+            (Prints::Cwd, [] | [Some("-L")]) => line(state.cwd.as_deref()?.into()),
+            (Prints::Cwd, [Some("-P")]) => line(self.locate(state, &".".into())?.into()),
+            (Prints::Dirname, [Some(name)]) if !name.starts_with('-') => line(dirname(name).into()),
+            (Prints::Basename, [Some(name)]) if !name.starts_with('-') && name.contains(|letter| letter != '/') => {
+                line(path::base_name(name).into())
             }
-            (["git", "ls-files"], _)
-                if found.has_only(&["-z"])
-                    && !operands
-                        .iter()
-                        .any(|name| name.is_none_or(|name| name.contains("..") || name.starts_with(['/', ':']))) =>
-            {
-                let search = Search { names_split: true, ..work_tree() };
-                let beneath = |name: &str| {
-                    let (root, include) = match name.strip_prefix('*') {
-                        Some(end) if !end.contains('/') && !end.contains(['*', '?', '[', '\\']) => {
-                            (".", vec![name.into()])
-                        }
-                        _ if glob::is_wild(name) || name.contains('\\') => (".", Vec::new()),
-                        _ => (name, Vec::new()),
-                    };
-                    self.found_lines(state, &Arg::new(root, running.line.span), &Search { include, ..search.clone() })
-                };
-                let names = operands.iter().flatten().copied().chain(operands.is_empty().then_some("."));
-                Some(Text::join(&names.map(beneath).collect::<Vec<_>>(), ""))
+            (Prints::Realpath, [Some(name)]) => {
+                let resolved = self.locate(state, &(*name).into()).filter(|_| self.files.reshapings() == 0)?;
+                self.disk.kind(&resolved).and_then(|_| line(resolved.into()))
             }
-            (["head" | "tail" | "sort" | "uniq" | "grep"], _) if only_input => self.some_lines(found),
+            (Prints::TempPath, _) => line(self.temporary(running)?.into()),
+            (Prints::ProgramPath, [Some("callvet")]) if let [binary, _state] = self.workspace.dirs.own.as_slice() => {
+                line(binary.as_str().into())
+            }
+            (Prints::ProgramPath, [Some(name)]) if !name.contains('/') => {
+                line(Text::join([&Hole::setting("PATH").into(), &(*name).into()], "/"))
+            }
+            (Prints::Setting, [Some(name)]) => line(Hole::setting(*name).into()),
+            (Prints::RepositoryRoot, _) => line(self.top(state)?.into()),
+            (Prints::ExistingFiles, [_, ..]) => self.listed_files(running),
+            (Prints::MatchingFiles, _) => self.matching_files(running),
+            (Prints::TrackedFiles, names) => self.tracked_names(running, names),
             _ => None,
         }
+    }
+
+    /// The names that `git ls-files` prints for these pathspecs.
+    fn tracked_names(&self, Running { state, line, .. }: &Running, names: &[Option<&str>]) -> Option<Text> {
+        let lines = |name: &Option<&str>| {
+            let name = name.filter(|name| !name.contains("..") && !name.starts_with(['/', ':']))?;
+            let (root, include) = match name.strip_prefix('*') {
+                Some(end) if !end.contains(['/', '*', '?', '[', '\\']) => (".", vec![name.into()]),
+                _ if glob::is_wild(name) || name.contains('\\') => (".", Vec::new()),
+                _ => (name, Vec::new()),
+            };
+            let search = Search { include, names_split: true, ..work_tree() };
+            Some(self.found_lines(state, &Arg::new(root, line.span), &search))
+        };
+        let names = if names.is_empty() { &[Some(".")] } else { names };
+        Some(Text::join(&names.iter().map(lines).collect::<Option<Vec<_>>>()?, ""))
     }
 
     fn input(&self) -> Option<Text> {
@@ -191,22 +170,15 @@ impl Analyser<'_> {
         (!lines.is_empty()).then(|| Text::join(&lines, ""))
     }
 
-    /// A filter that passes whole lines leaves some of a search's results.
-    fn some_lines(&self, found: &Invocation) -> Option<Text> {
-        let whole_lines: &[&str] = match found.program() {
-            "head" | "tail" => &["-n", "-#"],
-            "sort" => &["-r", "-u", "-n", "-V", "-f", "-z"],
-            "grep" => &["-v", "-i", "-E", "-F", "-e", "-w"],
-            _ => &[],
-        };
-        let input = self.input().filter(|_| found.has_only(whole_lines))?;
+    /// A filter that passes whole lines leaves a search's results, or with `drops` some of them.
+    fn filtered_lines(&self, drops: bool) -> Option<Text> {
+        let input = self.input()?;
         let mut lines = Text::default();
         for piece in input.pieces() {
             match piece {
                 Piece::Known(gap) if gap == "\n" => lines.push_str(gap),
                 Piece::Hole(Hole::Found { root, search }) => {
-                    let search =
-                        Search { narrowed: found.program() != "sort" || search.narrowed, ..Search::clone(search) };
+                    let search = Search { narrowed: drops || search.narrowed, ..Search::clone(search) };
                     lines.push_hole(Hole::Found { root: Rc::clone(root), search: search.into() });
                 }
                 Piece::Known(_) | Piece::Hole(_) => return None,
@@ -218,26 +190,14 @@ impl Analyser<'_> {
 
 /// `eval "$(pyenv init -)"` and its kin set up a tool that the user installed. What they print stands as an unknown
 /// comment, which is never allowed and is no cause for a prompt.
-fn prints_settings(running: &Running) -> bool {
-    let word = |index: usize| running.line.words.get(index).map_or(Some(""), Arg::known);
-    let sets_up = match running.found.program() {
-        "ssh-agent" => matches!(word(1), Some("-s" | "")),
-        "brew" => word(1) == Some("shellenv"),
-        "mise" => matches!(word(1), Some("activate" | "env")),
-        "direnv" => matches!(word(1), Some("export" | "hook")),
-        "fnm" | "opam" => word(1) == Some("env"),
-        "pyenv" | "rbenv" | "nodenv" | "goenv" | "jenv" | "plenv" | "phpenv" | "starship" | "zoxide" | "atuin"
-        | "oh-my-posh" => matches!(word(1), Some("init" | "virtualenv-init")),
-        "conda" => matches!(word(1), Some("shell.bash" | "shell.zsh" | "shell.posix")),
-        "mamba" | "micromamba" => word(1) == Some("shell") && word(2) == Some("hook"),
-        "fzf" => matches!(word(1), Some("--bash" | "--zsh")),
-        "dircolors" => matches!(word(1), Some("-b" | "")) && word(2) == Some(""),
-        "luarocks" => word(1) == Some("path"),
-        "gh" | "kubectl" | "helm" | "docker" | "npm" | "pnpm" => word(1) == Some("completion"),
-        "minikube" => matches!(word(1), Some("docker-env" | "podman-env")),
-        _ => false,
+fn prints_shell_setup(Running { found, line, .. }: &Running) -> bool {
+    let word = |index: usize| line.words.get(index).map_or(Some(""), Arg::known);
+    let is_this = |entry: &str| {
+        let mut wanted = entry.split(':');
+        wanted.next() == Some(found.program()) && wanted.zip(1..).all(|(wanted, index)| word(index) == Some(wanted))
     };
-    sets_up && word(0).is_some_and(environment::is_system_program)
+    (found.traits.prints == Some(Prints::ShellSetup) || lists::SHELL_SETUP_COMMANDS.words().any(is_this))
+        && word(0).is_some_and(environment::is_system_program)
 }
 
 fn dirname(name: &str) -> &str {

@@ -2,26 +2,24 @@
 
 use std::borrow::Cow;
 
+use super::Running;
 use super::settings::{Setting, Source};
-use super::{Running, lists};
 use crate::analysis::paths::Touch;
 use crate::analysis::{Analyser, Frame, Placeholder};
 use crate::format::Role;
 use crate::model::{Access, FileKind, Text, Via, path};
 use crate::programs::Arg;
-use crate::text::glob;
+use crate::text::lists;
 
 /// Entries of a folder that are looked at for sources.
 const ENTRIES: usize = 2_000;
-/// Files by which a tool marks a folder as its own.
-const MARKERS: [&str; 4] = ["CACHEDIR.TAG", "CMakeCache.txt", "meson-info", "pyvenv.cfg"];
 
 fn names_output(key: &str) -> bool {
     lists::OUTPUT_SETTINGS.has(key)
 }
 
 fn may_name_output(key: &str) -> bool {
-    names_output(key) || (glob::listed("*dir *directory *folder", key) && !lists::INPUT_FOLDERS.has(key))
+    names_output(key) || (lists::FOLDER_SETTINGS.has(key) && !lists::INPUT_FOLDERS.has(key))
 }
 
 /// The paths in the settings with such a key, where the spec gives them no role. `html:out` names `out`.
@@ -89,7 +87,8 @@ impl Analyser<'_> {
         }
         let listing = self.disk.list(folder, ENTRIES);
         let names = || listing.entries.iter().map(|(name, _)| name.to_ascii_lowercase());
-        let is_marked = |above: &str| MARKERS.iter().any(|name| self.disk.kind(&path::join(above, name)).is_some());
+        let is_marked =
+            |above: &str| lists::OUTPUT_MARKERS.words().any(|name| self.disk.kind(&path::join(above, name)).is_some());
         let is_source = |name: String| lists::SOURCE_FILES.has(&name) && !name.ends_with(".d.ts");
         // A build in the source tree leaves its marker beside the sources.
         if is_marked(folder) {

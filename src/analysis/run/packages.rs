@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use super::Running;
 use super::workspaces::{Workspace, selects_workspaces};
-use super::{Running, lists};
 use crate::analysis::Analyser;
 use crate::analysis::eval::{Line, Script};
 use crate::analysis::frame::{Frame, Package};
@@ -12,6 +12,7 @@ use crate::analysis::state::{Flow, State};
 use crate::format::{Origin, Role};
 use crate::model::{Effect, Text, Unreadable, Via, path};
 use crate::programs::{self, Arg, Invocation, Rest};
+use crate::text::lists;
 
 /// The words that the call appends to a script. The command that gets them is judged as if the call had spelt it out.
 #[derive(Debug)]
@@ -28,9 +29,9 @@ pub(in crate::analysis) struct ScriptArguments {
 
 /// Whether a runner may fetch something else under a tool's name, as `npx pytest` does.
 pub(super) fn is_namesake(package: Package, tool: &Invocation) -> bool {
+    let is_built_in = tool.spec.as_ref().is_some_and(|spec| spec.origin == Origin::default());
     package == Package::Npm
-        && tool.spec.as_ref().is_some_and(|spec| spec.origin == Origin::default())
-        && !lists::NPM_TOOLS.has(tool.program())
+        && !tool.traits.npm_package.unwrap_or_else(|| !is_built_in || lists::NPM_TOOLS.has(tool.program()))
 }
 
 /// The words that follow a script's name, as its command gets them.

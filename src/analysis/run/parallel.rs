@@ -5,10 +5,7 @@ use crate::analysis::paths::Touch;
 use crate::analysis::{Analyser, limits};
 use crate::model::{Access, Effect, Span, Text, Via, path};
 use crate::programs::{Arg, Invocation};
-
-/// The flags whose bearing on the commands is followed. With any other, they could be anything or run anywhere.
-const FOLLOWED_FLAGS: &str = "--jobs --keep-order --halt --timeout --delay --joblog --retries --bar --eta --progress \
-    --line-buffer --ungroup --tag --will-cite --null --verbose --dry-run --arg-file --quote -I -n -N -L -X -m";
+use crate::text::lists;
 
 /// The command with its replacement strings. `None` if a part of it is not known.
 fn template(found: &Invocation, words: &[Arg]) -> Option<String> {
@@ -89,7 +86,7 @@ impl Analyser<'_> {
         let Running { found, state, line } = running;
         let files_start = words.iter().position(|word| word.text.is("::::") || word.text.is("::::+"));
         let (words, files) = words.split_at(files_start.unwrap_or(words.len()));
-        let is_followed = found.has_only(&FOLLOWED_FLAGS.split_whitespace().collect::<Vec<_>>());
+        let is_followed = found.has_only(&lists::PARALLEL_PLAIN_FLAGS.words().collect::<Vec<_>>());
         if !is_followed || files.iter().skip(1).any(|word| word.text.prefix().starts_with(":::")) {
             return None;
         }

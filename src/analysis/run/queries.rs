@@ -3,26 +3,25 @@
 use std::rc::Rc;
 
 use super::Running;
+use crate::format::PatternSyntax::{Basic, Extended, Fixed, FixedAnyCase, Perl, PerlAnyCase, Unknown};
 use crate::format::Role;
 use crate::model::{Dialect, Query};
 use crate::programs::Arg;
 
 pub(super) fn query(running: &Running) -> Option<Rc<Query>> {
     let found = &running.found;
-    let (syntax, any_case) = found.behaviour.pattern.as_deref().map(|text| match text.strip_suffix("-any-case") {
-        Some(syntax) => (syntax, true),
-        None => (text, found.has_any(&["--ignore-case", "--smart-case"])),
-    })?;
+    let syntax = found.behaviour.pattern?;
+    let any_case = matches!(syntax, PerlAnyCase | FixedAnyCase) || found.has_any(&["--ignore-case", "--smart-case"]);
     // `egrep` and `fgrep` are other names of grep, so that a rule for one covers all.
     let is_named = |ending| running.line.words.first().and_then(Arg::known).is_some_and(|name| name.ends_with(ending));
     let dialect = match syntax {
-        "basic" if is_named("egrep") => Some(Dialect::Extended),
-        "basic" if is_named("fgrep") => Some(Dialect::Fixed),
-        "basic" => Some(Dialect::Basic),
-        "extended" => Some(Dialect::Extended),
-        "perl" => Some(Dialect::Perl),
-        "fixed" => Some(Dialect::Fixed),
-        _ => None,
+        Basic if is_named("egrep") => Some(Dialect::Extended),
+        Basic if is_named("fgrep") => Some(Dialect::Fixed),
+        Basic => Some(Dialect::Basic),
+        Extended => Some(Dialect::Extended),
+        Perl | PerlAnyCase => Some(Dialect::Perl),
+        Fixed | FixedAnyCase => Some(Dialect::Fixed),
+        Unknown => None,
     };
     let mut texts: Vec<_> = found.uses("--regexp").map(|flag| flag.value.as_ref()?.known()).collect();
     if texts.is_empty() {

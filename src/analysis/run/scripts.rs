@@ -6,10 +6,11 @@ use crate::analysis::frame::{Input, Package};
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, Frame};
-use crate::format::Role;
+use crate::format::{Role, ShellDialect};
 use crate::languages::{self, Step, is_general};
 use crate::model::{Access, Effect, Hole, Span, Text, Via, path};
 use crate::programs::{Arg, Rest, environment};
+use crate::text::lists;
 
 impl Analyser<'_> {
     /// Gives what the command prints, where that is what the code or command in it prints.
@@ -23,8 +24,8 @@ impl Analyser<'_> {
             frame.remote |= remote;
             frame.lenient |= remote && found.rest.is_some();
             if is_shell {
-                frame.zsh = found.program() == "zsh";
-                frame.posix = !matches!(found.program(), "bash" | "zsh");
+                let dialect = found.traits.shell_dialect.unwrap_or(ShellDialect::Posix);
+                (frame.zsh, frame.posix) = (dialect == ShellDialect::Zsh, dialect == ShellDialect::Posix);
             }
         };
         let mut has_code = found.rest.is_some();
@@ -308,14 +309,7 @@ fn language_of(text: &str) -> Option<Role> {
     let names =
         line.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('=')).map(path::base_name);
     let name = names.into_iter().find(|name| *name != "env")?;
-    match name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
-        "sh" | "bash" | "dash" | "ash" | "ksh" | "zsh" => Some(Role::Shell),
-        "python" | "uv" => Some(Role::Python),
-        "node" | "bun" | "deno" | "tsx" => Some(Role::JavaScript),
-        "ruby" => Some(Role::Ruby),
-        "perl" => Some(Role::Perl),
-        "php" => Some(Role::Php),
-        "lua" => Some(Role::Lua),
-        _ => None,
-    }
+    let role =
+        lists::INTERPRETERS.value_of(name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.'))?;
+    Role::NAMED.iter().find(|(name, _)| *name == role).map(|(_, role)| *role)
 }

@@ -1,9 +1,10 @@
 //! The named values that a build tool is given, in any spelling: `OUT=x`, `--out x`, `--config out=x,port=1`.
 
-use super::{Running, lists};
+use super::Running;
 use crate::format::Role;
-use crate::model::{Hole, Piece, Span, Text};
+use crate::model::{External, Hole, Piece, Span, Text};
 use crate::programs::{self, Arg};
+use crate::text::lists;
 
 pub(super) struct Setting {
     /// As written.
@@ -42,7 +43,7 @@ pub(super) fn settings(running: &Running) -> Vec<Setting> {
     let wraps = found.rest.as_ref().is_some_and(|rest| programs::wraps(rest.role));
     for (name, variable) in state.variables.iter().filter(|(_, variable)| variable.exported && !wraps) {
         let value = variable.first();
-        if !matches!(value.pieces(), [Piece::Hole(Hole::Inherited(own))] if own == name) {
+        if !matches!(value.pieces(), [Piece::Hole(Hole::Inherited(External::Variable(own)))] if own == name) {
             all.push(Setting::new(name, value, Source::Variable, line.span));
         }
     }

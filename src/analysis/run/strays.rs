@@ -2,21 +2,18 @@
 //!
 //! Such tools have too many flags and variables to list, and some say where to write or what to empty.
 
-use super::{Running, lists};
+use super::Running;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, Placeholder};
 use crate::format::Role;
 use crate::model::{Text, path};
 use crate::programs::{Value, environment};
-use crate::text::glob;
-
-/// With one of these in its name, a setting of `/` is the top of a web site.
-const ROUTES: [&str; 3] = ["url=", "base=", "base_path="];
+use crate::text::lists;
 
 /// Whether a flag's name says that it starts a program, reaches a service or rewrites files, as `--post-command` does.
 fn is_risky(flag: &str) -> bool {
     let words = lists::words(flag);
-    let turns_off = words.first().is_some_and(|first| glob::listed("no skip ignore disable", first));
+    let turns_off = words.first().is_some_and(|first| lists::NEGATING_WORDS.has(first));
     matches!(flag, "--fix" | "--write") || (!turns_off && lists::RISKY_FLAG_WORDS.has_word_of(flag))
 }
 
@@ -57,7 +54,9 @@ impl Analyser<'_> {
         let is_rooted = |piece: &str| match path::parts(piece).next() {
             _ if word.contains("://") && piece.starts_with("//") && !piece.starts_with("///") => false,
             Some(top) => piece.starts_with('/') && self.disk.kind(&path::join("/", top)).is_some(),
-            None => piece == "/" && !word.contains(' ') && !ROUTES.iter().any(|name| lower.contains(name)),
+            None => {
+                piece == "/" && !word.contains(' ') && !lists::ROUTE_SETTINGS.words().any(|name| lower.contains(name))
+            }
         };
         let is_path =
             |piece: &&str| is_rooted(piece) || piece.starts_with('~') || path::parts(piece).any(|part| part == "..");

@@ -1,11 +1,10 @@
 //! The names, variables and arguments given to a task runner whose recipes are not read.
 
-use super::lists;
 use crate::analysis::Analyser;
 use crate::analysis::state::State;
 use crate::model::{Effect, Via, path};
 use crate::programs::{self, Arg, environment};
-use crate::text::glob;
+use crate::text::{glob, lists};
 
 /// Whether a task's name, like `db:reset` or `uploadArchives`, speaks of more than building and testing.
 fn is_sensitive(name: &str) -> bool {
@@ -14,8 +13,8 @@ fn is_sensitive(name: &str) -> bool {
     let starts_with = |list| words.first().is_some_and(|word| glob::listed(list, word));
     // `test:upload` tests uploading, and `assembleRelease` builds a variant.
     let only_checks = (starts_with("test lint check") || has("spotless")) && !has("and then");
-    let builds = has("build assemble bundle compile test lint");
-    let is_variant = |word: &str| builds && glob::listed("release prod production", word);
+    let builds = words.iter().any(|word| lists::BUILDING_TASKS.has(word));
+    let is_variant = |word: &str| builds && lists::BUILD_VARIANTS.has(word);
     !only_checks && words.iter().any(|word| lists::SENSITIVE_TASKS.has(word) && !is_variant(word))
 }
 

@@ -5,22 +5,18 @@ use crate::analysis::Analyser;
 use crate::analysis::frame::Input;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
-use crate::format::Role;
-use crate::model::{Access, Effect, Hole, Piece, Run, Search, Text, Via};
+use crate::format::{Forge, Prints, Role, Trigger};
+use crate::model::{Access, Effect, External, Hole, Piece, Run, Search, Text, Via};
 use crate::programs::{Arg, Invocation};
 use crate::text::url::UrlParts;
 
-/// Names for output that is unknown, but of a known kind. No variable can have them.
-const ENVIRONMENT: &str = "{environment}";
-const EVERY_ID: &str = "{every id}";
-
-fn holds(text: &Text, name: &str) -> bool {
-    text.holes().any(|hole| matches!(hole, Hole::Inherited(own) if **own == *name))
+fn holds(text: &Text, kind: &External) -> bool {
+    text.holes().any(|hole| matches!(hole, Hole::Inherited(own) if own == kind))
 }
 
 /// Whether the text is what `docker ps -q` prints.
 pub(super) fn is_every_id(text: &Text) -> bool {
-    holds(text, EVERY_ID)
+    holds(text, &External::AllIds)
 }
 
 /// Whether the text ends in a wildcard for all the objects under a prefix.
@@ -29,36 +25,25 @@ fn is_every_object(text: &Text) -> bool {
 }
 
 /// `docker rm $(docker ps -aq)` is `docker rm --all`, and `gsutil rm gs://a/**` is `gsutil rm --recursive`.
-pub(super) fn imply_flags(found: &Invocation, run: &mut Run) {
-    let (flag, stands_for_all): (_, fn(&Text) -> bool) = match found.program() {
-        "docker" => ("--all", is_every_id),
-        "gsutil" | "gcloud" if found.command.last().is_some_and(|verb| verb == "rm") => {
-            ("--recursive", is_every_object)
-        }
-        "s3cmd" => ("--recursive", is_every_object),
-        _ => return,
-    };
-    if found.operands.iter().any(|operand| stands_for_all(&operand.text)) {
-        run.flags.push(found.implied(flag));
-    }
+pub(super) fn imply_flags(Running { found, state, .. }: &Running, run: &mut Run) {
+    let operands = || found.operands.iter().map(|operand| &operand.text);
+    let implied = found.traits.implied_flags.iter().flatten().filter(|(_, trigger)| match trigger {
+        Trigger::AllIds => operands().any(is_every_id),
+        Trigger::Wildcard => operands().any(is_every_object),
+        Trigger::Variable(name) => state.variables.contains_key(name.as_str()),
+    });
+    run.flags.extend(implied.map(|(flag, _)| found.implied(flag)));
 }
 
 impl Analyser<'_> {
     /// A rule on `docker run` or `docker compose` restricts `docker container run` or `docker-compose` too.
-    pub(super) fn usual_docker_spelling(&mut self, Running { found, state, line }: &Running) {
-        let (start, rest) = match (found.program(), line.args()) {
-            ("docker-compose", rest) => ("compose", rest),
-            (_, [group, verb, rest @ ..]) => match (group.known(), verb.known()) {
-                (Some("image"), Some("rm" | "remove")) => ("rmi", rest),
-                (Some("container"), Some("remove")) => ("rm", rest),
-                (Some("container"), Some(verb @ ("run" | "create" | "exec" | "rm" | "kill" | "stop")))
-                | (Some("image"), Some(verb @ ("build" | "pull" | "push"))) => (verb, rest),
-                _ => return,
-            },
-            _ => return,
-        };
-        let start = ["docker", start].map(|word| Arg::new(word, line.span));
-        self.perhaps_run(state, &[&start, rest].concat());
+    pub(super) fn same_as(&mut self, Running { found, state, line }: &Running) {
+        let Some((command, own_words)) = found.same_as() else { return };
+        let Some((own, rest)) = line.args().split_at_checked(own_words) else { return };
+        if own.iter().all(|word| !word.text.prefix().starts_with('-')) {
+            let command = command.split_whitespace().map(|word| Arg::new(word, line.span));
+            self.perhaps_run(state, &command.chain(rest.iter().cloned()).collect::<Vec<_>>());
+        }
     }
 
     /// A URL that is saved under its last name, in the `unpack` folder if one is given.
@@ -88,14 +73,14 @@ impl Analyser<'_> {
     }
 
     fn is_fed_environment(&self) -> bool {
-        matches!(&self.frame.stdin, Input::Text(text) if holds(text, ENVIRONMENT))
+        matches!(&self.frame.stdin, Input::Text(text) if holds(text, &External::Environment))
     }
 
     pub(super) fn sent_environment(&mut self, Running { found, line, .. }: &Running) {
-        let given = self.is_fed_environment() || line.args().iter().any(|arg| holds(&arg.text, ENVIRONMENT));
+        let given = self.is_fed_environment() || line.args().iter().any(|arg| holds(&arg.text, &External::Environment));
         if given
             && (found.with_role(Role::Host).next().is_some()
-                || (found.program() == "gh" && found.has_effect(Effect::RemoteChange)))
+                || (found.traits.forge == Some(Forge::GitHub) && found.has_effect(Effect::RemoteChange)))
         {
             self.effect(Effect::SendEnvironment, None, line.span, Via::Aside);
         }
@@ -103,16 +88,12 @@ impl Analyser<'_> {
 
     /// Unknown output, marked if a later command's harm depends on its kind.
     pub(super) fn unknown_output(&self, found: &Invocation) -> Text {
-        let name = match found.names().as_slice() {
-            ["env" | "printenv"] if found.operands.is_empty() => ENVIRONMENT,
-            ["docker", "ps" | "images"] | ["docker", "container" | "image", "ls"]
-                if found.operands.is_empty() && !found.has_any(&["--filter", "--last", "--latest"]) =>
-            {
-                EVERY_ID
-            }
-            _ if self.is_fed_environment() => ENVIRONMENT,
+        let kind = match found.traits.prints.filter(|_| found.operands.is_empty()) {
+            Some(Prints::Environment) => External::Environment,
+            Some(Prints::AllIds) => External::AllIds,
+            _ if self.is_fed_environment() => External::Environment,
             _ => return Text::any(),
         };
-        Text::join([&Text::any(), &Hole::Inherited(name.into()).into()], "")
+        Text::join([&Text::any(), &Hole::Inherited(kind).into()], "")
     }
 }

@@ -5,15 +5,19 @@ use crate::analysis::frame::Input;
 use crate::analysis::paths::Touch;
 use crate::analysis::state::State;
 use crate::analysis::{Analyser, Frame, limits};
-use crate::format::Role;
+use crate::format::{DefaultOutput, Role, Traits};
 use crate::languages::{changes_database, diff};
-use crate::model::{Access, Effect, Search, Text, Via, path};
+use crate::model::{Access, Search, Text, Via, path};
 use crate::programs::{Arg, Value};
 
 impl Analyser<'_> {
     pub(super) fn unnamed(&mut self, running: &Running) {
         let found = &running.found;
-        if found.spec.is_some() && found.effects.is_empty() && found.program() != "ln" {
+        let Traits { default_output, database_file, applies_diff, hosts_in, .. } = found.traits;
+        let reaches_more = default_output.is_some_and(|output| output != DefaultOutput::None)
+            || hosts_in.is_some()
+            || [database_file, applies_diff].contains(&Some(true));
+        if found.spec.is_some() && found.effects.is_empty() && !reaches_more {
             return;
         }
         self.other_servers(running);
@@ -30,7 +34,7 @@ impl Analyser<'_> {
 
     /// The file of an embedded database, if a statement changes it.
     fn database(&mut self, Running { found, state, .. }: &Running) {
-        if !matches!(found.program(), "sqlite3" | "duckdb") || found.has_any(&["-readonly"]) {
+        if found.traits.database_file != Some(true) {
             return;
         }
         let Some(file) = found.operands.first().filter(|file| !file.text.is(":memory:")) else { return };
@@ -48,20 +52,19 @@ impl Analyser<'_> {
     fn landings(&mut self, Running { found, state, line }: &Running) {
         let file = Touch::file(Access::Write, Via::Itself);
         let last_name = |word: &Arg| Some(path::base_name(word.known()?.rsplit(':').next()?).to_owned());
-        let (name, touch) = match (found.program(), found.subcommand(), found.operands.as_slice()) {
-            ("unzip" | "7z", ..) if found.has_effect(Effect::SystemChange) => {
+        let git_command = found.subcommand().filter(|_| found.program() == "git");
+        let (name, touch) = match (found.traits.default_output, git_command, found.operands.as_slice()) {
+            (Some(DefaultOutput::Tree), ..) => {
                 let some = Search { narrowed: true, ..Search::default() };
                 (Some(".".into()), Touch::tree(Access::Write, some, Via::Itself))
             }
-            ("split" | "patch", _, []) | ("split", _, [_]) => (Some(".".into()), file),
-            ("ln", _, [source]) if !found.has_any(&["-t"]) => (last_name(source), file),
-            ("git", Some("clone"), [source]) => {
-                (last_name(source).map(|name| name.trim_end_matches(".git").into()), file)
-            }
-            ("git", Some("submodule"), [_, folder]) if found.command.last().is_some_and(|last| last == "add") => {
+            (Some(DefaultOutput::Files), ..) => (Some(".".into()), file),
+            (Some(DefaultOutput::Basename), _, [source]) => (last_name(source), file),
+            (_, Some("clone"), [source]) => (last_name(source).map(|name| name.trim_end_matches(".git").into()), file),
+            (_, Some("submodule"), [_, folder]) if found.command.last().is_some_and(|last| last == "add") => {
                 (folder.known().map(String::from), file)
             }
-            ("git", Some("config"), _) => (found.value_of("--file").and_then(Text::known).map(String::from), file),
+            (_, Some("config"), _) => (found.value_of("--file").and_then(Text::known).map(String::from), file),
             _ => return,
         };
         name.into_iter().for_each(|name| self.touch(state, &Arg::new(name, line.span), &touch));
@@ -71,7 +74,7 @@ impl Analyser<'_> {
     fn patches(&mut self, Running { found, state, line }: &Running) {
         let is_git = match (found.program(), found.subcommand()) {
             ("git", Some("apply" | "am")) if !found.has_any(&["--cached"]) => true,
-            ("patch", _) if found.operands.is_empty() && !found.has_any(&["--output"]) => false,
+            _ if found.traits.applies_diff == Some(true) => false,
             _ => return,
         };
         let strip = found.value_of("-p").and_then(|count| count.known()?.parse().ok()).or(is_git.then_some(1));

@@ -5,12 +5,7 @@ use std::collections::BTreeMap;
 use super::flags::{self, Sets, role};
 use super::patterns;
 use super::reader::{Reader, Section, UnlocatedError, choice, size_of_value};
-use crate::format::{Behaviour, Case, Operand, Spec, Style, spec_keys};
-
-pub const STYLES: [(&str, Style); 5] =
-    [("getopt", Style::Getopt), ("posix", Style::Posix), ("go", Style::Go), ("tar", Style::Tar), ("none", Style::None)];
-
-const SYNTAXES: [&str; 7] = ["basic", "extended", "perl", "fixed", "perl-any-case", "fixed-any-case", "unknown"];
+use crate::format::{Behaviour, Case, Operand, Spec, Traits, Trigger, keys, spec_keys};
 
 impl Reader<'_> {
     pub fn specs(&mut self, top: &Section) -> Vec<Spec> {
@@ -37,71 +32,54 @@ impl Reader<'_> {
             let fault = UnlocatedError::new("this program has no name").help(r#"add one, like `name = "notes list"`"#);
             self.report(section.span.clone(), fault);
         }
-        let spec = Spec {
-            style: self.one(section, "style", |word| choice(word, "style", STYLES.into_iter())),
+        let mut spec = Spec {
             flags: self.flags(section, "flags", sets),
             shared_flags: self.flags(section, "shared_flags", sets),
-            any_flags: self.switch(section, "any_flags").unwrap_or_default(),
-            flags_first: self.switch(section, "flags_first").unwrap_or_default(),
-            remote: self.switch(section, "remote").unwrap_or_default(),
-            remote_paths: self.switch(section, "remote_paths").unwrap_or_default(),
-            package_script: self.one(section, "package_script", patterns::text),
-            launcher_files: self.one(section, "launcher_files", patterns::text),
-            behaviour: self.behaviour(section),
-            cases: self.sections(section, "when").iter().map(|case| self.case(case)).collect(),
             origin: self.origin(section.span.clone()),
             ..Spec::default()
         };
+        self.fill(&mut spec, section, spec_keys::PROGRAM);
+        self.fill(&mut spec.behaviour, section, Behaviour::KEYS);
+        self.fill(&mut spec.traits, section, Traits::KEYS);
         let all_flags: Vec<_> = spec.flags.iter().chain(spec.shared_flags.iter()).collect();
         self.check_flags(section, &all_flags);
 
+        let tables = self.sections(section, "when");
         let written = section.entries.iter().filter(|entry| entry.name != "name");
         let size =
             written.map(|entry| size_of_value(entry.value)).chain(all_flags.iter().map(flags::size)).sum::<usize>()
-                + spec.cases.len() * size_of::<Case>();
+                + tables.len() * size_of::<Case>();
         let mut names = self.filled_list(section, "name", name).unwrap_or_default();
+        let cases: Vec<_> = tables.iter().map(|table| (self.case_names(table, &names), self.case(table))).collect();
         names.retain(|(name, aliases)| self.expand(section.span.clone(), size + name.len() * aliases.len()));
-        names.into_iter().map(|(name, aliases)| Spec { name, aliases, ..spec.clone() }).collect()
+        let named = |(name, aliases): (String, Vec<String>)| {
+            let own = cases.iter().filter(|(only, _)| only.as_ref().is_none_or(|only| only.contains(&name)));
+            Spec { cases: own.map(|(_, case)| case.clone()).collect(), name, aliases, ..spec.clone() }
+        };
+        names.into_iter().map(named).collect()
     }
 
-    fn behaviour(&mut self, section: &Section) -> Behaviour {
-        let operands = self.list(section, "operands", operands).map(|lists| lists.concat());
-        if operands.iter().flatten().filter(|operand| operand.repeats).count() > 1 {
-            let fault = UnlocatedError::new("only one operand may repeat").help("keep `...` on one role");
-            self.report(section.span_of("operands"), fault);
+    /// Those of the spec's `names` that a case is limited to, if it is.
+    fn case_names(&mut self, case: &Section, names: &[(String, Vec<String>)]) -> Option<Vec<String>> {
+        let wanted = self.filled_list(case, "name", patterns::text)?;
+        for word in &wanted {
+            let known = choice(word, "name of this spec", names.iter().map(|(name, _)| (name.as_str(), ())));
+            self.checked(case.span_of("name"), known);
         }
-        Behaviour {
-            operands,
-            default: self.one(section, "default", |text| Ok(text.into())),
-            stdin: self.one(section, "stdin", role),
-            effects: self.list(section, "effect", patterns::effect),
-            recursive: self.switch(section, "recursive"),
-            skips_hidden: self.switch(section, "skips_hidden"),
-            follows_links: self.switch(section, "follows_links"),
-            ignore_files: self.one(section, "ignore_files", |text| Ok(text.into())),
-            pattern: self.one(section, "pattern", |word| {
-                choice(word, "syntax", SYNTAXES.map(|name| (name, name.into())).into_iter())
-            }),
-            also_runs: self.one(section, "also_runs", |text| Ok(text.into())),
-            rewrites: self.one(section, "rewrites", |text| Ok(text.into())),
-        }
+        Some(wanted)
     }
 
     fn case(&mut self, section: &Section) -> Case {
-        let conditional = spec_keys::CONDITIONS.iter().any(|key| section.has(key.name));
+        let conditional = section.has("name") || keys::of(spec_keys::CONDITIONS).any(|key| section.has(key.name));
         if self.check_keys(section, spec_keys::when(), "a case") && !conditional {
             let help = "add `flags`, `without`, `operand` or `min_operands`";
             self.report(section.span.clone(), UnlocatedError::new("this case has no condition").help(help));
         }
-        Case {
-            flags: self.filled_list(section, "flags", conditions).unwrap_or_default().concat(),
-            without: self.filled_list(section, "without", conditions).unwrap_or_default().concat(),
-            operand: self.filled_list(section, "operand", |text| Ok(text.into())).unwrap_or_default(),
-            some_operand: self.filled_list(section, "some_operand", |text| Ok(text.into())).unwrap_or_default(),
-            every_operand: self.filled_list(section, "every_operand", |text| Ok(text.into())).unwrap_or_default(),
-            min_operands: self.count(section, "min_operands").unwrap_or_default(),
-            behaviour: self.behaviour(section),
-        }
+        let mut case = Case::default();
+        self.fill(&mut case, section, spec_keys::CONDITIONS);
+        self.fill(&mut case.behaviour, section, Behaviour::KEYS);
+        self.fill(&mut case.traits, section, Traits::KEYS);
+        case
     }
 }
 
@@ -122,7 +100,7 @@ fn name(written: &str) -> Result<(String, Vec<String>), UnlocatedError> {
     Ok((words.join(" "), aliases.into_iter().map(Into::into).collect()))
 }
 
-fn operands(written: &str) -> Result<Vec<Operand>, UnlocatedError> {
+pub fn operands(written: &str) -> Result<Vec<Operand>, UnlocatedError> {
     let operand = |word: &str| {
         let repeated = word.strip_suffix("...");
         Ok(Operand { role: role(repeated.unwrap_or(word))?, repeats: repeated.is_some() })
@@ -131,7 +109,7 @@ fn operands(written: &str) -> Result<Vec<Operand>, UnlocatedError> {
 }
 
 /// `-i -X=GET`: flags, each perhaps with a pattern for its value.
-fn conditions(written: &str) -> Result<Vec<(String, Option<String>)>, UnlocatedError> {
+pub fn conditions(written: &str) -> Result<Vec<(String, Option<String>)>, UnlocatedError> {
     let mut conditions = Vec::new();
     for word in patterns::text(written)?.split_whitespace() {
         let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
@@ -142,4 +120,18 @@ fn conditions(written: &str) -> Result<Vec<(String, Option<String>)>, UnlocatedE
         conditions.push((name.into(), value.map(Into::into)));
     }
     Ok(conditions)
+}
+
+/// `--all=all-ids --bare=$HOME`: flags, each with what implies it.
+pub fn implied_flags(written: &str) -> Result<Vec<(String, Trigger)>, UnlocatedError> {
+    let entry = |word: &str| match word.split_once('=').filter(|(flag, _)| flag.starts_with('-')) {
+        Some((flag, "all-ids")) => Ok((flag.into(), Trigger::AllIds)),
+        Some((flag, "wildcard")) => Ok((flag.into(), Trigger::Wildcard)),
+        Some((flag, cause)) if let Some(name) = cause.strip_prefix('$') => {
+            Ok((flag.into(), Trigger::Variable(name.into())))
+        }
+        _ => Err(UnlocatedError::new(format!("`{word}` does not say what implies a flag"))
+            .help("write `--flag=all-ids`, `--flag=wildcard` or `--flag=$VARIABLE`")),
+    };
+    written.split_whitespace().map(entry).collect()
 }

@@ -93,8 +93,8 @@ impl Oracle<'_> {
 /// The built-in specs that some call could be allowed by, under each installed name, and one for `find`.
 pub fn installed_specs() -> Vec<Spec> {
     let can_be_harmless = |spec: &Spec| {
-        let cleared = spec.cases.iter().any(|case| case.behaviour.effects.as_ref().is_some_and(Vec::is_empty));
-        cleared || spec.behaviour.effects.as_ref().is_none_or(Vec::is_empty)
+        let cleared = spec.cases.iter().any(|case| case.behaviour.effect.as_ref().is_some_and(Vec::is_empty));
+        cleared || spec.behaviour.effect.as_ref().is_none_or(Vec::is_empty)
     };
     let declared_in = |family: &str| {
         let file = format!("{}/policies/programs/{family}.toml", env!("CARGO_MANIFEST_DIR"));

@@ -9,27 +9,10 @@ use crate::format::Role;
 use crate::git::{Config, Pathspec, Repository};
 use crate::model::{Access, ActionKind, Effect, GitLog, GitOutput, GitSource, PathUse, Run, Search, Span, Text, Via};
 use crate::programs::{Arg, Invocation};
+use crate::text::lists;
 
-/// Flags that show lines of the files.
-const PATCH: &str = "-p -U -c --cc --dd --remerge-diff --diff-merges --patch-with-raw --patch-with-stat --binary --check \
-    --word-diff --color-words -W";
-/// Flags that tell whether a file holds some text.
-const PICKAXE: &str = "-S -G -I";
-/// Flags that take the place of a patch that would be shown.
-const SUMMARY: &str = "--stat --numstat --shortstat --name-only --name-status --raw --summary --compact-summary --dirstat \
-    --quiet --no-patch";
-/// Flags that leave out or reorder commits, so that a count no longer says which are shown.
-const FILTERS: &str = "--skip --since --since-as-filter --until --max-age --min-age --author --committer --grep --merges \
-    --min-parents --max-parents --first-parent --cherry-pick --cherry --left-only --right-only --simplify-by-decoration \
-    --ancestry-path --date-order --author-date-order --topo-order --graph --no-walk --do-walk --branches --tags \
-    --remotes --glob --exclude --diff-filter --find-object --relative --follow --full-diff -S -G";
-/// Flags that bring in commits or files which are not followed here.
-const UNFOLLOWED: &str = "--reflog --walk-reflogs --not --stdin --boundary --bisect --merge --alternate-refs";
-/// Flags under which a pathspec means something else, or does not limit what is shown.
-const WIDER_PATHSPECS: &str = "--follow --full-diff --pickaxe-all --pathspec-from-file";
-
-fn has(found: &Invocation, flags: &str) -> bool {
-    flags.split_ascii_whitespace().any(|flag| found.flag(flag).is_some())
+fn has(found: &Invocation, flags: lists::List) -> bool {
+    flags.words().any(|flag| found.flag(flag).is_some())
 }
 
 /// A command's operands, told apart. `None` for a list with a word that is not known.
@@ -58,28 +41,28 @@ fn max_count(found: &Invocation) -> Option<usize> {
 }
 
 fn commits(found: &Invocation, revisions: &[String], no_walk: bool) -> GitSource {
-    let all_refs = has(found, "--all --branches --tags --remotes --glob");
-    let head = (revisions.is_empty() || has(found, "--all")).then(|| "HEAD".to_owned());
+    let all_refs = found.has_any(&["--all", "--branches", "--tags", "--remotes", "--glob"]);
+    let head = (revisions.is_empty() || found.has_any(&["--all"])).then(|| "HEAD".to_owned());
     let max_count = max_count(found);
     GitSource::Commits(GitLog {
         revisions: revisions.iter().cloned().chain(head).collect(),
         all_refs,
-        no_walk: no_walk && !has(found, "-# --max-count --do-walk"),
-        max_count: max_count.filter(|_| !has(found, FILTERS)),
-        skips_merges: has(found, "--no-merges") || found.subcommand() == Some("format-patch"),
-        each_parent: has(found, "-m --dd --diff-merges --first-parent --remerge-diff"),
+        no_walk: no_walk && !found.has_any(&["-#", "--max-count", "--do-walk"]),
+        max_count: max_count.filter(|_| !has(found, lists::GIT_COMMIT_FILTER_FLAGS)),
+        skips_merges: found.has_any(&["--no-merges"]) || found.subcommand() == Some("format-patch"),
+        each_parent: found.has_any(&["-m", "--dd", "--diff-merges", "--first-parent", "--remerge-diff"]),
     })
 }
 
 fn diff(found: &Invocation, revisions: &[String]) -> Vec<GitSource> {
-    let unstaged = (!has(found, "--cached")).then_some(GitSource::Unstaged);
+    let unstaged = (!found.has_any(&["--cached"])).then_some(GitSource::Unstaged);
     let against = |revision: String| [GitSource::Staged(revision)].into_iter().chain(unstaged.clone()).collect();
     match revisions {
         [] if unstaged.is_some() => vec![GitSource::Unstaged],
         [] => against("HEAD".into()),
-        [one] if has(found, "--merge-base") => against(format!("{one}...HEAD")),
+        [one] if found.has_any(&["--merge-base"]) => against(format!("{one}...HEAD")),
         [one] if !is_range(one) => against(one.clone()),
-        [one, other] if has(found, "--merge-base") => vec![GitSource::Between(vec![format!("{one}...{other}")])],
+        [one, other] if found.has_any(&["--merge-base"]) => vec![GitSource::Between(vec![format!("{one}...{other}")])],
         _ => vec![GitSource::Between(revisions.to_vec())],
     }
 }
@@ -92,32 +75,41 @@ fn stash(found: &Invocation, revisions: &[String], with_untracked: bool) -> Vec<
     let tracked = GitSource::Between(vec![format!("{stash}^1"), stash.clone()]);
     // The untracked files are in a parent that has none of its own, and so adds them all.
     let parents = GitLog { revisions: vec![format!("{stash}^@"), format!("^{stash}^1")], ..GitLog::default() };
-    let untracked = with_untracked || has(found, "--include-untracked --only-untracked");
+    let untracked = with_untracked || found.has_any(&["--include-untracked", "--only-untracked"]);
     [tracked].into_iter().chain(untracked.then_some(GitSource::Commits(parents))).collect()
 }
 
 /// Whether the command shows, or tests, what files hold.
 fn shows_contents(found: &Invocation, is_set: impl Fn(&str) -> bool) -> bool {
-    let asked = has(found, PATCH) || has(found, PICKAXE);
+    let asked = has(found, lists::GIT_PATCH_FLAGS) || has(found, lists::GIT_PICKAXE_FLAGS);
     match found.names().get(1..).unwrap_or_default() {
-        ["diff" | "difftool" | "range-diff"] => !has(found, "--no-index") && (asked || !has(found, SUMMARY)),
+        ["diff" | "difftool" | "range-diff"] => {
+            !found.has_any(&["--no-index"]) && (asked || !has(found, lists::GIT_SUMMARY_FLAGS))
+        }
         ["log" | "whatchanged" | "diff-index" | "diff-files" | "diff-tree" | "reflog"] => asked,
         ["stash", "list"] | ["reflog", "show"] => asked,
-        ["stash", "show"] => asked || (!has(found, SUMMARY) && (!found.flags.is_empty() || is_set("stash.showPatch"))),
-        ["show" | "format-patch" | "fast-export"] | ["bundle", "create"] | ["rerere", "diff"] => true,
-        ["grep"] => !has(found, "--no-index --untracked"),
-        ["archive"] => !has(found, "--list --remote"),
-        ["cat-file"] => has(found, "-p") || !has(found, "-e -t -s --batch-check") || found.unexplained.is_some(),
-        ["checkout-index"] => has(found, "--prefix --temp"),
-        ["merge-tree"] => found.operands.len() > 2,
-        ["status"] => has(found, "--verbose"),
-        ["commit"] => {
-            has(found, "--patch --interactive")
-                || (has(found, "--verbose") && (has(found, "--dry-run --edit") || !has(found, "-m -F")))
+        ["stash", "show"] => {
+            asked || (!has(found, lists::GIT_SUMMARY_FLAGS) && (!found.flags.is_empty() || is_set("stash.showPatch")))
         }
-        ["add"] => has(found, "--patch --interactive --edit"),
-        ["checkout" | "restore" | "reset" | "stash"] | ["stash", "push" | "save"] => has(found, "--patch"),
-        ["rebase" | "am"] => has(found, "--show-current-patch"),
+        ["show" | "format-patch" | "fast-export"] | ["bundle", "create"] | ["rerere", "diff"] => true,
+        ["grep"] => !found.has_any(&["--no-index", "--untracked"]),
+        ["archive"] => !found.has_any(&["--list", "--remote"]),
+        ["cat-file"] => {
+            found.has_any(&["-p"])
+                || !found.has_any(&["-e", "-t", "-s", "--batch-check"])
+                || found.unexplained.is_some()
+        }
+        ["checkout-index"] => found.has_any(&["--prefix", "--temp"]),
+        ["merge-tree"] => found.operands.len() > 2,
+        ["status"] => found.has_any(&["--verbose"]),
+        ["commit"] => {
+            found.has_any(&["--patch", "--interactive"])
+                || (found.has_any(&["--verbose"])
+                    && (found.has_any(&["--dry-run", "--edit"]) || !found.has_any(&["-m", "-F"])))
+        }
+        ["add"] => found.has_any(&["--patch", "--interactive", "--edit"]),
+        ["checkout" | "restore" | "reset" | "stash"] | ["stash", "push" | "save"] => found.has_any(&["--patch"]),
+        ["rebase" | "am"] => found.has_any(&["--show-current-patch"]),
         _ => false,
     }
 }
@@ -132,13 +124,15 @@ fn sources(found: &Invocation, revisions: &[String], is_set: impl Fn(&str) -> bo
         (["diff-tree"], [_]) => vec![commits(found, revisions, true)],
         (["diff-tree" | "merge-tree"], _) => diff(found, revisions),
         (["show"], _) => {
-            let has_patch = has(found, PATCH) || has(found, PICKAXE) || !has(found, SUMMARY);
+            let has_patch = has(found, lists::GIT_PATCH_FLAGS)
+                || has(found, lists::GIT_PICKAXE_FLAGS)
+                || !has(found, lists::GIT_SUMMARY_FLAGS);
             let has_commits = has_patch && (revisions.is_empty() || !whole.is_empty());
             blobs().chain(has_commits.then(|| commits(found, &whole, true))).collect()
         }
         (["cat-file"], []) => vec![GitSource::Unknown],
         (["cat-file"], [.., object]) => Vec::from_iter((!names_path(object)).then(|| GitSource::Blob(object.clone()))),
-        (["format-patch"], [since]) if !is_range(since) && !has(found, "-# --root") => {
+        (["format-patch"], [since]) if !is_range(since) && !found.has_any(&["-#", "--root"]) => {
             vec![commits(found, &[format!("{since}..HEAD")], false)]
         }
         (["log" | "whatchanged" | "format-patch" | "fast-export" | "bundle", ..], _) => {
@@ -152,10 +146,12 @@ fn sources(found: &Invocation, revisions: &[String], is_set: impl Fn(&str) -> bo
         (["grep" | "checkout-index"], []) => vec![GitSource::Tracked],
         (["grep" | "archive"], _) => revisions.iter().cloned().map(GitSource::Tree).collect(),
         (["status"], _) => [staged()].into_iter().chain(found.uses("-v").nth(1).map(|_| GitSource::Unstaged)).collect(),
-        (["commit"], _) if has(found, "--amend") => vec![GitSource::Staged("HEAD^".into()), GitSource::Unstaged],
-        (["add" | "rerere", ..], _) => [GitSource::Unstaged].into_iter().chain(has(found, "-i").then(staged)).collect(),
+        (["commit"], _) if found.has_any(&["--amend"]) => vec![GitSource::Staged("HEAD^".into()), GitSource::Unstaged],
+        (["add" | "rerere", ..], _) => {
+            [GitSource::Unstaged].into_iter().chain(found.has_any(&["-i"]).then(staged)).collect()
+        }
         (["commit"], _) | (["checkout" | "restore" | "reset"] | ["stash"] | ["stash", "push" | "save"], [])
-            if !has(found, "--source") =>
+            if !found.has_any(&["--source"]) =>
         {
             vec![staged(), GitSource::Unstaged]
         }
@@ -188,8 +184,9 @@ impl Analyser<'_> {
         let mut output = GitOutput { folder, certain, ..GitOutput::default() };
         let redefined = found.flags.iter().any(|flag| flag.name.ends_with("-pathspecs"));
         let is_redirected = super::is_redirected(running);
-        let pathspecs = pathspecs.filter(|_| !redefined && !is_redirected && !has(found, WIDER_PATHSPECS));
-        let is_narrowed = has(found, FILTERS) || found.subcommand() == Some("range-diff");
+        let pathspecs =
+            pathspecs.filter(|_| !redefined && !is_redirected && !has(found, lists::GIT_WIDER_PATHSPEC_FLAGS));
+        let is_narrowed = has(found, lists::GIT_COMMIT_FILTER_FLAGS) || found.subcommand() == Some("range-diff");
         if pathspecs.is_none() || revisions.is_none() || is_narrowed {
             output.possible.append(&mut output.certain);
         }
@@ -198,11 +195,11 @@ impl Analyser<'_> {
         if stays_here && output.pathspecs.iter().all(|word| Pathspec::parse(word).excludes) && !is_redirected {
             output.pathspecs.push(".".into());
         }
-        if is_redirected || has(found, UNFOLLOWED) || enters_submodules(found, &repository) {
+        if is_redirected || has(found, lists::GIT_EXTRA_COMMIT_FLAGS) || enters_submodules(found, &repository) {
             output.possible.push(GitSource::Unknown);
         }
         // A new file is shown as its differences from any file that it resembles.
-        if has(found, "--find-copies-harder") || found.uses("--find-copies").nth(1).is_some() {
+        if found.has_any(&["--find-copies-harder"]) || found.uses("--find-copies").nth(1).is_some() {
             output.possible.push(GitSource::Tracked);
         }
         if output.certain.is_empty() && output.possible.is_empty() {
@@ -337,7 +334,7 @@ fn enters_submodules(found: &Invocation, repository: &Repository) -> bool {
         config.get("diff.submodule") == Some("diff")
             || (found.subcommand() == Some("grep") && config.boolean("submodule.recurse") == Some(true))
     };
-    let asked = has(found, "--recurse-submodules")
+    let asked = found.has_any(&["--recurse-submodules"])
         || found.value_of("--submodule").is_some_and(|value| !value.is("log") && !value.is("short"));
     (asked || repository.config().is_some_and(configured)) && repository.is_tracked(".gitmodules") != Some(false)
 }

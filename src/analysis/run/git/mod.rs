@@ -15,14 +15,7 @@ use crate::format::Role;
 use crate::git::{self, Pathspec, Repository};
 use crate::model::{Access, Effect, GitOutput, GitSource, Run, Search, Text, Via, path};
 use crate::programs::{Arg, Value};
-use crate::text::glob;
-
-/// Variables that give git another repository, index or configuration.
-const REDIRECTS: &str = "GIT_DIR GIT_COMMON_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_NAMESPACE GIT_*OBJECT_DIRECTOR* GIT_CONFIG* \
-    GIT_*_PATHSPECS HOME XDG_CONFIG_HOME";
-
-/// Any other strategy is a program named `git-merge-NAME`.
-const STRATEGIES: [&str; 6] = ["ort", "recursive", "resolve", "octopus", "ours", "subtree"];
+use crate::text::{glob, lists};
 
 fn unignored() -> Search {
     Search { ignore_files: vec![".gitignore".into()], ..work_tree() }
@@ -31,7 +24,7 @@ fn unignored() -> Search {
 /// Whether git may work on something other than what is found from its working folder.
 fn is_redirected(Running { found, state, .. }: &Running) -> bool {
     found.flags.iter().any(|flag| flag.name.contains("--git-dir") || flag.name.contains("--work-tree"))
-        || state.variables.keys().any(|name| glob::listed(REDIRECTS, name))
+        || state.variables.keys().any(|name| lists::GIT_LOCATION_VARIABLES.has(name))
 }
 
 impl<'a> Analyser<'a> {
@@ -96,10 +89,9 @@ impl<'a> Analyser<'a> {
         let Running { found, state, line } = running;
         self.git_settings(running);
         self.git_contents(running);
-        for flag in found
-            .uses("--strategy")
-            .filter(|flag| !STRATEGIES.iter().any(|own| flag.value.as_ref().is_some_and(|value| value.is(own))))
-        {
+        for flag in found.uses("--strategy").filter(|flag| {
+            !lists::GIT_MERGE_STRATEGIES.words().any(|own| flag.value.as_ref().is_some_and(|value| value.is(own)))
+        }) {
             self.effect(Effect::Code, None, line.span, Via::Flag(flag.name.clone()));
         }
         if let Some(paths) = self.checked_out_paths(running) {

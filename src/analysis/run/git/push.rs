@@ -4,10 +4,7 @@ use super::super::Running;
 use crate::analysis::Analyser;
 use crate::git::{self, Config, Push, Repository};
 use crate::model::{ActionKind, Run, Text};
-use crate::text::glob;
-
-/// Keys that decide where a push goes, in lower case.
-const PUSH_KEYS: &str = "push.default remote.*push remote.*.mirror remote.pushdefault branch.* include*";
+use crate::text::lists;
 
 impl Analyser<'_> {
     /// `+ref` is `--force`, and `:ref` is `--delete`.
@@ -68,7 +65,7 @@ impl Analyser<'_> {
     fn is_push_config_current(&self, running: &Running, config: &Config) -> bool {
         let is_key = |word: &Text| {
             let key = word.prefix().split('=').next().unwrap_or_default().to_ascii_lowercase();
-            glob::listed(PUSH_KEYS, &key) || (word.known().is_none() && !word.prefix().contains('='))
+            lists::GIT_PUSH_KEYS.has(&key) || (word.known().is_none() && !word.prefix().contains('='))
         };
         let sets =
             running.found.flags.iter().filter(|flag| matches!(flag.name.as_str(), "git -c" | "git --config-env"));

@@ -5,26 +5,12 @@ use crate::analysis::{Analyser, Frame};
 use crate::git::{Config, Setting};
 use crate::model::{Effect, Text, Via};
 use crate::programs::{Arg, Invocation};
-use crate::text::glob;
 use crate::text::settings::holds_secret;
-
-/// Configuration keys whose value is a command, in lower case.
-const COMMAND_KEYS: &str = "core.pager core.editor core.fsmonitor core.sshcommand core.askpass core.gitproxy pager.* \
-    sequence.editor diff.external *.textconv *.command *.cmd *.driver filter.* *.helper gpg.*program *.uploadpack \
-    *.receivepack alias.* interactive.difffilter";
-
-/// Settings that only change how output looks or who is named, with their keys in lower case.
-const INERT_SETTINGS: &str = "color.*=* advice.*=* core.quotepath=* core.abbrev=* core.pager= core.pager=cat \
-    pager.*=false user.name=* user.email=* commit.gpgsign=false tag.gpgsign=false init.defaultbranch=* \
-    diff.renames=* diff.noprefix=* log.decorate=* log.showsignature=false";
-
-/// Variables by which husky, lefthook, pre-commit, overcommit and their kin skip a repository's hooks.
-const HOOK_SWITCHES: &str = "HUSKY HUSKY_SKIP_HOOKS LEFTHOOK LEFTHOOK_EXCLUDE SKIP PREK_SKIP PRE_COMMIT_ALLOW_NO_CONFIG \
-    OVERCOMMIT_DISABLE ONLY SKIP_SIMPLE_GIT_HOOKS HK HK_SKIP_* GIT_LFS_SKIP_PUSH";
+use crate::text::{glob, lists};
 
 fn is_inert(setting: &str) -> bool {
     let Some((key, value)) = setting.split_once('=') else { return false };
-    let mut inert = INERT_SETTINGS.split_ascii_whitespace().filter_map(|own| own.split_once('='));
+    let mut inert = lists::GIT_INERT_SETTINGS.words().filter_map(|own| own.split_once('='));
     inert.any(|(keys, values)| glob::stars(keys, &key.to_ascii_lowercase()) && glob::stars(values, value))
 }
 
@@ -76,7 +62,7 @@ impl Analyser<'_> {
         }
         for (arg, (key, value)) in settings().filter_map(|value| Some((&value.arg, value.arg.assignment()?))) {
             let key = key.to_ascii_lowercase();
-            if glob::listed(COMMAND_KEYS, &key) {
+            if lists::GIT_COMMAND_KEYS.has(&key) {
                 let mut code = if value.prefix().starts_with('!') { value.skip(1) } else { value.clone() };
                 if key.starts_with("alias.") {
                     let program = (!value.prefix().starts_with('!')).then(|| Text::from("git"));
@@ -91,7 +77,7 @@ impl Analyser<'_> {
     fn skipped_hooks(&mut self, Running { found, state, line }: &Running) {
         let moves_hooks = |value: &Text| value.prefix().to_ascii_lowercase().starts_with("core.hookspath=");
         let switched =
-            state.variables.iter().any(|(name, variable)| variable.exported && glob::listed(HOOK_SWITCHES, name));
+            state.variables.iter().any(|(name, variable)| variable.exported && lists::GIT_HOOK_SWITCHES.has(name));
         if !found.effects.is_empty()
             && (switched
                 || found

@@ -1,0 +1,41 @@
+//! The word lists of policies/lists/. The build makes a constant here of each `[NAME]` section there.
+
+use super::glob;
+
+/// `*` patterns with spaces between. Nothing is parsed or allocated to search one.
+#[derive(Clone, Copy, Debug)]
+pub struct List(&'static str);
+
+include!(concat!(env!("OUT_DIR"), "/lists.rs"));
+
+impl List {
+    /// Whether one of its patterns matches the word.
+    pub fn has(self, word: &str) -> bool {
+        glob::listed(self.0, word)
+    }
+
+    /// Whether it has one of the [`words`] of a name.
+    pub fn has_word_of(self, name: &str) -> bool {
+        words(name).iter().any(|word| self.has(word))
+    }
+
+    /// Its entries, as written.
+    pub fn words(self) -> impl Iterator<Item = &'static str> {
+        self.0.split_ascii_whitespace()
+    }
+
+    /// The value of its first `key:value` entry with this key.
+    pub fn value_of(self, key: &str) -> Option<&'static str> {
+        self.words().find_map(|entry| entry.strip_prefix(key)?.strip_prefix(':'))
+    }
+}
+
+/// The words of a name like `db:reset` or `uploadArchives`, in lower case.
+pub fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, letter) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        spaced.extend((before.is_ascii_lowercase() && letter.is_ascii_uppercase()).then_some(' '));
+        spaced.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_ascii_whitespace().map(Into::into).collect()
+}
