@@ -29,7 +29,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let machine = machine()?;
     let store = Store::open(&machine).context(format_args!("cannot read the requests in {}", machine.state))?;
-    // The lock goes here, lest a pager hold up every hook.
+    // The lock goes here, so that a pager cannot hold up every hook.
     let (mut records, unreadable) = store.map(|store| (store.records, store.unreadable)).unwrap_or_default();
     records.retain(|record| record.waits() && arguments.session.as_ref().is_none_or(|only| *only == record.session));
     for file in unreadable {
@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.json {
         print::json(&records.iter().map(Listing::of).collect::<Vec<_>>())?;
     } else if records.is_empty() {
-        print::line("No request waits.")?;
+        print::line("No request is waiting.")?;
     } else {
         print::line(records.iter().map(render).collect::<Vec<_>>().join("\n\n"))?;
     }

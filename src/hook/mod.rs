@@ -7,6 +7,7 @@ pub mod approval;
 pub mod brief;
 pub mod doctor;
 mod flags;
+pub mod install;
 mod notify;
 pub mod refusal;
 mod response;

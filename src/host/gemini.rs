@@ -48,8 +48,8 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     input::translate(&mut call, TOOLS);
     let request = match call.tool.as_str() {
         tool::BASH => input::enter(&mut call, "dir_path").map(|()| call.into()),
-        tool::READ | tool::WRITE | tool::EDIT => each_reading(call, "file_path"),
-        tool::GREP | tool::GLOB | tool::LS => each_reading(call, "path"),
+        tool::READ | tool::WRITE | tool::EDIT => each_interpretation(call, "file_path"),
+        tool::GREP | tool::GLOB | tool::LS => each_interpretation(call, "path"),
         "read_many_files" => each_pattern(call),
         tool::WEB_FETCH => each_address(call),
         _ => {
@@ -93,20 +93,20 @@ fn each_pattern(call: Call) -> Result<Request, PayloadError> {
 }
 
 /// Gemini drops NULs, a leading `@` and `file://`, and decodes `%2e`.
-fn each_reading(call: Call, field: &str) -> Result<Request, PayloadError> {
+fn each_interpretation(call: Call, field: &str) -> Result<Request, PayloadError> {
     let Some(written) = call.field(field) else { return Ok(call.into()) };
     let clean = written.replace('\0', "");
     let bare = clean.strip_prefix('@').map_or(&*clean, |rest| rest.trim_start_matches(['/', '\\']));
     let bare = bare.strip_prefix("file://").unwrap_or(bare);
-    let mut readings = vec![clean.clone(), bare.into(), percent_decode_str(bare).decode_utf8_lossy().into()];
-    readings.dedup();
+    let mut paths = vec![clean.clone(), bare.into(), percent_decode_str(bare).decode_utf8_lossy().into()];
+    paths.dedup();
     if let (tool::EDIT, Some(cwd)) = (call.tool.as_str(), &call.cwd)
         && Path::new(bare).is_relative()
         && !Path::new(cwd).join(bare).exists()
     {
-        readings.extend(files_ending_in(cwd.into(), &bare.replace('\\', "/")));
+        paths.extend(files_ending_in(cwd.into(), &bare.replace('\\', "/")));
     }
-    input::parts(call, readings, |part, reading| input::set(part, field, reading))
+    input::parts(call, paths, |part, path| input::set(part, field, path))
 }
 
 /// Where the file to edit is missing, Gemini looks for it further down: `settings.json` finds `.gemini/settings.json`.

@@ -12,20 +12,20 @@ const MAX_BYTES: usize = 512 << 10;
 /// What one entry costs beside its text.
 const ENTRY_BYTES: usize = 96;
 
-type Memory<T> = RefCell<HashMap<String, (usize, T)>>;
+type Cache<T> = RefCell<HashMap<String, (usize, T)>>;
 
 #[derive(Default)]
 pub struct CachedDisk {
-    kinds: Memory<Option<FileKind>>,
-    listings: Memory<Listing>,
-    texts: Memory<Result<String, Unreadable>>,
+    kinds: Cache<Option<FileKind>>,
+    listings: Cache<Listing>,
+    texts: Cache<Result<String, Unreadable>>,
     bytes: Cell<usize>,
 }
 
 impl CachedDisk {
     /// `look` gives the answer and its size. An answer holds only for the `limit` under which it was given.
-    fn recall<T: Clone>(&self, memory: &Memory<T>, path: &str, limit: usize, look: impl FnOnce() -> (T, usize)) -> T {
-        if let Some((_, known)) = memory.borrow().get(path).filter(|(known, _)| *known == limit) {
+    fn cached<T: Clone>(&self, cache: &Cache<T>, path: &str, limit: usize, look: impl FnOnce() -> (T, usize)) -> T {
+        if let Some((_, known)) = cache.borrow().get(path).filter(|(known, _)| *known == limit) {
             return known.clone();
         }
         if self.bytes.get() > MAX_BYTES {
@@ -36,14 +36,14 @@ impl CachedDisk {
         }
         let (answer, size) = look();
         self.bytes.update(|bytes| bytes + size + path.len() + ENTRY_BYTES);
-        memory.borrow_mut().insert(path.into(), (limit, answer.clone()));
+        cache.borrow_mut().insert(path.into(), (limit, answer.clone()));
         answer
     }
 }
 
 impl Disk for CachedDisk {
     fn kind(&self, path: &str) -> Option<FileKind> {
-        self.recall(&self.kinds, path, 0, || (RealDisk.kind(path), 0))
+        self.cached(&self.kinds, path, 0, || (RealDisk.kind(path), 0))
     }
 
     fn link(&self, path: &str) -> Option<String> {
@@ -63,7 +63,7 @@ impl Disk for CachedDisk {
     }
 
     fn list(&self, path: &str, limit: usize) -> Listing {
-        self.recall(&self.listings, path, limit, || {
+        self.cached(&self.listings, path, limit, || {
             let listing = RealDisk.list(path, limit);
             let size = listing.entries.len() * ENTRY_BYTES;
             (listing, size)
@@ -71,7 +71,7 @@ impl Disk for CachedDisk {
     }
 
     fn read(&self, path: &str, limit: usize) -> Result<String, Unreadable> {
-        self.recall(&self.texts, path, limit, || {
+        self.cached(&self.texts, path, limit, || {
             let text = RealDisk.read(path, limit);
             let size = text.as_ref().map_or(0, String::len);
             (text, size)

@@ -27,16 +27,16 @@ impl EditableFile {
         let target = through_links(&self.path)?;
         let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
         fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(text.as_bytes())?;
+        let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
+        temporary.write_all(text.as_bytes())?;
         let old = fs::metadata(&target).ok();
         if let Some(old) = &old {
             // Only root may give a file away, and only root's edit would take it from its owner for good.
-            let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+            let _ = fchown(temporary.as_file(), Some(old.uid()), Some(old.gid()));
         }
-        draft.as_file().set_permissions(old.map_or(Permissions::from_mode(new_mode), |old| old.permissions()))?;
-        draft.as_file().sync_all()?;
-        draft.persist(target)?;
+        temporary.as_file().set_permissions(old.map_or(Permissions::from_mode(new_mode), |old| old.permissions()))?;
+        temporary.as_file().sync_all()?;
+        temporary.persist(target)?;
         Ok(())
     }
 }

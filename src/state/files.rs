@@ -19,7 +19,7 @@ pub fn find(file: &str, origin: &Origin) -> Result<Option<Metadata>, Diagnostic>
     found.map(Some).map_err(|cause| match cause {
         Unreadable::Missing => {
             let target = RealDisk.link(file).unwrap_or_default();
-            problem(file, origin, &format!("is a link to {target}, which does not exist"), "mend or remove the link")
+            problem(file, origin, &format!("is a link to {target}, which does not exist"), "fix or remove the symlink")
         }
         other => failure(file, origin, &other),
     })

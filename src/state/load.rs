@@ -1,4 +1,4 @@
-//! The managed, user and project layers, and how far each is believed.
+//! The managed, user and project layers, and how far each is trusted.
 
 use std::env;
 

@@ -68,10 +68,10 @@ pub fn mark(file: &Path) -> io::Result<()> {
 }
 
 pub fn write(file: &Path, value: &impl Serialize) -> io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(file.parent().ok_or(io::ErrorKind::IsADirectory)?)?;
-    draft.write_all(&serde_json::to_vec(value)?)?;
-    draft.as_file().sync_all()?;
-    draft.persist(file)?;
+    let mut temporary = tempfile::NamedTempFile::new_in(file.parent().ok_or(io::ErrorKind::IsADirectory)?)?;
+    temporary.write_all(&serde_json::to_vec(value)?)?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(file)?;
     Ok(())
 }
 

@@ -20,10 +20,10 @@ const REQUESTS: &str = "requests";
 /// An empty file for each parked call, so that one look tells the hook whether a call is being resumed.
 const PARKED: &str = "parked";
 /// For how many seconds an approval can be used. After that the request waits again.
-pub const APPROVAL_LIFE: u64 = DAY;
+pub const APPROVAL_MAX_AGE: u64 = DAY;
 /// As long as Claude Code keeps a session that could be resumed.
-const OPEN_LIFE: u64 = 30 * DAY;
-const CLOSED_LIFE: u64 = DAY;
+const OPEN_MAX_AGE: u64 = 30 * DAY;
+const CLOSED_MAX_AGE: u64 = DAY;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -111,13 +111,13 @@ impl Record {
     }
 
     /// Its answer, unless that is an approval that has expired or that the clock puts in the future.
-    pub fn standing_answer(&self) -> Option<&Answer> {
-        let fresh = now().checked_sub(self.updated).is_some_and(|age| age < APPROVAL_LIFE);
+    pub fn valid_answer(&self) -> Option<&Answer> {
+        let fresh = now().checked_sub(self.updated).is_some_and(|age| age < APPROVAL_MAX_AGE);
         self.answer.as_ref().filter(|answer| fresh || matches!(answer, Answer::Rejected { .. }))
     }
 
     pub fn waits(&self) -> bool {
-        !self.closed && self.standing_answer().is_none()
+        !self.closed && self.valid_answer().is_none()
     }
 
     /// Whether its folder has gone, or a link now takes its path elsewhere.
@@ -126,7 +126,7 @@ impl Record {
     }
 
     fn is_stale(&self) -> bool {
-        let life = if self.closed { CLOSED_LIFE } else { OPEN_LIFE };
+        let life = if self.closed { CLOSED_MAX_AGE } else { OPEN_MAX_AGE };
         now().saturating_sub(self.updated) > life
     }
 }
@@ -175,7 +175,7 @@ impl Store {
 
     /// Gives a new request its id and saves it.
     pub fn add(&mut self, mut record: Record) -> io::Result<Record> {
-        self.sweep();
+        self.clean_up();
         while record.id.is_empty() || self.file(&record).exists() {
             record.id = format!("{:08x}", RandomState::new().hash_one(&record.id) >> 32);
         }
@@ -196,13 +196,13 @@ impl Store {
     }
 
     /// Removes what killed writers and old requests left behind. What cannot be removed does no harm.
-    fn sweep(&self) {
+    fn clean_up(&self) {
         let entries = |folder| private::entries(&self.state.join(folder)).unwrap_or_default().into_iter();
         let calls = self.records.iter().flat_map(|record| &record.parked);
         let needed: BTreeSet<_> = calls.map(|call| self.state.join(PARKED).join(private::file_name(call))).collect();
-        let drafts = entries(REQUESTS).filter(|file| !is_record(file));
-        let old = self.unreadable.iter().filter(|file| private::is_older(file, OPEN_LIFE)).cloned();
-        for file in drafts.chain(old).chain(entries(PARKED).filter(|file| !needed.contains(file))) {
+        let temporaries = entries(REQUESTS).filter(|file| !is_record(file));
+        let old = self.unreadable.iter().filter(|file| private::is_older(file, OPEN_MAX_AGE)).cloned();
+        for file in temporaries.chain(old).chain(entries(PARKED).filter(|file| !needed.contains(file))) {
             let _ = fs::remove_file(file);
         }
     }

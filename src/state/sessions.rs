@@ -12,7 +12,7 @@ use crate::policy::search_marker;
 
 const VERSION: u32 = 1;
 const SESSIONS: &str = "sessions";
-const LIFE: u64 = 30 * DAY;
+const MAX_AGE: u64 = 30 * DAY;
 const SEARCHED: &str = "searched";
 const MAIN: &str = "main.json";
 
@@ -25,7 +25,7 @@ struct Binding {
 /// What Claude Code notes of a subagent, beside its transcript.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Notes {
+struct SubagentMetadata {
     tool_use_id: String,
 }
 
@@ -51,7 +51,7 @@ fn create(machine: &Machine, session: &str) -> io::Result<PathBuf> {
     let folder = folder(machine, session);
     if !folder.exists() {
         let others = private::entries(&Path::new(&machine.state).join(SESSIONS)).unwrap_or_default();
-        others.iter().filter(|other| private::is_older(other, LIFE)).for_each(|old| _ = fs::remove_dir_all(old));
+        others.iter().filter(|other| private::is_older(other, MAX_AGE)).for_each(|old| _ = fs::remove_dir_all(old));
     }
     private::create_folder(&folder)?;
     Ok(folder)
@@ -87,7 +87,7 @@ pub fn inherited(
 fn start_of(transcript: &str, subagent: &str) -> Option<String> {
     let notes =
         format!("{}/subagents/agent-{}.meta.json", transcript.strip_suffix(".jsonl")?, private::file_name(subagent));
-    private::read::<Notes>(Path::new(&notes)).ok().map(|notes| notes.tool_use_id)
+    private::read::<SubagentMetadata>(Path::new(&notes)).ok().map(|notes| notes.tool_use_id)
 }
 
 fn folder(machine: &Machine, session: &str) -> PathBuf {

@@ -166,7 +166,7 @@ impl Walk<'_> {
             return Err(files::problem(file, origin, what, "review the policy, then run `callvet trust`"));
         }
         if self.open.contains(&identity) {
-            return Err(files::problem(file, origin, "ends up extending itself", "take this entry out"));
+            return Err(files::problem(file, origin, "ends up extending itself", "remove this entry from `extends`"));
         }
         let index = self.tree.sources.iter().take_while(|source| source.identity != identity).count();
         self.tree.mentions.push(index);
@@ -223,7 +223,7 @@ impl Walk<'_> {
         layer.specs.extend(source.specs.iter().cloned());
         layer.roots.extend(document.roots.iter().map(|root| self.root(root)));
         layer.disabled.extend(document.disable.iter().map(|id| id.text.clone()));
-        // A file's own word beats that of what it extends.
+        // A file's own settings win over those of what it extends.
         layer.unmatched = document.unmatched.or(layer.unmatched);
         layer.on_ask = document.on_ask.or(layer.on_ask);
         layer.on_preset_ask = layer.on_preset_ask.filter(|_| document.on_ask.is_none());
@@ -234,23 +234,22 @@ impl Walk<'_> {
     }
 
     fn root(&self, written: &str) -> String {
-        match written.strip_prefix('~') {
-            Some(rest) => path::normalize(&[self.options.home, rest].concat()),
-            None => path::normalize(&path::join(self.options.project, written)),
-        }
+        path::normalize(&path::join(self.options.project, &path::with_home(self.options.home, written)))
     }
 
     fn agent(&mut self, table: &AgentTable) -> Option<Agent> {
         if self.in_agent {
-            let help = "move this table to the policy that has the other".to_owned();
-            self.tree.problems.push(table.origin.problem("a file that an agent extends has no agents", Some(help)));
+            let help = "move this table to the policy whose agent extends this file".to_owned();
+            self.tree
+                .problems
+                .push(table.origin.problem("a file that an agent extends cannot have [agent] tables", Some(help)));
             return None;
         }
         let outer = take(&mut self.merged);
         self.in_agent = true;
         let extends = table.extends.as_ref().map(|names| self.extend(names));
         (self.merged, self.in_agent) = (outer, false);
-        // An agent's own word beats the policy's, even if it is milder.
+        // An agent's own setting wins over the policy's, even if it is milder.
         let unmatched = table.unmatched.filter(|verdict| !self.restrictions_only || *verdict == Verdict::Deny);
         Some(Agent { name: table.name.clone(), extends, unmatched, tools: table.tools.clone() })
     }
@@ -273,7 +272,7 @@ impl Walk<'_> {
                 format!("use one of {}, or a file like `./{name}.toml`", names.join(", "))
             };
             let help = did_you_mean(name, Presets::names()).unwrap_or_else(all);
-            return Err(origin.problem(format!("`{name}` is no preset"), Some(help)));
+            return Err(origin.problem(format!("`{name}` is not a preset"), Some(help)));
         }
         if name.starts_with("~/") || name.contains("://") {
             let help = "give a path relative to this file, or an absolute one".to_owned();

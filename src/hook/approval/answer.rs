@@ -25,7 +25,10 @@ impl<'a> OpenRequest<'a> {
             return Err(Error::with_help(format_args!("there is no request {id}"), help));
         };
         if record.closed {
-            return Err(Error::with_help(format_args!("request {id} is over"), help));
+            return Err(Error::with_help(
+                format_args!("request {id} is closed: the agent has already had its outcome"),
+                help,
+            ));
         }
         if claude::enclosing_session().is_some_and(|session| session == record.session) {
             let help = "a person must run this, outside the session";
@@ -49,7 +52,7 @@ impl<'a> OpenRequest<'a> {
         let evaluation = guard.evaluate(&call);
         if evaluation.verdict == Verdict::Deny {
             let reason = evaluation.reason();
-            let message = format!("an approval never lifts a deny: {}", reason.trim_start_matches("callvet: "));
+            let message = format!("an approval cannot override a deny: {}", reason.trim_start_matches("callvet: "));
             return Err(Error::with_help(message, "the request is unchanged"));
         }
         self.save(Answer::Approved { input })?;

@@ -71,7 +71,7 @@ impl ApprovalFlow<'_> {
     }
 
     fn decide(&self, pending: PendingCall, record: Option<Record>) -> io::Result<Response> {
-        let answer = record.as_ref().and_then(Record::standing_answer).cloned();
+        let answer = record.as_ref().and_then(Record::valid_answer).cloned();
         match (record, answer) {
             (record, _) if pending.evaluation.verdict == Verdict::Deny => {
                 pending.close(record, Response::new(Verdict::Deny, pending.evaluation.clone()))
@@ -100,7 +100,7 @@ impl ApprovalFlow<'_> {
         }
     }
 
-    /// Parks the call, or refuses it where parking would end a subagent without a word.
+    /// Parks the call, or refuses it where parking would end a subagent silently.
     fn park(
         &self,
         PendingCall { mut store, request, evaluation, .. }: PendingCall,
@@ -121,7 +121,7 @@ impl ApprovalFlow<'_> {
         let response = if request.in_subagent {
             let advice = "A subagent cannot wait, so report this id and the exact call in your result.";
             let reason = format!(
-                "{reason} It was not run, and is now request {id}. {advice} The very same call goes through once a person approves it."
+                "{reason} It was not run, and is now request {id}. {advice} The identical call goes through once a person approves it."
             );
             Response::because(Verdict::Deny, evaluation, reason)
         } else {
@@ -173,7 +173,7 @@ impl PendingCall<'_> {
         let input = if self.moved { resume::anchored(call) } else { Some(call.input.clone()) };
         let Some(input) = input else {
             let reason = format!(
-                "callvet: this call was made in {folder}, and the run has resumed in another folder. Change to that one, then repeat the very same call."
+                "callvet: this call was made in {folder}, and the run has resumed in another folder. Change to that one, then repeat the identical call."
             );
             // The request stays open, so that its answer serves the repeated call.
             return Ok(Response::because(Verdict::Deny, response.evaluation, reason));
@@ -230,7 +230,7 @@ fn is_closed_by(record: &Record, request: &Request) -> bool {
 /// The request whose answer this very tool call has had already.
 fn answered_record<'a>(store: &'a Store, request: &Request) -> Option<&'a Record> {
     let own = |record: &&Record| is_closed_by(record, request) && record.is_for(&request.ids.session, &request.call);
-    store.records.iter().filter(own).find(|record| record.standing_answer().is_some())
+    store.records.iter().filter(own).find(|record| record.valid_answer().is_some())
 }
 
 /// A prompt carries no call id, so an approval covers prompts only until another call like its own is made.

@@ -47,7 +47,7 @@ pub fn remember(machine: &Machine, record: &Record, guard: &Guard, call: &Call) 
     let undone =
         if existed { file.replace(&file.text, 0o644) } else { fs::canonicalize(&path).and_then(fs::remove_file) };
     undone.context(format_args!("the new rule does not work, and cannot be taken out of {path}"))?;
-    Err(cannot(format_args!("a rule in {path} cannot lift what holds it back")))
+    Err(cannot(format_args!("a rule in {path} would not be enough to allow it")))
 }
 
 fn cannot(why: impl Display) -> Error {

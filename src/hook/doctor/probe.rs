@@ -16,6 +16,7 @@ use super::Report;
 use super::registration::{Registered, install};
 use crate::hook::HookFlags;
 use crate::host::claude::settings::Scope;
+use crate::host::{Event, claude};
 use crate::model::BaseDirs;
 use crate::model::{Context, Error, tool};
 
@@ -67,7 +68,7 @@ fn probe(program: &Path, flags: &HookFlags) -> io::Result<Result<(), String>> {
     let home = folder.path();
     let [policy, payload, reply] = ["policy.toml", "payload.json", "reply.json"].map(|name| home.join(name));
     let call = json!({
-        "hook_event_name": "PreToolUse",
+        "hook_event_name": claude::event_name(Event::ToolCall),
         "cwd": home.to_string_lossy(),
         "permission_mode": "default",
         "tool_name": tool::BASH,

@@ -40,7 +40,7 @@ pub fn event_name(event: Event) -> &'static str {
     }
 }
 
-/// `None` for an event that is not handled. A payload that names none is a tool call, lest it go unjudged.
+/// `None` for an event that is not handled. A payload that names none is a tool call, so that it is still judged.
 pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
     Ok(match payload.text("hook_event_name")? {
         Some(name) => EVENTS.into_iter().find(|event| event_name(*event) == name),

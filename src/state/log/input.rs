@@ -27,12 +27,12 @@ const CONTENTS: [&str; 16] = [
 const TEXT_BYTES: usize = 8 << 10;
 /// How much of a text is searched for secrets. It is far more than is kept, so that none is cut in two unseen.
 const SEARCHED_BYTES: usize = 32 << 10;
-const GIST_BYTES: usize = 1024;
+const MAIN_FIELD_BYTES: usize = 1024;
 /// How many values are kept, at any depth.
 const VALUES: usize = 64;
 
 #[derive(Default)]
-pub struct Kept {
+pub struct LoggedInput {
     pub input: Value,
     /// Something that may bear on the verdict is missing.
     pub cut: bool,
@@ -40,7 +40,7 @@ pub struct Kept {
     values: usize,
 }
 
-impl Kept {
+impl LoggedInput {
     pub fn of(call: &Call) -> Self {
         let mut kept = Self::default();
         let mut input = kept.without_contents(&call.input);
@@ -62,7 +62,7 @@ impl Kept {
             Value::Array(items) => items.iter().map_while(|item| self.next(item)).collect(),
             Value::Object(fields) => {
                 let wanted = fields.iter().filter(|(name, _)| !CONTENTS.contains(&name.as_str()));
-                wanted.map_while(|(name, value)| Some((start(name, GIST_BYTES), self.next(value)?))).collect()
+                wanted.map_while(|(name, value)| Some((start(name, MAIN_FIELD_BYTES), self.next(value)?))).collect()
             }
             Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
         }
@@ -85,8 +85,8 @@ fn shorten(value: &mut Value) -> bool {
 }
 
 /// The start of the one field that says most, for an input that is still too long.
-pub fn gist(input: &Value) -> Value {
-    let field = |name| Some((name, start(input.get(name)?.as_str()?, GIST_BYTES)));
+pub fn main_field(input: &Value) -> Value {
+    let field = |name| Some((name, start(input.get(name)?.as_str()?, MAIN_FIELD_BYTES)));
     ["command", "file_path", "url"].into_iter().find_map(field).into_iter().collect()
 }
 

@@ -47,7 +47,7 @@ pub fn record(
     let mut entry = entry(project, call, evaluation, verdict);
     let mut line = serde_json::to_vec(&entry)?;
     if line.len() >= LINE_BYTES {
-        (entry.input, entry.cut) = (input::gist(&entry.input), true);
+        (entry.input, entry.cut) = (input::main_field(&entry.input), true);
         line = serde_json::to_vec(&entry)?;
     }
     line.push(b'\n');
@@ -57,7 +57,7 @@ pub fn record(
 fn entry(project: &str, call: &Call, evaluation: &Evaluation, verdict: Verdict) -> Entry {
     let field = |text: &str| input::start(&redact::text(input::start(text, 2 * FIELD_BYTES)), FIELD_BYTES).to_owned();
     let rule = evaluation.deciding().and_then(|finding| finding.rule());
-    let kept = input::Kept::of(call);
+    let kept = input::LoggedInput::of(call);
     // A reason quotes words cut short and without their quotes, where a secret is harder to tell.
     let reason = if kept.redacted { rule.and_then(|rule| rule.reason.clone()) } else { Some(evaluation.reason()) };
     Entry {

@@ -45,8 +45,7 @@ impl Permissions {
         let mut folders = vec![dirs.project.clone()];
         for folder in sources().flat_map(|source| entries(source, "additionalDirectories")) {
             let Some(folder) = folder.as_str() else { continue };
-            let at_home = folder.strip_prefix('~').map(|rest| [&dirs.home, rest].concat());
-            folders.push(path::normalize(&at_home.unwrap_or_else(|| path::join(&dirs.project, folder))));
+            folders.push(path::normalize(&path::join(&dirs.project, &path::with_home(&dirs.home, folder))));
         }
         let hooks = sources().filter_map(|source| source.settings.as_ref()).flat_map(|settings| settings.hooks());
         let approves_prompts = hooks

@@ -73,34 +73,34 @@ impl Permissions {
     pub fn predict<'a>(&'a self, call: &'a Call, evaluation: &Evaluation) -> Prediction<'a> {
         let view = View { call, evaluation };
         let mode = call.mode.as_deref().unwrap_or("default");
-        let predict = |outcome, cause| Prediction { outcome, mode, certain: true, rule: None, cause };
-        let by = |outcome, rule| Prediction { rule, ..predict(outcome, "") };
+        let because = |outcome, cause| Prediction { outcome, mode, certain: true, rule: None, cause };
+        let by = |outcome, rule| Prediction { rule, ..because(outcome, "") };
         let allowed = evaluation.verdict == Verdict::Allow && !needs_a_person(call);
         let prompt = |rule, cause| match mode {
-            "dontAsk" => Prediction { rule, ..predict(HostOutcome::Refuse, cause) },
-            _ if allowed && self.approves_prompts => predict(HostOutcome::Run, ", since callvet approves its prompt"),
-            _ => Prediction { rule, ..predict(HostOutcome::Prompt, cause) },
+            "dontAsk" => Prediction { rule, ..because(HostOutcome::Refuse, cause) },
+            _ if allowed && self.approves_prompts => because(HostOutcome::Run, ", since callvet approves its prompt"),
+            _ => Prediction { rule, ..because(HostOutcome::Prompt, cause) },
         };
         let undecided = |cause| match mode {
             "plan" if self.plans_without_classifier => prompt(None, cause),
-            "auto" | "plan" => predict(HostOutcome::Classify, cause),
+            "auto" | "plan" => because(HostOutcome::Classify, cause),
             _ => prompt(None, cause),
         };
         let plans_a_change = mode == "plan" && view.paths().any(changes);
         let restriction = self.restriction(call, evaluation);
         match (evaluation.verdict, restriction) {
-            (Verdict::Deny, _) => predict(HostOutcome::Refuse, ""),
+            (Verdict::Deny, _) => because(HostOutcome::Refuse, ""),
             (_, Some(rule)) if rule.verdict == Verdict::Deny => by(HostOutcome::Refuse, restriction),
-            (Verdict::Defer, _) => predict(HostOutcome::Park, ""),
-            (Verdict::Ask, _) => predict(HostOutcome::Prompt, ""),
+            (Verdict::Defer, _) => because(HostOutcome::Park, ""),
+            (Verdict::Ask, _) => because(HostOutcome::Prompt, ""),
             (_, Some(_)) => prompt(restriction, ""),
             _ if !allowed && matches!(call.tool.as_str(), tool::EXIT_PLAN_MODE | tool::ASK_USER_QUESTION) => {
                 prompt(None, "")
             }
-            _ if mode == "bypassPermissions" => predict(HostOutcome::Run, ""),
+            _ if mode == "bypassPermissions" => because(HostOutcome::Run, ""),
             _ if view.paths().any(|path| self.is_protected(path)) => undecided(", since it protects that path"),
             _ if plans_a_change && call.command().is_none() => prompt(None, ""),
-            _ if allowed && !plans_a_change => predict(HostOutcome::Run, ""),
+            _ if allowed && !plans_a_change => because(HostOutcome::Run, ""),
             _ => match self.native_allow(&view, matches!(mode, "acceptEdits" | "auto")) {
                 NativeAllow::Yes(rule) => by(HostOutcome::Run, rule),
                 NativeAllow::Maybe => Prediction { certain: false, ..undecided("") },
