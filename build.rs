@@ -41,7 +41,7 @@ struct Source {
 }
 
 /// A preset with all that it extends: a bit for each file, `unmatched`, `on_ask` and the disabled ids.
-type Flat = (u128, Option<Verdict>, Option<Verdict>, Vec<String>);
+type FlatPreset = (u128, Option<Verdict>, Option<Verdict>, Vec<String>);
 
 #[derive(Default)]
 struct Build {
@@ -182,7 +182,7 @@ impl Build {
         }
     }
 
-    fn presets(&mut self, files: &[Source]) -> BTreeMap<String, Flat> {
+    fn presets(&mut self, files: &[Source]) -> BTreeMap<String, FlatPreset> {
         let presets = files.iter().filter(|file| !file.name.contains('/'));
         let flat: BTreeMap<_, _> = presets.map(|file| (file.name.clone(), self.flatten(files, file, 0))).collect();
         let used = flat.values().fold(0, |used, preset| used | preset.0);
@@ -196,7 +196,7 @@ impl Build {
     }
 
     /// `above` has the bits of the files that are being flattened.
-    fn flatten(&mut self, files: &[Source], file: &Source, above: u128) -> Flat {
+    fn flatten(&mut self, files: &[Source], file: &Source, above: u128) -> FlatPreset {
         let own = files.iter().position(|other| other.name == file.name).map_or(0, |bit| 1 << bit);
         let document = &file.document;
         let (mut set, mut unmatched, mut on_ask) = (own, None, None);

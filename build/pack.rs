@@ -5,19 +5,19 @@ use std::mem;
 
 use serde::Serialize;
 
-use super::format::table::{self, Shelf};
+use super::format::table::{self, RowKind};
 use super::format::{Flags, Matcher, Origin, Rule, Spec};
 use super::model::Verdict;
-use super::{Build, Fallible, Flat, Source};
+use super::{Build, Fallible, FlatPreset, Source};
 
 /// The files of policies/programs whose programs agents run most.
-const EVERYDAY: &str = "files git git-changes git-history git-refs listing search shells text wrappers";
+const COMMON_FILES: &str = "files git git-changes git-history git-refs listing search shells text wrappers";
 
 type Index = BTreeMap<String, Vec<(u8, String, Vec<u8>)>>;
 
-/// Each page that the hook touches costs a fault, so the rows stand in order of how often they are needed.
+/// Each page that the hook touches costs a fault, so the rows are sorted by how often they are needed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Need {
+enum Frequency {
     Always,
     Often,
     Seldom,
@@ -25,11 +25,11 @@ enum Need {
 }
 
 #[derive(Default)]
-struct Rows(BTreeMap<Need, Vec<(Shelf, String, Vec<u8>)>>);
+struct Rows(BTreeMap<Frequency, Vec<(RowKind, String, Vec<u8>)>>);
 
 impl Rows {
-    fn add(&mut self, need: Need, shelf: Shelf, key: &str, value: &impl Serialize) -> Fallible<()> {
-        self.0.entry(need).or_default().push((shelf, key.into(), postcard::to_allocvec(value)?));
+    fn add(&mut self, frequency: Frequency, kind: RowKind, key: &str, value: &impl Serialize) -> Fallible<()> {
+        self.0.entry(frequency).or_default().push((kind, key.into(), postcard::to_allocvec(value)?));
         Ok(())
     }
 }
@@ -39,54 +39,72 @@ fn program(command: &str) -> &str {
 }
 
 impl Build {
-    pub fn pack(&self, programs: &[Source], files: &[Source], presets: &BTreeMap<String, Flat>) -> Fallible<Vec<u8>> {
-        let everyday = programs.iter().filter(|file| EVERYDAY.split(' ').any(|name| name == file.name));
-        let everyday: BTreeSet<_> =
-            everyday.flat_map(|file| &file.document.specs).map(|spec| program(&spec.name)).collect();
-        let need = |command: &str| if everyday.contains(program(command)) { Need::Often } else { Need::Seldom };
+    pub fn pack(
+        &self,
+        programs: &[Source],
+        files: &[Source],
+        presets: &BTreeMap<String, FlatPreset>,
+    ) -> Fallible<Vec<u8>> {
+        let common = programs.iter().filter(|file| COMMON_FILES.split(' ').any(|name| name == file.name));
+        let common: BTreeSet<_> =
+            common.flat_map(|file| &file.document.specs).map(|spec| program(&spec.name)).collect();
+        let frequency =
+            |command: &str| if common.contains(program(command)) { Frequency::Often } else { Frequency::Seldom };
         let mut rows = Rows::default();
-        presets.iter().try_for_each(|(name, preset)| rows.add(Need::Always, Shelf::Presets, name, preset))?;
-        self.pack_rules(files, need, &mut rows)?;
-        self.pack_specs(need, &mut rows)?;
+        presets.iter().try_for_each(|(name, preset)| rows.add(Frequency::Always, RowKind::Presets, name, preset))?;
+        self.pack_rules(files, frequency, &mut rows)?;
+        self.pack_specs(frequency, &mut rows)?;
         Ok(table::pack(&Vec::from_iter(rows.0.into_values().flatten())).ok_or("the table is too large")?)
     }
 
-    fn pack_specs(&self, need: impl Fn(&str) -> Need, rows: &mut Rows) -> Fallible<()> {
+    fn pack_specs(&self, frequency: impl Fn(&str) -> Frequency, rows: &mut Rows) -> Fallible<()> {
         let mut specs: Vec<_> = self.specs.values().cloned().collect();
-        specs.sort_by_key(|spec| need(&spec.name));
-        // Many specs take the same flags, so each list stands once, under a number.
+        specs.sort_by_key(|spec| frequency(&spec.name));
+        // Many specs take the same flags, so each list is stored once, under a number.
         let mut numbers = BTreeMap::new();
         for mut spec in specs {
-            let need = need(&spec.name);
+            let frequency = frequency(&spec.name);
             let mut number = |flags: Flags| -> Fallible<String> {
                 let next = format!("{:x}", numbers.len());
                 let number = numbers.entry(postcard::to_allocvec(&flags)?).or_insert(next.clone());
                 if *number == next {
-                    rows.add(need, Shelf::Flags, number, &flags)?;
+                    rows.add(frequency, RowKind::Flags, number, &flags)?;
                 }
                 Ok(number.clone())
             };
             let lists = [number(mem::take(&mut spec.flags))?, number(mem::take(&mut spec.shared_flags))?];
             spec.origin = Origin::default();
-            rows.add(need, Shelf::Specs, &spec.name, &(lists, &spec))?;
+            rows.add(frequency, RowKind::Specs, &spec.name, &(lists, &spec))?;
         }
         let parents: BTreeSet<_> = self.specs.values().flat_map(Spec::ancestors).collect();
-        parents.into_iter().try_for_each(|name| rows.add(need(name), Shelf::Parents, name, &()))?;
-        self.aliases.iter().try_for_each(|(alias, name)| rows.add(need(name), Shelf::Aliases, alias, name))
+        parents.into_iter().try_for_each(|name| rows.add(frequency(name), RowKind::Parents, name, &()))?;
+        self.aliases.iter().try_for_each(|(alias, name)| rows.add(frequency(name), RowKind::Aliases, alias, name))
     }
 
-    /// A rule stands once, and the index holds only the part of its matcher that belongs under each key.
-    fn pack_rules(&self, files: &[Source], need: impl Fn(&str) -> Need, rows: &mut Rows) -> Fallible<()> {
+    /// A rule is stored once, and the index holds only the part of its matcher that belongs under each key.
+    fn pack_rules(&self, files: &[Source], frequency: impl Fn(&str) -> Frequency, rows: &mut Rows) -> Fallible<()> {
         let files = || files.iter().zip(0_u8..);
         let rules = || files().flat_map(|(file, bit)| file.document.rules.iter().map(move |rule| (bit, rule)));
         for (key, listed) in self.index(rules())? {
-            rows.add(key.strip_prefix("program ").map_or(Need::Always, &need), Shelf::Rules, &key, &listed)?;
+            rows.add(
+                key.strip_prefix("program ").map_or(Frequency::Always, &frequency),
+                RowKind::Rules,
+                &key,
+                &listed,
+            )?;
         }
         for (_, rule) in rules() {
             let (matcher, examples, not_examples) = (Matcher::default(), Vec::new(), Vec::new());
-            rows.add(Need::Always, Shelf::Ids, &rule.id, &Rule { matcher, examples, not_examples, ..rule.clone() })?;
+            rows.add(
+                Frequency::Always,
+                RowKind::Ids,
+                &rule.id,
+                &Rule { matcher, examples, not_examples, ..rule.clone() },
+            )?;
         }
-        files().try_for_each(|(file, bit)| rows.add(Need::Never, Shelf::Files, &file.document.file, &(bit, &file.text)))
+        files().try_for_each(|(file, bit)| {
+            rows.add(Frequency::Never, RowKind::Files, &file.document.file, &(bit, &file.text))
+        })
     }
 
     /// Each rule's file bit, id and encoded matcher, under the keys that src/policy/presets.rs asks for.
@@ -108,8 +126,8 @@ impl Build {
                 let mut programs: BTreeMap<_, Vec<_>> = BTreeMap::new();
                 for (program, words) in commands.iter().filter_map(|words| Some((words.first()?, words))) {
                     let program = self.aliases.get(program).unwrap_or(program);
-                    let spelt = words.get(1).map(|word| Spec::full_name(program, word)).unwrap_or_default();
-                    let subcommand = self.aliases.get(&spelt).or(self.specs.get(&spelt).map(|spec| &spec.name));
+                    let written = words.get(1).map(|word| Spec::full_name(program, word)).unwrap_or_default();
+                    let subcommand = self.aliases.get(&written).or(self.specs.get(&written).map(|spec| &spec.name));
                     let part = subcommand.cloned().unwrap_or_else(|| format!("{program} *"));
                     for name in [program, &part] {
                         programs.entry(format!("program {name}")).or_default().push(words.clone());

@@ -1,4 +1,4 @@
-//! Where something stands in a policy, and what is wrong with it.
+//! Where something is in a policy file, and what is wrong with it.
 
 use std::fmt;
 use std::ops::Range;
@@ -47,12 +47,12 @@ impl Origin {
 /// Help that names the candidate nearest to a misspelt word, if one is near.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let word = word.to_lowercase();
-    let reach = (word.len() / 3).clamp(1, 4);
+    let max_distance = (word.len() / 3).clamp(1, 4);
     let (_, nearest) = candidates
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= reach)
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= max_distance)
         .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= reach)
+        .filter(|&(distance, _)| distance <= max_distance)
         .min()?;
     Some(format!("did you mean `{nearest}`?"))
 }

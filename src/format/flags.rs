@@ -27,17 +27,17 @@ impl Flags {
 
     /// The first flag with this name.
     pub fn find(&self, name: &str) -> Option<FlagSpec> {
-        self.holding(&["|", name, "|"].concat(), name).next()
+        self.containing(&["|", name, "|"].concat(), name).next()
     }
 
     /// The flags with a name that begins like this.
     pub fn starting(&self, start: &str) -> Vec<FlagSpec> {
-        let mut flags: Vec<_> = self.holding(&["|", start].concat(), start).collect();
+        let mut flags: Vec<_> = self.containing(&["|", start].concat(), start).collect();
         flags.dedup();
         flags
     }
 
-    fn holding(&self, needle: &str, name: &str) -> impl Iterator<Item = FlagSpec> {
+    fn containing(&self, needle: &str, name: &str) -> impl Iterator<Item = FlagSpec> {
         let is_name = !name.contains(|letter: char| letter == '|' || letter.is_whitespace());
         let text = if is_name && self.0.contains(needle) { self.0.as_str() } else { "" };
         text.match_indices(needle).filter_map(|(at, _)| {

@@ -1,7 +1,7 @@
 //! A regex in a policy: checked when the policy is read, and compiled only when it can match.
 
-use regex_syntax::Error;
 use regex_syntax::hir::literal::{ExtractKind, Extractor, Literal};
+use regex_syntax::{Error, ParserBuilder};
 use serde::{Deserialize, Serialize};
 
 /// Parsing expands each `\w` or `\p{L}` to kilobytes, before any size limit of the regex crate applies.
@@ -12,7 +12,10 @@ const MAX_LITERALS: usize = 64;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pattern {
     pub source: String,
-    /// A match contains one literal from each list.
+    /// It names only ASCII characters. On ASCII text it then matches the same without Unicode, whose classes are slow
+    /// to parse and compile.
+    pub is_ascii: bool,
+    /// A match in ASCII text contains one literal from each list.
     pub literals: Vec<Vec<String>>,
 }
 
@@ -23,16 +26,19 @@ impl Pattern {
         if classes.count() > MAX_UNICODE_CLASSES {
             return Err("it is too large".into());
         }
-        let tree = regex_syntax::parse(source).map_err(|error| match error {
-            Error::Parse(error) => error.kind().to_string(),
-            Error::Translate(error) => error.kind().to_string(),
-            other => other.to_string(),
-        })?;
+        let escapes = [r"\p", r"\P", r"\u", r"\U", r"\x"];
+        let is_ascii = source.is_ascii() && !escapes.iter().any(|escape| source.contains(escape));
+        let tree =
+            ParserBuilder::new().unicode(!is_ascii).utf8(false).build().parse(source).map_err(|error| match error {
+                Error::Parse(error) => error.kind().to_string(),
+                Error::Translate(error) => error.kind().to_string(),
+                other => other.to_string(),
+            })?;
         let literals = [ExtractKind::Prefix, ExtractKind::Suffix].into_iter().filter_map(|kind| {
             let found = Extractor::new().kind(kind).limit_total(MAX_LITERALS).extract(&tree);
             Some(found.literals()?.iter().map(whole_characters).collect())
         });
-        Ok(Self { source: source.into(), literals: literals.collect() })
+        Ok(Self { source: source.into(), is_ascii, literals: literals.collect() })
     }
 }
 

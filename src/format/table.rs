@@ -14,7 +14,7 @@ pub struct Table<'a>(pub &'a [u8]);
 
 /// The kinds of row, each with keys of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Shelf {
+pub enum RowKind {
     /// A full name to the keys of its spec's two lists of flags, and the rest of the spec.
     Specs,
     Flags,
@@ -28,56 +28,56 @@ pub enum Shelf {
     Rules,
     /// A rule's id to the rule, without its matcher and examples.
     Ids,
-    /// A file's place in the repository to its bit and its text.
+    /// A file's path in the repository to its bit and its text.
     Files,
 }
 
-type Row<'a> = (Shelf, &'a str, &'a [u8]);
+type Row<'a> = (RowKind, &'a str, &'a [u8]);
 
 /// The bytes of a [`Table`] with its rows in this order. `None` if they would not fit its offsets.
-pub fn pack(entries: &[(Shelf, String, Vec<u8>)]) -> Option<Vec<u8>> {
+pub fn pack(entries: &[(RowKind, String, Vec<u8>)]) -> Option<Vec<u8>> {
     let mut slots = vec![0; entries.len() * 3 / 2 + 1];
     let mut rows = Vec::new();
-    for entry @ (shelf, key, _) in entries {
+    for entry @ (kind, key, _) in entries {
         let offset = u32::try_from((1 + slots.len()) * WORD + rows.len()).ok()?;
-        let (mark, mut dirs) = hash(*shelf, key, slots.len());
-        let free = dirs.find(|&place| slots.get(place) == Some(&0))?;
-        *slots.get_mut(free)? = offset.checked_mul(256)? | u32::from(mark);
+        let (tag, mut indexes) = hash(*kind, key, slots.len());
+        let free = indexes.find(|&index| slots.get(index) == Some(&0))?;
+        *slots.get_mut(free)? = offset.checked_mul(256)? | u32::from(tag);
         rows = postcard::to_extend(entry, rows).ok()?;
     }
     let count = u32::try_from(slots.len()).ok()?;
     Some([count].iter().chain(&slots).flat_map(|number| number.to_le_bytes()).chain(rows).collect())
 }
 
-/// A key's mark, and the slots in which to look for it. FNV-1a is the same where it is built and where it runs.
-fn hash(shelf: Shelf, key: &str, slots: usize) -> (u8, impl Iterator<Item = usize>) {
+/// A byte of a key's hash, and the slots in which to look for it. FNV-1a is the same where it is built and where it runs.
+fn hash(kind: RowKind, key: &str, slots: usize) -> (u8, impl Iterator<Item = usize>) {
     let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    let hash = key.bytes().fold(mix(0x811c_9dc5, shelf as u8), mix);
+    let hash = key.bytes().fold(mix(0x811c_9dc5, kind as u8), mix);
     let first = hash as usize % slots.max(1);
     ((hash >> 24) as u8, (first..slots).chain(0..first))
 }
 
 impl<'a> Table<'a> {
-    pub fn get(self, shelf: Shelf, key: &str) -> Option<&'a [u8]> {
-        self.entry(shelf, key).map(|(_, value)| value)
+    pub fn get(self, kind: RowKind, key: &str) -> Option<&'a [u8]> {
+        self.entry(kind, key).map(|(_, value)| value)
     }
 
     /// The table's own copy of `key`, and its value.
-    pub fn entry(self, shelf: Shelf, key: &str) -> Option<(&'a str, &'a [u8])> {
-        let (mark, dirs) = hash(shelf, key, self.number(0));
-        let slots = dirs.map(|place| self.number(1 + place)).take_while(|&slot| slot != 0);
-        slots.filter(|slot| slot % 256 == usize::from(mark)).find_map(|slot| {
-            let (own_shelf, own_key, value): Row = postcard::from_bytes(self.0.get(slot / 256..)?).ok()?;
-            (own_shelf == shelf && own_key == key).then_some((own_key, value))
+    pub fn entry(self, kind: RowKind, key: &str) -> Option<(&'a str, &'a [u8])> {
+        let (tag, indexes) = hash(kind, key, self.number(0));
+        let slots = indexes.map(|index| self.number(1 + index)).take_while(|&slot| slot != 0);
+        slots.filter(|slot| slot % 256 == usize::from(tag)).find_map(|slot| {
+            let (row_kind, row_key, value): Row = postcard::from_bytes(self.0.get(slot / 256..)?).ok()?;
+            (row_kind == kind && row_key == key).then_some((row_key, value))
         })
     }
 
     /// In order of key.
-    pub fn rows(self, shelf: Shelf) -> impl Iterator<Item = (&'a str, &'a [u8])> {
+    pub fn rows(self, kind: RowKind) -> impl Iterator<Item = (&'a str, &'a [u8])> {
         let mut rest = self.0.get((1 + self.number(0)) * WORD..).unwrap_or_default();
         let mut rows = BTreeMap::new();
-        while let Ok(((own_shelf, key, value), after)) = postcard::take_from_bytes::<Row>(rest) {
-            rows.extend((own_shelf == shelf).then_some((key, value)));
+        while let Ok(((row_kind, key, value), after)) = postcard::take_from_bytes::<Row>(rest) {
+            rows.extend((row_kind == kind).then_some((key, value)));
             rest = after;
         }
         rows.into_iter()
@@ -95,15 +95,15 @@ mod tests {
     #[test]
     fn a_packed_table_gives_back_its_entries() {
         let row = |number: usize| {
-            ([Shelf::Specs, Shelf::Ids][number % 2], format!("{:04}", number / 2), vec![7; number % 200])
+            ([RowKind::Specs, RowKind::Ids][number % 2], format!("{:04}", number / 2), vec![7; number % 200])
         };
         let entries: Vec<_> = (0..3000).rev().map(row).collect();
         let bytes = pack(&entries).unwrap();
         let table = Table(&bytes);
         let ids = entries.iter().step_by(2).rev();
-        assert!(table.rows(Shelf::Ids).eq(ids.map(|(_, key, value)| (key.as_str(), value.as_slice()))));
-        assert!(entries.iter().all(|(shelf, key, value)| table.get(*shelf, key) == Some(value)));
-        assert!(entries.iter().all(|(_, key, _)| table.get(Shelf::Flags, key).is_none()));
-        assert!((3000..9000).map(row).all(|(shelf, key, _)| table.get(shelf, &key).is_none()));
+        assert!(table.rows(RowKind::Ids).eq(ids.map(|(_, key, value)| (key.as_str(), value.as_slice()))));
+        assert!(entries.iter().all(|(kind, key, value)| table.get(*kind, key) == Some(value)));
+        assert!(entries.iter().all(|(_, key, _)| table.get(RowKind::Flags, key).is_none()));
+        assert!((3000..9000).map(row).all(|(kind, key, _)| table.get(kind, &key).is_none()));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Layer, Presets};
 use crate::builtin::BUILTIN;
-use crate::format::table::Shelf;
+use crate::format::table::RowKind;
 use crate::format::{Document, Rule};
 
 /// The rules that one kind of action can match.
@@ -25,21 +25,21 @@ pub enum RuleKey<'a> {
 impl Presets {
     /// The names that `extends` takes.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        BUILTIN.rows(Shelf::Presets).map(|(name, _)| name)
+        BUILTIN.rows(RowKind::Presets).map(|(name, _)| name)
     }
 
     /// The id of every rule of any preset.
     pub fn ids() -> impl Iterator<Item = &'static str> {
-        BUILTIN.rows(Shelf::Ids).map(|(id, _)| id)
+        BUILTIN.rows(RowKind::Ids).map(|(id, _)| id)
     }
 
     pub fn has_id(id: &str) -> bool {
-        BUILTIN.get(Shelf::Ids, id).is_some()
+        BUILTIN.get(RowKind::Ids, id).is_some()
     }
 
     /// The text of the file that a preset rule's origin names, like `policies/presets/dev.toml`.
     pub fn source(file: &str) -> Option<&'static str> {
-        postcard::from_bytes(BUILTIN.get(Shelf::Files, file)?).ok().map(|(_, text): (u8, _)| text)
+        postcard::from_bytes(BUILTIN.get(RowKind::Files, file)?).ok().map(|(_, text): (u8, _)| text)
     }
 
     #[must_use]
@@ -66,7 +66,7 @@ impl Presets {
     /// Every rule, whole. Disabled ones are among them.
     pub fn all_rules(self) -> Vec<Rule> {
         let files =
-            BUILTIN.rows(Shelf::Files).filter_map(|(file, bytes)| Some((file, postcard::from_bytes(bytes).ok()?)));
+            BUILTIN.rows(RowKind::Files).filter_map(|(file, bytes)| Some((file, postcard::from_bytes(bytes).ok()?)));
         let documents =
             files.filter(|(_, (bit, _))| self.has(*bit)).map(|(file, (_, text))| Document::read(file, text).0);
         documents.flat_map(|document| document.rules).map(|rule| Rule { preset: true, ..rule }).collect()
@@ -78,11 +78,11 @@ impl Presets {
 
     fn decode(self, key: &str) -> Vec<Rule> {
         let rule = |(_, id, matcher): (u8, &str, &[u8])| {
-            let bare = postcard::from_bytes(BUILTIN.get(Shelf::Ids, id)?).ok()?;
+            let bare = postcard::from_bytes(BUILTIN.get(RowKind::Ids, id)?).ok()?;
             Some(Rule { matcher: postcard::from_bytes(matcher).ok()?, ..bare })
         };
         let listed: Option<Vec<(u8, &str, &[u8])>> =
-            BUILTIN.get(Shelf::Rules, key).and_then(|bytes| postcard::from_bytes(bytes).ok());
+            BUILTIN.get(RowKind::Rules, key).and_then(|bytes| postcard::from_bytes(bytes).ok());
         listed.into_iter().flatten().filter(|(bit, ..)| self.has(*bit)).filter_map(rule).collect()
     }
 }
@@ -90,7 +90,7 @@ impl Presets {
 impl Layer {
     pub fn preset(name: &str) -> Option<Self> {
         let (files, unmatched, on_preset_ask, disabled) =
-            postcard::from_bytes(BUILTIN.get(Shelf::Presets, name)?).ok()?;
+            postcard::from_bytes(BUILTIN.get(RowKind::Presets, name)?).ok()?;
         Some(Self { presets: Presets(files), unmatched, on_preset_ask, disabled, ..Self::default() })
     }
 }

@@ -13,16 +13,11 @@ use crate::format::{Pattern, Rule};
 #[derive(Default)]
 pub(super) struct Regexes(RefCell<Map<(String, bool), Option<Regex>>>);
 
-/// Where both are plain ASCII, Unicode changes no match, and makes `\w` hundreds of times larger to compile.
-fn needs_unicode(source: &str, text: &str) -> bool {
-    let escapes = [r"\p", r"\P", r"\u", r"\U", r"\x"];
-    !source.is_ascii() || !text.is_ascii() || escapes.iter().any(|escape| source.contains(escape))
-}
-
 /// The patterns whose literals do not rule the text out.
 fn candidates<'a>(patterns: &'a [Pattern], text: &str) -> impl Iterator<Item = &'a Pattern> {
     let has_one = move |literals: &Vec<String>| literals.iter().any(|literal| text.contains(literal));
-    patterns.iter().filter(move |pattern| pattern.literals.iter().all(has_one))
+    let is_ascii = text.is_ascii();
+    patterns.iter().filter(move |pattern| !is_ascii || pattern.literals.iter().all(has_one))
 }
 
 /// False only if no pattern matches any part of the text.
@@ -34,8 +29,8 @@ impl Regexes {
     /// `Possible` for a pattern that is too large to compile.
     pub fn fit(&self, patterns: &[Pattern], text: &str) -> Match {
         let mut compiled = self.0.borrow_mut();
-        let fits = candidates(patterns, text).map(|Pattern { source, .. }| {
-            let unicode = needs_unicode(source, text);
+        let fits = candidates(patterns, text).map(|Pattern { source, is_ascii, .. }| {
+            let unicode = !(*is_ascii && text.is_ascii());
             let compile = || RegexBuilder::new(source).unicode(unicode).build().ok();
             let regex = compiled.entry((source.clone(), unicode)).or_insert_with(compile);
             regex.as_ref().map_or(Match::Possible, |regex| regex.is_match(text.as_bytes()).into())
@@ -96,7 +91,7 @@ mod tests {
             (r"^\p{Greek}+\p{Lu}$", "αβC", "abC"),
             (r"^\pL\P{L}$", "a1", "ab"),
             (r"^\w{300}$", &"a".repeat(300), "a"),
-            (&"€".repeat(40), &"€".repeat(40), &"€".repeat(39)),
+            (&format!("(?i){}", "\u{212a}".repeat(40)), &"k".repeat(40), &"k".repeat(39)),
             (r"\brm\b", "é rm", "érm"),
             (r"\p{Nd}\P{White_Space}\p{gc!=digit}", "٣xx", "٣x٣"),
         ] {

@@ -10,14 +10,14 @@ use rustc_hash::FxHashMap;
 
 use crate::builtin::BUILTIN;
 use crate::format::Spec;
-use crate::format::table::Shelf;
+use crate::format::table::RowKind;
 
 const NAMES_KEPT: usize = 1_024;
 const NAME_BYTES: usize = 64;
 
 fn decode(bytes: &[u8]) -> Option<Spec> {
     let ([own, shared], spec): ([&str; 2], Spec) = postcard::from_bytes(bytes).ok()?;
-    let flags = |key| postcard::from_bytes(BUILTIN.get(Shelf::Flags, key)?).ok();
+    let flags = |key| postcard::from_bytes(BUILTIN.get(RowKind::Flags, key)?).ok();
     Some(Spec { flags: flags(own)?, shared_flags: flags(shared)?, ..spec })
 }
 
@@ -42,7 +42,7 @@ impl Catalog {
 
     /// Every built-in spec, by name.
     pub fn builtin() -> Vec<Spec> {
-        BUILTIN.rows(Shelf::Specs).filter_map(|(_, bytes)| decode(bytes)).collect()
+        BUILTIN.rows(RowKind::Specs).filter_map(|(_, bytes)| decode(bytes)).collect()
     }
 
     /// The spec of the subcommand `word` of the spec named `parent`, or of the program `word` if `parent` is empty.
@@ -51,7 +51,7 @@ impl Catalog {
         if let Some(spec) = self.own.get(name).or(self.decoded.borrow().get(name)) {
             return Some(Rc::clone(spec));
         }
-        let (name, bytes) = BUILTIN.entry(Shelf::Specs, name)?;
+        let (name, bytes) = BUILTIN.entry(RowKind::Specs, name)?;
         let spec = Rc::new(decode(bytes)?);
         self.decoded.borrow_mut().insert(name, Rc::clone(&spec));
         Some(spec)
@@ -72,9 +72,9 @@ impl Catalog {
         let mut names = self.names.borrow_mut();
         names.get(spelt).copied().unwrap_or_else(|| {
             let name = BUILTIN
-                .entry(Shelf::Specs, spelt)
+                .entry(RowKind::Specs, spelt)
                 .map(|(name, _)| name)
-                .or_else(|| postcard::from_bytes(BUILTIN.get(Shelf::Aliases, spelt)?).ok());
+                .or_else(|| postcard::from_bytes(BUILTIN.get(RowKind::Aliases, spelt)?).ok());
             if names.len() < NAMES_KEPT && spelt.len() < NAME_BYTES {
                 names.insert(spelt.into(), name);
             }
@@ -85,7 +85,7 @@ impl Catalog {
     pub fn has_children(&self, name: &str) -> bool {
         let prefix = [name, " "].concat();
         let mut own = self.own.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
-        own.next().is_some_and(|(name, _)| name.starts_with(&prefix)) || BUILTIN.get(Shelf::Parents, name).is_some()
+        own.next().is_some_and(|(name, _)| name.starts_with(&prefix)) || BUILTIN.get(RowKind::Parents, name).is_some()
     }
 
     /// Adds a spec whose declared parents are already there. It may have named them by their aliases.

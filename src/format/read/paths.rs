@@ -119,7 +119,7 @@ fn check_part(part: &str, after_wildcard: bool) -> Result<(), UnlocatedError> {
     if let Some((at, _)) = unescaped(part).find(|&(_, letter)| letter == '{') {
         let name = part.get(at..).and_then(|rest| rest.split_inclusive('}').next()).unwrap_or(part);
         return Err(if PLACEHOLDERS.contains(&name) {
-            UnlocatedError::new(format!("`{name}` must be the whole first part of a path"))
+            UnlocatedError::new(format!("`{name}` must be the whole first component of a path"))
                 .help(format!("write `{name}/...`"))
         } else {
             let all = || format!("use `~` or one of: {}", PLACEHOLDERS.join(", "));
@@ -129,7 +129,9 @@ fn check_part(part: &str, after_wildcard: bool) -> Result<(), UnlocatedError> {
     }
     if part != "**" && part.contains("**") {
         let help = "`*` matches within a name and `**/` any folders, as in `**/*.pem`";
-        return Err(UnlocatedError::new(format!("`**` must stand alone between slashes, not in `{part}`")).help(help));
+        return Err(
+            UnlocatedError::new(format!("`**` must be a whole path component, but is part of `{part}`")).help(help)
+        );
     }
     if part == ".." && after_wildcard {
         return Err(UnlocatedError::new("`..` after a wildcard matches nothing").help("name the folder itself"));

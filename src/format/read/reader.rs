@@ -71,7 +71,7 @@ impl<'a> Section<'a> {
         self.get(key).is_some()
     }
 
-    /// Where `key` stands, or else the header.
+    /// The span of `key`, or else of the header.
     pub fn span_of(&self, key: &str) -> Range<usize> {
         self.entry(key).map_or(self.span.clone(), |entry| entry.span.clone())
     }
