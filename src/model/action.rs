@@ -24,6 +24,13 @@ pub struct Action {
     pub inside: Option<Inside>,
 }
 
+impl Action {
+    /// An action of the call as a whole, which no command or word of it accounts for.
+    pub fn new(kind: ActionKind) -> Self {
+        Self { kind, span: Span::default(), owner: None, via: Via::Aside, inside: None }
+    }
+}
+
 /// Where an action was found, if not in what the call itself runs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Inside {

@@ -53,18 +53,13 @@ impl Policy {
 impl Bounds {
     fn add(&mut self, layer: &Layer, agent: Option<&String>) {
         let rules = Rules::new(layer, agent.cloned(), None);
-        let tables = || layer.agents.iter().filter(|table| Some(&table.name) == agent);
-        self.tools.extend(tables().filter_map(|table| table.tools.clone()));
+        self.tools.extend(rules.tool_lists());
         self.unmatched = self.unmatched.max(rules.unmatched());
         // A preset's `command` rules are filed by program, so no key finds them.
-        let sources = [layer].into_iter().chain(tables().filter_map(|table| table.extends.as_ref()));
-        let presets = sources.flat_map(|source| {
-            let enabled = |rule: &Rule| !source.disabled.contains(&rule.id) && !layer.disabled.contains(&rule.id);
-            source.presets.all_rules().into_iter().filter(move |rule| rule.verdict.stops() && enabled(rule))
-        });
+        let presets = rules.all().into_iter().filter(|rule| rule.preset && rule.verdict.stops());
         for rule in KEYS.into_iter().flat_map(|key| rules.under(key)).chain(presets.map(Rc::new)) {
             if rule.verdict.stops() {
-                self.restrictions.push((rules.settle(rule.verdict, rule.preset), rule));
+                self.restrictions.push((rules.verdict_of(&rule), rule));
             } else if rules.unmatched().stops() {
                 self.allows.push(rule);
             }

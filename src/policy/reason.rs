@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Basis, Evaluation, Finding};
-use crate::model::{ActionKind, PathUse, Run, Text, UnknownKind, Verdict, path};
+use crate::model::{ActionKind, Inside, PathUse, Run, Text, UnknownKind, Verdict, path};
 use crate::text::{escape, glob, redact};
 
 /// Characters of a command or path that are quoted.
@@ -19,7 +19,7 @@ impl Evaluation {
                 Some(rule) => format!("callvet: all that this call does is allowed (rule {}).", rule.id),
                 None => "callvet: this call changes nothing.".into(),
             },
-            (Basis::Rule(rule), _) if rule.preset && !finding.secrets.is_empty() => {
+            (Basis::Rule(rule), _) if rule.lenient && !finding.secrets.is_empty() => {
                 format!("callvet: {} (rule {}). {}", self.subject(finding), rule.id, leaving_out(finding))
             }
             (Basis::Possibly(rule), _)
@@ -64,7 +64,7 @@ impl Evaluation {
             }
             (Basis::Broken(problem), _) => {
                 format!(
-                    "callvet's policy does not load: {}. Every call needs approval until the user mends it.",
+                    "callvet's policy does not load: {}. Every call needs approval until the user fixes it.",
                     redact::text(&problem.to_string())
                 )
             }
@@ -80,11 +80,11 @@ impl Evaluation {
         if let Some(Finding { basis: Basis::Broken(problem), .. }) = self.findings.first()
             && !matches!(finding.basis, Basis::Broken(_))
         {
-            let _ = write!(reason, " The policy has an error at {}, so its allows do not count.", problem.origin);
+            let _ = write!(reason, " The policy has an error at {}, so its allow rules are ignored.", problem.origin);
         }
         if self.trust_would_help {
             reason
-                .push_str(" The project's policy is milder about this, and counts once the user runs `callvet trust`.");
+                .push_str(" The project's policy is less strict here, but applies only after the user runs `callvet trust`.");
         }
         escape::visible(&reason).into_owned()
     }
@@ -107,7 +107,11 @@ impl Evaluation {
             }
         };
         if let Some(inside) = &action.inside {
-            let _ = write!(subject, ", by way of {}", shorten(inside.label()));
+            let cause = match inside {
+                Inside::Script(_) => ", in the script",
+                Inside::Guess(_) => ", because of",
+            };
+            let _ = write!(subject, "{cause} {}", shorten(inside.label()));
         }
         subject
     }

@@ -1,14 +1,14 @@
 //! The rules of one layer that apply to one agent in one mode.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::anchors::{Depth, Globs, Linked};
-use super::commands::CommandPattern;
+use super::matching::{Candidate, CommandPattern, is_tool};
 use super::regexes::Regexes;
 use super::{Agent, Layer, RuleKey};
 use crate::analysis::Map;
-use crate::format::{Matcher, Paths, Rule};
+use crate::format::{Matcher, Rule};
 use crate::model::{Access, ActionKind, PathUse, Run, Text, Verdict, path};
 use crate::programs::Catalog;
 use crate::text::glob;
@@ -16,57 +16,17 @@ use crate::text::glob;
 /// How many programs' candidates are kept, so that a long history takes no more memory than a short one.
 const KEPT: usize = 4_096;
 
-pub(super) struct Rules<'a> {
+pub struct Rules<'a> {
     layer: &'a Layer,
     /// The tables that bind the agent.
     tables: Vec<&'a Agent>,
     agent: Option<String>,
     mode: Option<String>,
-    pub regexes: Regexes,
+    pub(super) regexes: Regexes,
     /// By the program as written and its first subcommand.
     for_commands: RefCell<Map<String, Rc<[Candidate]>>>,
     /// For lists, reads, writes, hosts, tools and effects.
     for_others: [OnceCell<Rc<[Candidate]>>; 6],
-}
-
-/// A rule with those of its command patterns that are in question.
-pub(super) struct Candidate {
-    pub rule: Rc<Rule>,
-    pub patterns: Vec<Rc<CommandPattern>>,
-    pub except: OnceCell<Vec<CommandPattern>>,
-    /// Where links take the path patterns of its matcher, its `except`, its `if_secret` and its `within`.
-    linked: [OnceCell<Vec<Linked>>; 4],
-}
-
-impl Candidate {
-    fn new(rule: Rc<Rule>, patterns: Vec<Rc<CommandPattern>>) -> Self {
-        Self { rule, patterns, except: OnceCell::new(), linked: Default::default() }
-    }
-
-    pub fn paths(&self) -> Globs<'_> {
-        let [linked, ..] = &self.linked;
-        let depth = match (self.rule.preset, &self.rule.matcher) {
-            (false, _) => Depth::Everywhere,
-            (true, Matcher::Read(_)) => Depth::Top,
-            (true, _) => Depth::Personal,
-        };
-        Globs { list: paths(&self.rule.matcher), linked, depth }
-    }
-
-    pub fn excepted_paths(&self) -> Globs<'_> {
-        let [_, linked, ..] = &self.linked;
-        Globs { list: self.rule.except.as_ref().map_or(Paths::NONE, paths), linked, depth: Depth::Everywhere }
-    }
-
-    pub fn if_secret(&self) -> Globs<'_> {
-        let [_, _, linked, _] = &self.linked;
-        Globs { list: &self.rule.if_secret, linked, ..self.paths() }
-    }
-
-    pub fn within(&self) -> Globs<'_> {
-        let [.., linked] = &self.linked;
-        Globs { list: &self.rule.within, linked, depth: Depth::Everywhere }
-    }
 }
 
 impl<'a> Rules<'a> {
@@ -76,8 +36,8 @@ impl<'a> Rules<'a> {
         Self { layer, tables, agent, mode, regexes, for_commands, for_others }
     }
 
-    /// The rules that could match a deed.
-    pub fn candidates(&self, kind: &ActionKind, catalog: &Catalog, home: &str) -> Rc<[Candidate]> {
+    /// The rules that could match an action of this kind.
+    pub(super) fn candidates(&self, kind: &ActionKind, catalog: &Catalog, home: &str) -> Rc<[Candidate]> {
         let [lists, reads, writes, hosts, tools, effects] = &self.for_others;
         let (kept, key) = match kind {
             ActionKind::Run(run) => return self.for_command(run, catalog, home),
@@ -118,52 +78,63 @@ impl<'a> Rules<'a> {
         Rc::clone(kept.entry(name).or_insert_with(|| self.under(key).into_iter().filter_map(candidate).collect()))
     }
 
-    fn extended(&self) -> impl Iterator<Item = &'a Layer> {
-        self.tables.iter().filter_map(|table| table.extends.as_ref())
+    /// The layer, then what the agent's tables extend.
+    pub fn sources(&self) -> impl Iterator<Item = &'a Layer> {
+        [self.layer].into_iter().chain(self.tables.iter().filter_map(|table| table.extends.as_ref()))
     }
 
     fn setting(&self, get: impl Fn(&Layer) -> Option<Verdict>) -> Option<Verdict> {
-        self.extended().chain([self.layer]).filter_map(get).max()
+        self.sources().filter_map(get).max()
     }
 
     pub fn unmatched(&self) -> Verdict {
         let own = self.tables.iter().filter_map(|table| table.unmatched).max();
-        self.settle(own.or_else(|| self.setting(|layer| layer.unmatched)).unwrap_or(Verdict::Pass), false)
+        let verdict = own.or_else(|| self.setting(|layer| layer.unmatched)).unwrap_or(Verdict::Pass);
+        if verdict == Verdict::Ask { self.ask() } else { verdict }
     }
 
-    /// What a verdict becomes under `on_ask`.
-    pub fn settle(&self, verdict: Verdict, preset: bool) -> Verdict {
-        let stricter = || self.setting(|layer| layer.on_ask.max(layer.on_preset_ask.filter(|_| preset)));
-        (verdict == Verdict::Ask).then(stricter).flatten().unwrap_or(verdict)
+    /// What `ask` becomes under `on_ask`.
+    pub fn ask(&self) -> Verdict {
+        self.setting(|layer| layer.on_ask).unwrap_or(Verdict::Ask)
+    }
+
+    /// What it becomes in a preset's rule, where a preset's own `on_ask` counts too.
+    pub fn preset_ask(&self) -> Verdict {
+        self.ask().max(self.setting(|layer| layer.on_preset_ask).unwrap_or(Verdict::Ask))
+    }
+
+    pub fn verdict_of(&self, rule: &Rule) -> Verdict {
+        match rule.verdict {
+            Verdict::Ask if rule.preset => self.preset_ask(),
+            Verdict::Ask => self.ask(),
+            other => other,
+        }
+    }
+
+    /// A tool must be in each of these lists.
+    pub fn tool_lists(&self) -> impl Iterator<Item = Vec<String>> {
+        self.tables.iter().filter_map(|table| table.tools.clone())
     }
 
     /// The agent whose `tools` leave this tool out.
-    pub fn boundary(&self, tool: &str) -> Option<&'a str> {
+    pub fn agent_without(&self, tool: &str) -> Option<&'a str> {
         let lacks = |tools: &Vec<String>| !tools.iter().any(|pattern| is_tool(pattern, tool));
         self.tables.iter().find(|table| table.tools.as_ref().is_some_and(lacks)).map(|table| table.name.as_str())
     }
 
     /// The rules that can match one kind of action. Users' `command` and `regex` rules come with every program.
     pub fn under(&self, key: RuleKey) -> Vec<Rc<Rule>> {
-        let replaces_allows = self.extended().next().is_some();
-        let mut found = Vec::new();
-        for (source, is_base) in [(self.layer, true)].into_iter().chain(self.extended().map(|layer| (layer, false))) {
+        let mut found: Vec<Rc<Rule>> = Vec::new();
+        for source in self.sources() {
             let own = source.rules.iter().filter(|rule| is_under(&rule.matcher, key)).cloned();
             let applies = |rule: &Rc<Rule>| {
-                let dropped = is_base && replaces_allows && rule.verdict == Verdict::Allow && rule.agents.is_empty();
-                let disabled = self.layer.disabled.contains(&rule.id) || source.disabled.contains(&rule.id);
-                !dropped
-                    && !disabled
+                self.is_enabled(source, rule)
                     && names(&rule.agents, self.agent.as_deref())
                     && names(&rule.modes, self.mode.as_deref())
             };
-            let known = if is_base { 0 } else { found.len() };
+            let earlier = found.len();
             for rule in source.presets.rules(key).into_iter().map(Rc::new).chain(own).filter(applies) {
-                if !found
-                    .iter()
-                    .take(known)
-                    .any(|known: &Rc<Rule>| known.origin == rule.origin && known.matcher == rule.matcher)
-                {
+                if !found.iter().take(earlier).any(|known| known.origin == rule.origin && known.matcher == rule.matcher) {
                     found.push(rule);
                 }
             }
@@ -171,9 +142,27 @@ impl<'a> Rules<'a> {
         found
     }
 
+    /// Every enabled rule once and whole, whatever its `agent` and `mode` say. Too slow for the hook.
+    pub fn all(&self) -> Vec<Rule> {
+        let mut seen = BTreeSet::new();
+        let enabled = self.sources().flat_map(|source| {
+            let rules = source.presets.all_rules().into_iter().chain(source.rules.iter().map(|own| Rule::clone(own)));
+            rules.filter(move |rule| self.is_enabled(source, rule))
+        });
+        enabled.filter(|rule| seen.insert((rule.origin.file.clone(), rule.origin.bytes.start))).collect()
+    }
+
+    /// An agent that extends something keeps, of the policy's own allows, only those that name agents.
+    fn is_enabled(&self, source: &Layer, rule: &Rule) -> bool {
+        let is_replaced = std::ptr::eq(source, self.layer) && self.sources().nth(1).is_some();
+        !(is_replaced && rule.verdict == Verdict::Allow && rule.agents.is_empty())
+            && !self.layer.disabled.contains(&rule.id)
+            && !source.disabled.contains(&rule.id)
+    }
+
     /// Whether a rule denies, and no other can override it.
     pub fn is_final(&self, rule: &Rule) -> bool {
-        let mut others = self.extended().chain([self.layer]).flat_map(|layer| &layer.rules);
+        let mut others = self.sources().flat_map(|layer| &layer.rules);
         rule.verdict == Verdict::Deny && !others.any(|other| other.overrides.contains(&rule.id))
     }
 
@@ -183,22 +172,8 @@ impl<'a> Rules<'a> {
     }
 }
 
-/// The Agent tool is listed as `Task`.
-pub(super) fn is_tool(pattern: &str, tool: &str) -> bool {
-    glob::stars(pattern, tool) || (pattern == "Task" && tool == "Agent")
-}
-
 fn names(patterns: &[String], name: Option<&str>) -> bool {
     patterns.is_empty() || name.is_some_and(|name| patterns.iter().any(|pattern| glob::stars(pattern, name)))
-}
-
-fn paths(matcher: &Matcher) -> &Paths {
-    match matcher {
-        Matcher::Read(patterns) | Matcher::Write(patterns) | Matcher::Delete(patterns) => patterns,
-        Matcher::Command(_) | Matcher::Regex(_) | Matcher::Host(_) | Matcher::Tool(_) | Matcher::Effect(_) => {
-            Paths::NONE
-        }
-    }
 }
 
 fn is_under(matcher: &Matcher, key: RuleKey) -> bool {

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::entries::entries;
 use crate::format::{Origin, Rule, Spec};
 use crate::model::Verdict;
-use crate::policy::Layer;
-use crate::policy::rules::Rules;
+use crate::policy::{Layer, Rules};
 use crate::text::glob;
 
 pub struct View {
@@ -29,13 +28,15 @@ impl View {
     /// their `agent` conditions, where a named agent's have been settled.
     pub fn new(layer: &Layer, agent: Option<&str>) -> Self {
         let settings = Rules::new(layer, agent.map(String::from), None);
-        let tables = || layer.agents.iter().filter(|table| Some(table.name.as_str()) == agent);
-        let sources: Vec<_> = [layer].into_iter().chain(tables().filter_map(|table| table.extends.as_ref())).collect();
-
-        let mut rules = in_force(layer, &sources, agent);
+        let mut rules = settings.all();
+        if let Some(agent) = agent {
+            let names_it = |pattern: &String| glob::stars(pattern, agent);
+            rules.retain(|rule| rule.agents.is_empty() || rule.agents.iter().any(names_it));
+            rules.iter_mut().for_each(|rule| rule.agents.clear());
+        }
         let (mut by_entry, mut by_overridden) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for (index, rule) in rules.iter_mut().enumerate() {
-            rule.verdict = settings.settle(rule.verdict, rule.preset);
+            rule.verdict = settings.verdict_of(rule);
             let (key, all) = entries(&rule.matcher);
             all.into_iter().for_each(|entry| by_entry.entry((key, entry)).or_default().push(index));
             rule.overrides.iter().for_each(|id| by_overridden.entry(id.clone()).or_default().push(index));
@@ -43,10 +44,10 @@ impl View {
         Self {
             rules,
             unmatched: settings.unmatched(),
-            ask: [false, true].map(|preset| settings.settle(Verdict::Ask, preset)),
-            tools: tables().filter_map(|table| table.tools.clone()).collect(),
-            roots: sources.iter().flat_map(|source| source.roots.iter().cloned()).collect(),
-            specs: sources.iter().flat_map(|source| specs(source)).collect(),
+            ask: [settings.ask(), settings.preset_ask()],
+            tools: settings.tool_lists().collect(),
+            roots: settings.sources().flat_map(|source| source.roots.iter().cloned()).collect(),
+            specs: settings.sources().flat_map(specs).collect(),
             by_entry,
             by_overridden,
         }
@@ -64,28 +65,6 @@ impl View {
     fn at<'s>(&'s self, indexes: Option<&'s Vec<usize>>) -> impl Iterator<Item = &'s Rule> {
         indexes.into_iter().flatten().filter_map(|&index| self.rules.get(index))
     }
-}
-
-/// `sources` are the policy's `layer`, then what the agent extends.
-fn in_force(layer: &Layer, sources: &[&Layer], agent: Option<&str>) -> Vec<Rule> {
-    let (mut rules, mut seen) = (Vec::new(), BTreeSet::new());
-    for (index, source) in sources.iter().enumerate() {
-        let replaced = index == 0 && sources.len() > 1;
-        for mut rule in source.presets.all_rules().into_iter().chain(source.rules.iter().map(|own| Rule::clone(own))) {
-            let dropped = replaced && rule.verdict == Verdict::Allow && rule.agents.is_empty();
-            let disabled = layer.disabled.contains(&rule.id) || source.disabled.contains(&rule.id);
-            if let Some(agent) = agent {
-                let named = std::mem::take(&mut rule.agents);
-                if !named.is_empty() && !named.iter().any(|pattern| glob::stars(pattern, agent)) {
-                    continue;
-                }
-            }
-            if !dropped && !disabled && seen.insert((rule.origin.file.clone(), rule.origin.bytes.start)) {
-                rules.push(rule);
-            }
-        }
-    }
-    rules
 }
 
 /// A later file's spec replaces an earlier file's. Within one file, order means nothing.

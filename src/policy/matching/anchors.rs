@@ -1,8 +1,8 @@
-//! Where path patterns lie on this machine: what their starts stand for, and where links take them.
+//! Where path patterns lie on this machine: what their placeholders stand for, and where links take them.
 
 use std::cell::OnceCell;
 
-use super::patterns::Anchored;
+use super::path_pattern::Anchored;
 use crate::analysis::{BudgetedDisk, Placeholder, Workspace, limits};
 use crate::format::Paths;
 use crate::model::{FileKind, path};
@@ -10,16 +10,16 @@ use crate::text::glob;
 
 /// A rule's list of path patterns.
 #[derive(Clone, Copy)]
-pub(super) struct Globs<'a> {
+pub struct Globs<'a> {
     pub list: &'a Paths,
     pub linked: &'a OnceCell<Vec<Linked>>,
-    pub depth: Depth,
+    pub depth: LinkDepth,
 }
 
-/// Which links in a pattern's fixed part are followed, besides those in its start. Each costs a look-up in every call,
-/// so the presets' many patterns follow only those that people really make.
+/// Which links in a pattern's fixed part are followed, besides those in its placeholder. Each costs a look-up in every call,
+/// so `lenient` rules, of which the presets have many, follow only those that people really make.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Depth {
+pub enum LinkDepth {
     /// Those right in the home folder, like a `~/.aws` kept among dotfiles.
     Top,
     /// All in the home folder and the project.
@@ -28,25 +28,26 @@ pub(super) enum Depth {
 }
 
 /// A pattern whose fixed part leads through a link, as the place that it leads to and the rest.
-pub(super) struct Linked(String, String);
+pub struct Linked(String, String);
 
 #[derive(Clone, Copy)]
-pub(super) struct Anchors<'a> {
+pub struct Anchors<'a> {
     pub workspace: &'a Workspace,
     pub disk: &'a BudgetedDisk<'a>,
 }
 
+/// A pattern as its placeholder and the rest.
 fn split(pattern: &str) -> (Placeholder, &str) {
-    let (start, name) = match pattern.as_bytes() {
-        [b'~', ..] => (Placeholder::Home, "~"),
-        [b'{', b'p', b'r', ..] => (Placeholder::Project, "{project}"),
-        [b'{', b'p', ..] => (Placeholder::Policy, "{policy}"),
-        [b'{', b't', ..] => (Placeholder::Tmp, "{tmp}"),
-        [b'{', ..] => (Placeholder::Own, "{callvet}"),
-        [b'/', ..] => (Placeholder::Root, ""),
-        _ => return (Placeholder::Root, pattern),
-    };
-    (start, pattern.get(name.len() + 1..).unwrap_or(if start == Placeholder::Own { "**" } else { "" }))
+    let (first, rest) = pattern.split_once('/').unwrap_or((pattern, ""));
+    match first {
+        "" => (Placeholder::Root, rest),
+        "~" => (Placeholder::Home, rest),
+        "{project}" => (Placeholder::Project, rest),
+        "{policy}" => (Placeholder::Policy, rest),
+        "{tmp}" => (Placeholder::Tmp, rest),
+        "{callvet}" => (Placeholder::Own, if rest.is_empty() { "**" } else { rest }),
+        _ => (Placeholder::Root, pattern),
+    }
 }
 
 impl Anchors<'_> {
@@ -80,11 +81,11 @@ impl Anchors<'_> {
         for (start, rest) in globs.list.iter().map(split).filter(|(_, rest)| !rest.starts_with('*')) {
             let first = rest.split('/').next().unwrap_or_default();
             let follows = match (start, globs.depth) {
-                (_, Depth::Everywhere) => true,
+                (_, LinkDepth::Everywhere) => true,
                 (Placeholder::Home, depth) => {
-                    in_home(first).is_some_and(|kind| kind == FileKind::Link || depth == Depth::Personal)
+                    in_home(first).is_some_and(|kind| kind == FileKind::Link || depth == LinkDepth::Personal)
                 }
-                (Placeholder::Project, depth) => depth == Depth::Personal,
+                (Placeholder::Project, depth) => depth == LinkDepth::Personal,
                 (Placeholder::Root | Placeholder::Tmp | Placeholder::Own | Placeholder::Policy, _) => false,
             };
             if !follows || first.is_empty() {

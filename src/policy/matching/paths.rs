@@ -3,10 +3,9 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use super::Match;
+use super::{Candidate, Match};
 use super::anchors::{Anchors, Globs};
-use super::patterns::{Anchored, Relation};
-use super::rules::Candidate;
+use super::path_pattern::{Anchored, Relation};
 use crate::analysis::{Entry, Tree, Walk, never_reaches};
 use crate::format::{Matcher, Paths, Rule};
 use crate::model::{Access, Action, ActionKind, FileKind, PathUse, Search, Verdict, path};
@@ -17,7 +16,7 @@ const SOURCE: &str = "rs go py pyi js jsx mjs cjs ts tsx mts cts java kt kts sca
     dart vue svelte css scss html md mdx rst sql proto graphql zig";
 
 /// One path action, with what has been learnt about its tree.
-pub(super) struct Subject<'a> {
+pub(super) struct PathMatcher<'a> {
     pub path: &'a PathUse,
     /// The path as resolved and as written, and for a glob its plainest match.
     forms: Vec<String>,
@@ -26,10 +25,10 @@ pub(super) struct Subject<'a> {
     actions: &'a [Action],
     search: Option<Rc<Search>>,
     tree: OnceCell<Rc<Tree>>,
-    /// The presets' secret files of which a search may print a line, each with the id of its rule.
+    /// The files of `lenient` rules of which a search may print a line, each after the id of its rule.
     pub printed: RefCell<Vec<(String, String)>>,
     /// It is denied already, so that neither a walk of its tree nor a milder preset rule is worth the time.
-    pub settled: Cell<bool>,
+    pub denied: Cell<bool>,
 }
 
 /// One of a rule's lists of patterns, with what takes matches away from it.
@@ -67,7 +66,7 @@ fn overlap(filter: &str, name: &str) -> bool {
             && other_tail.is_empty())
 }
 
-impl<'a> Subject<'a> {
+impl<'a> PathMatcher<'a> {
     pub fn new(path: &'a PathUse, anchors: Anchors<'a>, actions: &'a [Action]) -> Self {
         let (PathUse { resolved, tree, .. }, written) = (path, path.spelling());
         let mut forms: Vec<_> = resolved.iter().filter(|resolved| **resolved != written).cloned().collect();
@@ -90,8 +89,8 @@ impl<'a> Subject<'a> {
                 false => search,
             }
         });
-        let (tree, printed, settled) = Default::default();
-        Self { path, forms, anchors, actions, search, tree, printed, settled }
+        let (tree, printed, denied) = Default::default();
+        Self { path, forms, anchors, actions, search, tree, printed, denied }
     }
 
     fn walks(&self, root: &str, search: &Search, with_disposable: bool) -> impl Iterator<Item = &Walk> + Clone {
@@ -172,11 +171,11 @@ impl<'a> Subject<'a> {
         }
         let (except, if_secret) = (candidate.excepted_paths(), candidate.if_secret());
         let scope = Scope { rule, except, if_secret, needs_file: false };
-        let mut fit = self.reaches(candidate.paths(), scope);
+        let mut matched = self.reaches(candidate.paths(), scope);
         if !if_secret.list.is_empty() {
-            fit = fit.max(self.reaches(if_secret, Scope { needs_file: true, ..scope }));
+            matched = matched.max(self.reaches(if_secret, Scope { needs_file: true, ..scope }));
         }
-        if fit > Match::No && rule.except.is_some() && self.is_excepted(except) { Match::No } else { fit }
+        if matched > Match::No && rule.except.is_some() && self.is_excepted(except) { Match::No } else { matched }
     }
 
     /// Whether a file is one that only sometimes holds a secret, and holds none.
@@ -200,7 +199,7 @@ impl<'a> Subject<'a> {
         self.anchors.any(patterns, |pattern| {
             for form in &self.forms {
                 if !(is_one_file && pattern.ends_unlike(form)) {
-                    best = best.max(self.fit(pattern, form, scope));
+                    best = best.max(self.match_form(pattern, form, scope));
                 }
             }
             best == Match::Yes && !wants_all
@@ -208,7 +207,7 @@ impl<'a> Subject<'a> {
         best
     }
 
-    fn fit(&self, pattern: &Anchored, form: &str, scope: Scope) -> Match {
+    fn match_form(&self, pattern: &Anchored, form: &str, scope: Scope) -> Match {
         let (Scope { rule, except, .. }, tree) = (scope, self.search.as_deref());
         let relation = pattern.relate(form, Case::Any);
         let excepted = || self.covers(except, form, tree);
@@ -217,7 +216,7 @@ impl<'a> Subject<'a> {
                 || (matches!(relation, Relation::Above(_)) && tree.is_some_and(|tree| !tree.selects()));
             let sure = reached
                 && (self.path.is_rooted() || pattern.floats())
-                && (except.list.is_empty() || (rule.preset && !excepted()))
+                && (except.list.is_empty() || (rule.lenient && !excepted()))
                 && !(scope.needs_file && self.is_clean(scope, form));
             return if sure { Match::Yes } else { self.unknown(rule, pattern) };
         };
@@ -226,7 +225,7 @@ impl<'a> Subject<'a> {
         };
         match relation {
             Relation::Is if pattern.is_open() => (!excepted()).into(),
-            _ if search.elective && (rule.preset || relation == Relation::Apart) => Match::No,
+            _ if search.elective && (rule.lenient || relation == Relation::Apart) => Match::No,
             _ if search.elective => self.in_tree(pattern, root, search, relation, scope).min(Match::BlocksAllow),
             Relation::Is | Relation::Above(_) if scope.needs_file => {
                 self.in_tree(pattern, root, search, relation, scope)
@@ -238,14 +237,14 @@ impl<'a> Subject<'a> {
             }
             // Unpacking into the project could write its settings, but rarely does.
             Relation::Above(_)
-                if !search.selects() && rule.preset && self.path.access == Access::Write && self.is_project(root) =>
+                if !search.selects() && rule.lenient && self.path.access == Access::Write && self.is_project(root) =>
             {
                 Match::BlocksAllow
             }
             Relation::Above(_) if !search.selects() => Match::Yes,
             Relation::Is | Relation::Apart if !search.follows_links => Match::No,
-            // A preset's floating restriction guards a file by its name, and not each folder that holds one.
-            _ if rule.preset && rule.verdict.stops() && self.path.access != Access::Read && !search.selects() => {
+            // A lenient restriction like `**/x` guards a file by its name, and not each folder that holds one.
+            _ if rule.lenient && rule.verdict.stops() && self.path.access != Access::Read && !search.selects() => {
                 Match::No
             }
             _ => self.in_tree(pattern, root, search, relation, scope),
@@ -276,7 +275,7 @@ impl<'a> Subject<'a> {
         self.anchors.workspace.projects(self.anchors.disk).iter().any(|project| project == folder)
     }
 
-    /// How an unknown path could complete a user's own rule.
+    /// How an unknown path could complete a rule.
     fn unknown(&self, rule: &Rule, pattern: &Anchored) -> Match {
         let written = self.path.spelling();
         let name = path::base_name(&written);
@@ -284,7 +283,7 @@ impl<'a> Subject<'a> {
         let cannot =
             named_otherwise && self.path.written.is_known_tail(name) && !name.contains('*') && self.path.tree.is_none();
         let prompts = self.path.access != Access::Read || rule.except.is_some();
-        if !rule.preset && prompts && !cannot { Match::Possible } else { Match::No }
+        if !rule.lenient && prompts && !cannot { Match::Possible } else { Match::No }
     }
 
     fn in_tree(&self, pattern: &Anchored, root: &str, search: &Search, relation: Relation, scope: Scope) -> Match {
@@ -301,11 +300,11 @@ impl<'a> Subject<'a> {
         if search.include.iter().any(aimed) {
             return Match::Yes;
         }
-        if self.settled.get() {
+        if self.denied.get() {
             return Match::No;
         }
         let within_reach = !matches!(relation, Relation::Is | Relation::Apart);
-        let walks = self.walks(root, search, !(rule.preset && reads));
+        let walks = self.walks(root, search, !(rule.lenient && reads));
         let name = pattern.name();
         let takes_folders = self.removes() && !search.include.is_empty();
         let guarded = |entry: Entry| {
@@ -322,7 +321,7 @@ impl<'a> Subject<'a> {
         let is_folder = |target: &str| self.anchors.disk.kind(target) == Some(FileKind::Folder);
         let linked = || targets.clone().filter(|target| is(target) || holds(target));
         let mut found = entries.filter_map(guarded).chain(linked().filter(|target| !is_folder(target)).cloned());
-        if let Some(query) = search.query.as_deref().filter(|_| rule.preset && reads && !search.narrowed) {
+        if let Some(query) = search.query.as_deref().filter(|_| rule.lenient && reads && !search.narrowed) {
             let may_print = |file: &String| is_written(self.actions, file) || self.anchors.may_print(query, file);
             let printed: Vec<_> = found.by_ref().filter(may_print).map(|file| (rule.id.clone(), file)).collect();
             if !printed.is_empty() {
@@ -332,7 +331,7 @@ impl<'a> Subject<'a> {
         }
         if found.next().is_some() || linked().any(|target| is_folder(target)) {
             let vague = search.hollow || (search.narrowed && rule.verdict > Verdict::Ask);
-            return if rule.preset && (!self.removes() || vague) { Match::BlocksAllow } else { Match::Yes };
+            return if rule.lenient && (!self.removes() || vague) { Match::BlocksAllow } else { Match::Yes };
         }
         // A folder that a link brings in from elsewhere is not walked.
         let is_unseen = |target: &String| {
@@ -341,10 +340,10 @@ impl<'a> Subject<'a> {
                 && is_folder(target)
         };
         let is_unsettled = (within_reach && walks.clone().any(|walk| !walk.complete))
-            || (!rule.preset && targets.clone().any(is_unseen));
+            || (!rule.lenient && targets.clone().any(is_unseen));
         match is_unsettled && could_take(search, name.unwrap_or("**"), pattern) {
             false => Match::No,
-            true if rule.preset => Match::BlocksAllow,
+            true if rule.lenient => Match::BlocksAllow,
             true => Match::Possible,
         }
     }

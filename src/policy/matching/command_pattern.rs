@@ -7,7 +7,7 @@ use crate::programs::{self, Arg, Catalog, environment};
 use crate::text::glob;
 
 #[derive(Debug)]
-pub(super) struct CommandPattern {
+pub struct CommandPattern {
     /// The first word, as written.
     pub program: String,
     command: Vec<String>,
@@ -113,8 +113,8 @@ impl CommandPattern {
             return Match::No;
         }
         let missing = if run.open { Match::Possible } else { Match::No };
-        let flags = self.flags.iter().map(|flag| flag_fit(flag, run, every_value).max(missing));
-        let mut fit = flags.min().unwrap_or(Match::Yes);
+        let flags = self.flags.iter().map(|flag| flag_match(flag, run, every_value).max(missing));
+        let mut matched = flags.min().unwrap_or(Match::Yes);
         // Subcommands that the command lacks may be hidden in an unknown word, or among its operands.
         let lacking = self.command.iter().skip(run.command.len()).map(String::as_str);
         let first_is_known = pool.first().is_none_or(|word| word.known().is_some());
@@ -129,16 +129,16 @@ impl CommandPattern {
         wanted.sort_by_key(|pattern| (pattern.contains('*'), std::cmp::Reverse(pattern.len())));
         let mut pool: Vec<_> = pool.iter().collect();
         for pattern in wanted {
-            let fits = pool.iter().enumerate().map(|(at, word)| (operand_fit(pattern, word, run, project), at));
-            match fits.max().filter(|(found, _)| *found > Match::No) {
+            let each = pool.iter().enumerate().map(|(at, word)| (operand_match(pattern, word, run, project), at));
+            match each.max().filter(|(found, _)| *found > Match::No) {
                 Some((found, at)) => {
-                    fit = fit.min(found);
+                    matched = matched.min(found);
                     pool.swap_remove(at);
                 }
-                None => fit = fit.min(missing),
+                None => matched = matched.min(missing),
             }
         }
-        fit
+        matched
     }
 
     /// Whether the command is certainly the one named. `same_file` compares two programs given by path.
@@ -218,7 +218,7 @@ fn is_given(wanted: &Flag, run: &Run) -> bool {
         }
 }
 
-fn text_fit(pattern: &str, word: &Text) -> Match {
+fn text_match(pattern: &str, word: &Text) -> Match {
     let Some(known) = word.known() else {
         let (fixed, start) = (pattern.split('*').next().unwrap_or_default(), word.prefix());
         let could = fixed.starts_with(start) || (pattern.contains('*') && start.starts_with(fixed));
@@ -235,28 +235,28 @@ fn text_fit(pattern: &str, word: &Text) -> Match {
     (glob::stars(pattern, known) || (keyword && glob::stars(pattern, &known.to_uppercase()))).into()
 }
 
-fn operand_fit(pattern: &str, word: &Text, run: &Run, project: &str) -> Match {
+fn operand_match(pattern: &str, word: &Text, run: &Run, project: &str) -> Match {
     let same_path = word.known().zip(run.cwd.as_deref()).is_some_and(|(word, cwd)| {
         let given = path::normalize(&path::join(cwd, word));
         let is_from = |base| glob::stars(&path::normalize(&path::join(base, pattern)), &given);
         !word.is_empty() && !pattern.starts_with('*') && (is_from(project) || is_from(cwd))
     });
-    text_fit(pattern, word).max(same_path.into())
+    text_match(pattern, word).max(same_path.into())
 }
 
-fn flag_fit(wanted: &Flag, run: &Run, every_value: bool) -> Match {
+fn flag_match(wanted: &Flag, run: &Run, every_value: bool) -> Match {
     let named = |flag: &&Flag| glob::stars(&wanted.name, &flag.name);
     let given = run.flags.iter().rev().filter(named).take(if every_value { usize::MAX } else { 1 });
-    let fits = given.map(|given| match (&wanted.value, &given.value) {
+    let each = given.map(|given| match (&wanted.value, &given.value) {
         (Some(pattern), value) => {
-            value.as_ref().or(given.next.as_ref()).map_or(Match::No, |value| text_fit(&pattern.to_string(), value))
+            value.as_ref().or(given.next.as_ref()).map_or(Match::No, |value| text_match(&pattern.to_string(), value))
         }
         (None, Some(value)) => {
-            wanted.next.as_ref().map_or((!value.is("false")).into(), |next| text_fit(&next.to_string(), value))
+            wanted.next.as_ref().map_or((!value.is("false")).into(), |next| text_match(&next.to_string(), value))
         }
         (None, None) => Match::Yes,
     });
-    fits.max().unwrap_or_else(|| {
+    each.max().unwrap_or_else(|| {
         // With no spec to go by, `-rf`, `-fr` and `-r -f` are taken to be the same, and `-nprod` to be `-n prod`.
         let letters = |flag: &Flag| {
             flag.name.strip_prefix('-').filter(|letters| !flag.declared && !letters.starts_with('-')).map(str::to_owned)

@@ -1,18 +1,18 @@
-//! How a path stands to a path pattern.
+//! Whether a path matches a path pattern, or lies above something that does.
 
 use crate::model::path;
 use crate::text::glob::{self, Case};
 
 /// A pattern with its start made into a folder.
 #[derive(Clone, Debug)]
-pub(super) struct Anchored<'a> {
+pub struct Anchored<'a> {
     pub root: &'a str,
     /// Empty if the pattern is the root itself.
     pub rest: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Relation<'a> {
+pub enum Relation<'a> {
     Apart,
     /// The pattern matches the path.
     Is,

@@ -7,7 +7,7 @@ use crate::analysis::limits;
 use crate::model::{Query, Unreadable, path};
 use crate::text::settings;
 
-/// The name of the empty file, in [`BaseDirs::searched`](crate::model::Places), which says that a search of `file` was
+/// The name of the empty file, in [`BaseDirs::searched`](crate::model::BaseDirs::searched), which says that a search of `file` was
 /// stopped.
 pub fn search_marker(file: &str) -> String {
     Sha256::digest(file).iter().map(|byte| format!("{byte:02x}")).collect()

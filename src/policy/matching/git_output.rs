@@ -1,13 +1,12 @@
-//! Whether `git diff`, `git log -p` and their kin would print a file that a `read` rule guards.
+//! Whether `git diff`, `git log -p` and the like would print a file that a `read` rule guards.
 
-use super::paths::Subject;
-use super::patterns::{Anchored, Relation};
-use super::rules::Candidate;
-use super::verdicts::Judge;
-use super::{Finding, Match};
+use super::path_pattern::{Anchored, Relation};
+use super::paths::PathMatcher;
+use super::{CallMatcher, Candidate, Match};
 use crate::format::Matcher;
 use crate::git::{Depth, Pathspecs, Repository};
 use crate::model::{Access, Action, ActionKind, GitOutput, GitSource, PathUse, path};
+use crate::policy::Basis;
 use crate::text::glob::{self, Case};
 
 fn read(file: &str) -> PathUse {
@@ -15,14 +14,14 @@ fn read(file: &str) -> PathUse {
 }
 
 /// What the action reads, if only the repository can tell.
-pub(super) fn git_output(action: &Action) -> Option<&GitOutput> {
+pub fn git_output(action: &Action) -> Option<&GitOutput> {
     let ActionKind::Path(PathUse { tree: Some(search), .. }) = &action.kind else { return None };
     search.git.as_ref()
 }
 
-impl Judge<'_> {
-    /// How one of `rules` fits, and the file that it guards if that is certain to be printed.
-    fn printed_fit(&self, candidate: &Candidate, rules: &[Candidate], output: &GitOutput) -> (Match, Option<String>) {
+impl CallMatcher<'_> {
+    /// How a rule matches, and the file that it guards if that is certain to be printed.
+    fn printed_match(&self, candidate: &Candidate, output: &GitOutput) -> (Match, Option<String>) {
         let rule = &candidate.rule;
         let restricts = rule.verdict.stops() && matches!(rule.matcher, Matcher::Read(_));
         let repository = restricts.then(|| self.anchors.disk.repository(&output.folder)).flatten();
@@ -30,14 +29,14 @@ impl Judge<'_> {
             self.is_in_reach(candidate, own, &own.pathspecs(output).unwrap_or(Pathspecs::EVERYTHING))
         };
         let Some(repository) = repository.filter(in_reach) else { return (Match::No, None) };
-        let printed = repository.printed(output, if rule.preset { Depth::Recent } else { Depth::Full });
-        let guarded = |files| self.first_guarded(candidate, rules, files, &repository.layout.top);
-        // A search or an archive takes every file, and seldom shows a line of the one that a preset guards.
+        let printed = repository.printed(output, if rule.lenient { Depth::Recent } else { Depth::Full });
+        let guarded = |files| self.first_guarded(candidate, files, &repository.layout.top);
+        // A search or an archive takes every file, and seldom shows a line of the one that the rule guards.
         let takes_all = output.certain.iter().any(|source| matches!(source, GitSource::Tracked | GitSource::Tree(_)));
         match guarded(&printed.certain) {
-            Some(_) if rule.preset && takes_all => (Match::BlocksAllow, None),
+            Some(_) if rule.lenient && takes_all => (Match::BlocksAllow, None),
             Some(file) => (Match::Yes, Some(file.into())),
-            None if rule.preset => {
+            None if rule.lenient => {
                 (if guarded(&printed.possible).is_some() { Match::BlocksAllow } else { Match::No }, None)
             }
             None => (
@@ -47,42 +46,32 @@ impl Judge<'_> {
         }
     }
 
-    /// Makes a finding about git's output name the file that decided it.
-    pub(super) fn name_printed_file(&self, mut finding: Finding) -> Finding {
-        let file = git_output(&finding.action).zip(finding.rule()).and_then(|(output, rule)| {
-            let rules = self.rules.candidates(&finding.action.kind, self.catalog, &self.anchors.workspace.dirs.home);
-            self.printed_fit(rules.iter().find(|candidate| candidate.rule.origin == rule.origin)?, &rules, output).1
-        });
-        if let Some(file) = file {
-            finding.action.kind = ActionKind::Path(read(&file));
-        }
-        finding
+    /// For an action on git's output, the reading of the file that made a rule decide it.
+    pub fn printed_file(&self, action: &Action, basis: &Basis) -> Option<ActionKind> {
+        let (Some(output), Basis::Rule(rule) | Basis::Possibly(rule)) = (git_output(action), basis) else { return None };
+        let rules = self.candidates(&action.kind);
+        let candidate = rules.iter().find(|candidate| candidate.rule.origin == rule.origin)?;
+        Some(ActionKind::Path(read(&self.printed_match(candidate, output).1?)))
     }
 
-    /// How one of `rules` fits git's output. `git grep` meets a preset's secret file only if it could print a line of it.
-    pub(super) fn git_fit(
-        &self,
-        candidate: &Candidate,
-        rules: &[Candidate],
-        output: &GitOutput,
-        subject: &Subject,
-    ) -> Match {
-        let fit = self.printed_fit(candidate, rules, output).0;
+    /// How a rule matches git's output. `git grep` meets a lenient rule's file only if it could print a line of it.
+    pub(super) fn git_match(&self, candidate: &Candidate, output: &GitOutput, matcher: &PathMatcher) -> Match {
+        let matched = self.printed_match(candidate, output).0;
         let is_plain =
-            fit == Match::BlocksAllow && output.certain == [GitSource::Tracked] && output.possible.is_empty();
-        let query = subject.path.tree.as_ref().and_then(|search| search.query.as_deref()).filter(|_| is_plain);
-        let Some((query, repository)) = query.zip(self.anchors.disk.repository(&output.folder)) else { return fit };
+            matched == Match::BlocksAllow && output.certain == [GitSource::Tracked] && output.possible.is_empty();
+        let query = matcher.path.tree.as_ref().and_then(|search| search.query.as_deref()).filter(|_| is_plain);
+        let Some((query, repository)) = query.zip(self.anchors.disk.repository(&output.folder)) else { return matched };
         let printed = repository.printed(output, Depth::Recent);
         let mut files = printed.certain.clone();
-        let mut fit = if printed.complete { Match::No } else { fit };
-        while let Some(file) = self.first_guarded(candidate, rules, &files, &repository.layout.top).map(String::from) {
+        let mut matched = if printed.complete { Match::No } else { matched };
+        while let Some(file) = self.first_guarded(candidate, &files, &repository.layout.top).map(String::from) {
             files.retain(|other| *other != file);
             if self.anchors.may_print(query, &file) {
-                subject.printed.borrow_mut().push((candidate.rule.id.clone(), file));
-                fit = Match::Yes;
+                matcher.printed.borrow_mut().push((candidate.rule.id.clone(), file));
+                matched = Match::Yes;
             }
         }
-        fit
+        matched
     }
 
     fn any_pattern(&self, candidate: &Candidate, mut test: impl FnMut(&Anchored) -> bool) -> bool {
@@ -113,16 +102,19 @@ impl Judge<'_> {
     fn first_guarded<'f>(
         &self,
         candidate: &Candidate,
-        rules: &[Candidate],
         files: &'f [String],
         top: &str,
     ) -> Option<&'f str> {
         let is_guarded = |file: &str| {
             let file = read(file);
-            let subject = Subject::new(&file, self.anchors, &[]);
-            let lifts =
-                |other: &Candidate| other.rule.overrides.contains(&candidate.rule.id) && subject.narrowly(other);
-            subject.widely(candidate) == Match::Yes && !rules.iter().any(lifts)
+            let matcher = PathMatcher::new(&file, self.anchors, &[]);
+            let action = Action::new(ActionKind::Path(file.clone()));
+            let overrides = |other: &Candidate| {
+                other.rule.overrides.contains(&candidate.rule.id)
+                    && self.suits_call(&other.rule)
+                    && !self.narrowly(other, self.actions.len(), &action, Some(&matcher)).is_empty()
+            };
+            matcher.widely(candidate) == Match::Yes && !self.candidates(&action.kind).iter().any(overrides)
         };
         let mut first = None;
         // Pattern by pattern, since most lie outside the repository and the files may be many.

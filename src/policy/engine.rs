@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::rules::Rules;
-use super::verdicts::Judge;
+use super::matching::Anchors;
+use super::verdicts;
 use super::{Basis, Evaluation, Finding, Layer, Policy};
 use crate::analysis::{self, BudgetedDisk, Workspace};
 use crate::git::Repositories;
-use crate::model::{Action, ActionKind, BaseDirs, Call, Disk, Span, UnknownKind, Verdict, Via};
+use crate::model::{Action, ActionKind, BaseDirs, Call, Disk, UnknownKind, Verdict};
 use crate::programs::Catalog;
 
 /// How many pairs of agent and mode are kept ready.
-const AUDIENCES: usize = 64;
+const CACHED_AGENTS: usize = 64;
 
 pub fn judge(call: &Call, policy: &Policy, dirs: &BaseDirs, disk: &dyn Disk) -> Evaluation {
     Engine::new(policy, dirs).judge(call, disk)
@@ -22,7 +23,7 @@ pub fn judge(call: &Call, policy: &Policy, dirs: &BaseDirs, disk: &dyn Disk) -> 
 pub struct Engine<'a> {
     policy: &'a Policy,
     dirs: BaseDirs,
-    audiences: RefCell<Vec<Rc<AgentLayers<'a>>>>,
+    cache: RefCell<Vec<Rc<AgentLayers<'a>>>>,
 }
 
 /// The layers as they apply to calls by the same agents in the same mode.
@@ -47,41 +48,41 @@ impl<'a> Engine<'a> {
     pub fn new(policy: &'a Policy, dirs: &BaseDirs) -> Self {
         let mut dirs = dirs.clone();
         dirs.policy_files.extend(policy.layers().flat_map(|layer| layer.files.iter().cloned()));
-        Self { policy, dirs, audiences: RefCell::default() }
+        Self { policy, dirs, cache: RefCell::default() }
     }
 
-    fn audience(&self, call: &Call) -> Rc<AgentLayers<'a>> {
-        let mut audiences = self.audiences.borrow_mut();
-        if let Some(known) = audiences.iter().find(|known| known.agents == call.agents && known.mode == call.mode) {
+    fn agent_layers(&self, call: &Call) -> Rc<AgentLayers<'a>> {
+        let mut cache = self.cache.borrow_mut();
+        if let Some(known) = cache.iter().find(|known| known.agents == call.agents && known.mode == call.mode) {
             return Rc::clone(known);
         }
-        let court = |layer| LayerEngine::new(layer, call, &self.dirs);
-        let audience = Rc::new(AgentLayers {
+        let engine = |layer| LayerEngine::new(layer, call, &self.dirs);
+        let layers = Rc::new(AgentLayers {
             agents: call.agents.clone(),
             mode: call.mode.clone(),
-            trusted: court(&self.policy.trusted),
-            untrusted: self.policy.untrusted.as_ref().map(court),
-            restricting: self.policy.restricting.iter().map(|restricting| court(&restricting.layer)).collect(),
-            managed: self.policy.managed.as_ref().map(court),
+            trusted: engine(&self.policy.trusted),
+            untrusted: self.policy.untrusted.as_ref().map(engine),
+            restricting: self.policy.restricting.iter().map(|restricting| engine(&restricting.layer)).collect(),
+            managed: self.policy.managed.as_ref().map(engine),
         });
-        audiences.truncate(AUDIENCES);
-        audiences.push(Rc::clone(&audience));
-        audience
+        cache.truncate(CACHED_AGENTS);
+        cache.push(Rc::clone(&layers));
+        layers
     }
 
     pub fn judge(&self, call: &Call, disk: &dyn Disk) -> Evaluation {
-        let audience = self.audience(call);
-        let by = |court: &LayerEngine| court.findings(call, disk);
+        let layers = self.agent_layers(call);
+        let by = |engine: &LayerEngine| engine.findings(call, disk);
         let on_ask = self.policy.trusted.on_ask.unwrap_or(Verdict::Ask);
 
-        let mut findings = by(&audience.trusted);
+        let mut findings = by(&layers.trusted);
         let mut trust_would_help = false;
-        if let Some(mut project) = audience.untrusted.as_ref().map(by) {
+        if let Some(mut project) = layers.untrusted.as_ref().map(by) {
             trust_would_help = strictest(&project) < strictest(&findings);
             replace(&mut project, Verdict::Defer, on_ask.min(Verdict::Defer));
             findings = stricter(findings, project);
         }
-        for (mut stops, restricting) in audience.restricting.iter().map(by).zip(&self.policy.restricting) {
+        for (mut stops, restricting) in layers.restricting.iter().map(by).zip(&self.policy.restricting) {
             if !restricting.trusted {
                 replace(&mut stops, Verdict::Defer, on_ask.min(Verdict::Defer));
             }
@@ -90,7 +91,7 @@ impl<'a> Engine<'a> {
                 findings = stricter(findings, stops);
             }
         }
-        if let Some(mut managed) = audience.managed.as_ref().map(by).filter(|managed| strictest(managed).stops()) {
+        if let Some(mut managed) = layers.managed.as_ref().map(by).filter(|managed| strictest(managed).stops()) {
             replace(&mut managed, Verdict::Ask, on_ask);
             trust_would_help &= strictest(&managed) < strictest(&findings);
             findings = stricter(findings, managed);
@@ -120,23 +121,18 @@ impl<'a> LayerEngine<'a> {
     }
 
     fn findings(&self, call: &Call, disk: &dyn Disk) -> Vec<Finding> {
-        let mut probe = BudgetedDisk::new(disk);
-        probe.git = Repositories::new(disk, Some(&self.workspace.dirs));
+        let mut budgeted = BudgetedDisk::new(disk);
+        budgeted.git = Repositories::new(disk, Some(&self.workspace.dirs));
+        let anchors = Anchors { workspace: &self.workspace, disk: &budgeted };
         let judge = |actions: Vec<Action>| {
             let copies = std::iter::repeat_n(actions, self.rules.len());
-            let by = |(rules, actions)| Judge::new(call, rules, &self.workspace, &self.catalog, &probe).all(actions);
+            let by = |(rules, actions)| verdicts::findings(call, actions, rules, anchors, &self.catalog);
             self.rules.iter().zip(copies).map(by).reduce(stricter).unwrap_or_default()
         };
-        let mut findings = judge(analysis::analyse(call, &self.workspace, &self.catalog, &probe));
-        if probe.exhausted() {
-            let kind = ActionKind::Unknown(UnknownKind::Limit, "the call needs too many look-ups on the disk".into());
-            findings.extend(judge(vec![Action {
-                kind,
-                span: Span::default(),
-                owner: None,
-                via: Via::Aside,
-                inside: None,
-            }]));
+        let mut findings = judge(analysis::analyse(call, &self.workspace, &self.catalog, &budgeted));
+        if budgeted.exhausted() {
+            let kind = ActionKind::Unknown(UnknownKind::Limit, "it touches too many files to check".into());
+            findings.extend(judge(vec![Action::new(kind)]));
         }
         findings
     }
