@@ -108,9 +108,9 @@ impl Build {
     }
 
     fn check_contents(&mut self, folder: &str, document: &Document) {
-        let Document { file, rules, ids, overridden, specs, extends, unmatched, on_ask, disable, .. } =
+        let Document { file, rules, ids, overridden, specs, extends, unmatched, on_ask, disable, lenient, .. } =
             document.clone();
-        let with_rules = Document { file: file.clone(), rules, ids, overridden, ..Document::default() };
+        let with_rules = Document { file: file.clone(), rules, ids, overridden, lenient, ..Document::default() };
         let (permitted, what) = match folder {
             "programs" => (Document { file, specs, ..Document::default() }, "[flags] and [[program]]"),
             "rules" => (with_rules, "rules"),
@@ -173,6 +173,12 @@ impl Build {
             && commands.iter().filter_map(|words| words.first()).any(|program| program.contains(['*', '/']))
         {
             self.report(&rule.origin, "a preset rule names its program by base name, with no wildcard");
+        }
+        if rule.verdict.stops() && !rule.lenient {
+            self.report(
+                &rule.origin,
+                "a restricting preset rule is lenient: put `lenient = true` at the top of its file",
+            );
         }
         // Examples are commands, so a rule for another tool can have none.
         let shown =

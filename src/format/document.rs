@@ -16,6 +16,8 @@ pub struct Document {
     /// As written: absolute, under `~`, or relative to the project.
     pub roots: Vec<String>,
     pub disable: Vec<Name>,
+    /// The default of its own rules, which they have been given.
+    pub lenient: bool,
     /// In the order of the file.
     pub rules: Vec<Rule>,
     /// The ids that its rules were given by an `id` key.
@@ -103,14 +105,16 @@ pub(super) const TOP_LEVEL: &[Field<Document>] = &[
         .read(|policy, reader, table, key| policy.notify = reader.notify(table, key)),
     Key::new("brief", Type::Boolean, "Whether agents are told the rules beforehand")
         .read(|policy, reader, table, key| policy.brief = reader.switch(table, key)),
+    Key::new("lenient", Type::Boolean, "The default of `lenient` for the rules in this file")
+        .read(|policy, reader, table, key| policy.lenient = reader.switch(table, key).unwrap_or_default()),
     Key::new("deny", Type::Tables("rule"), "Rules that refuse a call")
-        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key))),
+        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key, policy.lenient))),
     Key::new("defer", Type::Tables("rule"), "Rules that park a headless run until a person answers")
-        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key))),
+        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key, policy.lenient))),
     Key::new("ask", Type::Tables("rule"), "Rules that prompt")
-        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key))),
+        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key, policy.lenient))),
     Key::new("allow", Type::Tables("rule"), "Rules that skip the host's prompt")
-        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key))),
+        .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key, policy.lenient))),
     Key::new("agent", Type::TablesByName("agent"), "A table for each agent, by its name")
         .read(|policy, reader, table, key| policy.agents = reader.agents(table, key)),
     Key::new("test", Type::Tables("test"), "Calls with the verdict that `callvet check` expects")

@@ -26,6 +26,8 @@ pub struct Rule {
     pub cwd: Option<String>,
     /// Only actions on a whole tree match.
     pub recursive: bool,
+    /// It stops only what certainly matches, and looks at what a search would print. docs/policy.md has the details.
+    pub lenient: bool,
     /// `*` wildcards, as are `agents` and `modes`.
     pub branches: Vec<String>,
     /// Each field of the tool's input must match one of its patterns.
@@ -37,7 +39,7 @@ pub struct Rule {
     pub examples: Vec<Example>,
     pub not_examples: Vec<Example>,
     pub origin: Origin,
-    /// It comes with callvet, and is not a user's own.
+    /// It comes with callvet, and is not a user's own. That has no say in what it matches.
     pub preset: bool,
 }
 
@@ -132,6 +134,8 @@ pub(super) const OPTIONS: &[Field<Rule>] = &[
     Key::new("recursive", Type::Boolean, "Only actions on a whole tree match")
         .goes_with(&["read", "write", "delete"])
         .read(|rule, reader, table, key| rule.recursive = reader.switch(table, key).unwrap_or_default()),
+    Key::new("lenient", Type::Boolean, "Stop only what certainly matches, as the presets do")
+        .read(|rule, reader, table, key| rule.lenient = reader.switch(table, key).unwrap_or(rule.lenient)),
     Key::new("branch", Type::Strings, "The branch that a git command changes")
         .goes_with(&["command", "regex"])
         .read(|rule, reader, table, key| rule.branches = reader.condition(table, key, patterns::text)),

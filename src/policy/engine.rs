@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::rules::Rules;
 use super::matching::Anchors;
+use super::rules::Rules;
 use super::verdicts;
 use super::{Basis, Evaluation, Finding, Layer, Policy};
 use crate::analysis::{self, BudgetedDisk, Workspace};

@@ -2,11 +2,11 @@
 
 mod bounds;
 mod engine;
-mod matching;
 mod evaluation;
 mod generated_rule;
 mod handover;
 mod layer;
+mod matching;
 mod narrowest;
 mod presets;
 mod proposals;
@@ -22,10 +22,10 @@ pub use evaluation::{Basis, Evaluation, Finding};
 pub use generated_rule::GeneratedRule;
 pub use handover::hands_over_code;
 pub use layer::{Agent, Layer, Policy, Presets, Restricting};
+pub use matching::search_marker;
 pub use narrowest::narrowest;
 pub use presets::RuleKey;
 pub use proposals::Proposer;
-pub use matching::search_marker;
 pub use rules::Rules;
 
 use matching::Match;

@@ -83,8 +83,9 @@ impl Evaluation {
             let _ = write!(reason, " The policy has an error at {}, so its allow rules are ignored.", problem.origin);
         }
         if self.trust_would_help {
-            reason
-                .push_str(" The project's policy is less strict here, but applies only after the user runs `callvet trust`.");
+            reason.push_str(
+                " The project's policy is less strict here, but applies only after the user runs `callvet trust`.",
+            );
         }
         escape::visible(&reason).into_owned()
     }

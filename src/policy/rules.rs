@@ -134,7 +134,8 @@ impl<'a> Rules<'a> {
             };
             let earlier = found.len();
             for rule in source.presets.rules(key).into_iter().map(Rc::new).chain(own).filter(applies) {
-                if !found.iter().take(earlier).any(|known| known.origin == rule.origin && known.matcher == rule.matcher) {
+                if !found.iter().take(earlier).any(|known| known.origin == rule.origin && known.matcher == rule.matcher)
+                {
                     found.push(rule);
                 }
             }

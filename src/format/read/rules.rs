@@ -14,13 +14,13 @@ fn matchers_in(table: &Section) -> impl Iterator<Item = MatcherField> {
 }
 
 impl Reader<'_> {
-    /// The rules under `key`, which is the name of a verdict.
-    pub fn rules(&mut self, top: &Section, key: &str) -> Vec<Rule> {
+    /// The rules under `key`, which is the name of a verdict. `lenient` is the default for them.
+    pub fn rules(&mut self, top: &Section, key: &str, lenient: bool) -> Vec<Rule> {
         let Some(verdict) = Verdict::named(key) else { return Vec::new() };
         let mut rules = Vec::new();
         for table in self.sections(top, key) {
             self.check_rule_keys(&table, verdict);
-            let mut rule = Rule { verdict, origin: self.origin(table.span.clone()), ..Rule::default() };
+            let mut rule = Rule { verdict, lenient, origin: self.origin(table.span.clone()), ..Rule::default() };
             self.fill(&mut rule, &table, OPTIONS);
             // Several matchers are an error, and each still restricts. `except` belongs to the first.
             let mut except = rule.except.take();

@@ -55,4 +55,3 @@ fn paths(matcher: &Matcher) -> &Paths {
         }
     }
 }
-

@@ -26,11 +26,10 @@ impl CallMatcher<'_> {
     /// allows, and asks if it restricts.
     pub(super) fn conditions(&self, candidate: &Candidate, index: usize, action: &Action, reading: Reading) -> Match {
         let rule = &candidate.rule;
-        let conditions: &[&dyn Fn() -> Match] = &[
-            &|| branch(rule, action, reading),
-            &|| self.within(candidate, index, action),
-            &|| self.env_and_cwd(rule, action, reading),
-        ];
+        let conditions: &[&dyn Fn() -> Match] =
+            &[&|| branch(rule, action, reading), &|| self.within(candidate, index, action), &|| {
+                self.env_and_cwd(rule, action, reading)
+            }];
         conditions.iter().fold(Match::Yes, |so_far, next| if so_far == Match::No { so_far } else { so_far.min(next()) })
     }
 
@@ -73,7 +72,9 @@ impl CallMatcher<'_> {
             let this = match &action.kind {
                 _ if action.inside.is_some() => continue,
                 ActionKind::Path(path) if path.resolved.is_none() => Match::Possible,
-                ActionKind::Path(path) => PathMatcher::new(path, self.anchors, &[]).is_within(candidate.within()).into(),
+                ActionKind::Path(path) => {
+                    PathMatcher::new(path, self.anchors, &[]).is_within(candidate.within()).into()
+                }
                 ActionKind::Effect { effect: Effect::ProjectCode, place } => {
                     self.place_within(candidate, place.as_deref())
                 }

@@ -48,7 +48,9 @@ impl CallMatcher<'_> {
 
     /// For an action on git's output, the reading of the file that made a rule decide it.
     pub fn printed_file(&self, action: &Action, basis: &Basis) -> Option<ActionKind> {
-        let (Some(output), Basis::Rule(rule) | Basis::Possibly(rule)) = (git_output(action), basis) else { return None };
+        let (Some(output), Basis::Rule(rule) | Basis::Possibly(rule)) = (git_output(action), basis) else {
+            return None;
+        };
         let rules = self.candidates(&action.kind);
         let candidate = rules.iter().find(|candidate| candidate.rule.origin == rule.origin)?;
         Some(ActionKind::Path(read(&self.printed_match(candidate, output).1?)))
@@ -99,12 +101,7 @@ impl CallMatcher<'_> {
         })
     }
 
-    fn first_guarded<'f>(
-        &self,
-        candidate: &Candidate,
-        files: &'f [String],
-        top: &str,
-    ) -> Option<&'f str> {
+    fn first_guarded<'f>(&self, candidate: &Candidate, files: &'f [String], top: &str) -> Option<&'f str> {
         let is_guarded = |file: &str| {
             let file = read(file);
             let matcher = PathMatcher::new(&file, self.anchors, &[]);

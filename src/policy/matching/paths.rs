@@ -3,9 +3,9 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use super::{Candidate, Match};
 use super::anchors::{Anchors, Globs};
 use super::path_pattern::{Anchored, Relation};
+use super::{Candidate, Match};
 use crate::analysis::{Entry, Tree, Walk, never_reaches};
 use crate::format::{Matcher, Paths, Rule};
 use crate::model::{Access, Action, ActionKind, FileKind, PathUse, Search, Verdict, path};

@@ -38,12 +38,13 @@ pub fn includes(wide: &Rule, narrow: &Rule) -> bool {
 
 /// Whether `wide` matches an entry that the two share wherever `narrow` does.
 pub fn admits(wide: &Rule, narrow: &Rule) -> bool {
-    // Allows, a user's restrictions and a preset's each read one pattern in their own way.
-    let alike = wide.preset == narrow.preset && wide.verdict.stops() == narrow.verdict.stops();
+    // Allows, restrictions and lenient rules each read one pattern in their own way.
+    let alike = wide.lenient == narrow.lenient && wide.verdict.stops() == narrow.verdict.stops();
     // Only a `read` restriction with `except` stops the reading of an unknown path.
     let guards_unknown =
         |rule: &Rule| rule.verdict.stops() && matches!(rule.matcher, Matcher::Read(_)) && rule.except.is_some();
     alike
+        && wide.if_secret == narrow.if_secret
         && (guards_unknown(wide) || !guards_unknown(narrow))
         && is_subset(&exceptions(wide), &exceptions(narrow))
         && asks_no_more(wide, narrow)
@@ -64,6 +65,18 @@ pub fn asks_no_more(wide: &Rule, narrow: &Rule) -> bool {
         && list(&wide.branches, &narrow.branches)
         && list(&wide.agents, &narrow.agents)
         && list(&wide.modes, &narrow.modes)
+        && other_keys(wide) == other_keys(narrow)
+}
+
+/// The rule without the keys that are compared one by one, and those that have no say in what it matches. Any other
+/// key must be the same in two rules, so a new condition is safe in `diff` and `check` before they know of it.
+fn other_keys(rule: &Rule) -> Rule {
+    let mut rest = rule.clone();
+    (rest.id, rest.origin, rest.preset, rest.reason, rest.examples, rest.not_examples) = Default::default();
+    (rest.verdict, rest.overrides, rest.matcher, rest.except, rest.lenient, rest.if_secret) = Default::default();
+    (rest.input, rest.exact, rest.recursive, rest.within, rest.env, rest.cwd) = Default::default();
+    (rest.branches, rest.agents, rest.modes) = Default::default();
+    rest
 }
 
 pub fn exceptions(rule: &Rule) -> Vec<String> {

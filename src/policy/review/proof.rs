@@ -8,7 +8,7 @@
 //! 3. a restriction that is milder than `unmatched` matches nothing new, since it would stand in for `unmatched`;
 //! 4. each allow lies within an old one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::entries::{admits, entries, exceptions, includes, is_subset};
 use super::view::{View, agents};
@@ -143,7 +143,10 @@ fn overridden_no_more(rule: &Rule, view: &View, other: &Rule, other_view: &View)
 /// The entries of `rule` for which `view` has no rule with the same entry that `fits`.
 fn lacking(rule: &Rule, view: &View, fits: impl Fn(&Rule) -> bool) -> Vec<String> {
     let (key, mut all) = entries(&rule.matcher);
-    all.retain(|entry| !view.with_entry(key, entry).any(&fits));
+    // Two rules may share thousands of entries, and are compared once.
+    let mut known = BTreeMap::new();
+    let mut fits_once = |other: &Rule| *known.entry(std::ptr::from_ref(other)).or_insert_with(|| fits(other));
+    all.retain(|entry| !view.with_entry(key, entry).any(&mut fits_once));
     all
 }
 
