@@ -28,6 +28,8 @@ pub mod state;
 
 mod guard;
 
+pub mod authoring;
+
 pub mod hook;
 
 pub mod cli;

@@ -7,9 +7,10 @@ use serde_json::json;
 use super::environment;
 use super::outcome::{Error, Outcome, Status};
 use super::print::{self, STRONG, paint};
+use crate::authoring;
 use crate::format::{Log, Rule};
 use crate::model::{Verdict, path};
-use crate::policy::{Layer, Presets, review};
+use crate::policy::{Layer, Presets};
 use crate::state::{self, Machine, PROJECT_POLICY, trust};
 use crate::text::escape::visible;
 
@@ -130,7 +131,7 @@ fn allowed(layer: &Layer, known: Presets) -> Vec<String> {
 }
 
 fn describe(rule: &Rule) -> String {
-    let (key, entries) = review::entries(&rule.matcher);
+    let (key, entries) = authoring::entries(&rule.matcher);
     let within =
         if rule.within.is_empty() { String::new() } else { format!(" within {}", rule.within.to_vec().join(", ")) };
     format!("{key} {}{within} ({})", entries.join(", "), rule.id)

@@ -1,7 +1,7 @@
 //! The narrowest rules for one call.
 
 use callvet::model::Call;
-use callvet::{policy, state};
+use callvet::state;
 use serde_json::json;
 
 use crate::support::world::{PROJECT, World};
@@ -18,7 +18,7 @@ command = "mytool wipe"
 
 fn rules(call: &Call) -> String {
     let world = World::new(POLICY);
-    match policy::narrowest(call, &world.policy, &state::example_dirs(), &world) {
+    match callvet::authoring::narrowest(call, &world.policy, &state::example_dirs(), &world) {
         Ok(grants) => {
             grants.iter().map(|grant| grant.to_string().replace("[[allow]]\n", "").replace('\n', "; ")).collect()
         }
@@ -50,8 +50,8 @@ fn a_command_gets_literal_rules_or_a_reason() {
         ("mytool show '*'", "it holds a `*`, which in a rule would match anything"),
         ("mytool show \"$x\"", "some of what it does is not known until it runs"),
         ("mytool --password hunter2", "it holds a secret, which a rule would have to store"),
-        ("python -c 'print(1)'", "it runs code that cannot be seen, so a rule would hand over arbitrary code"),
-        ("bash run.sh", "it runs code that cannot be seen, so a rule would hand over arbitrary code"),
+        ("python -c 'print(1)'", "it runs code that cannot be seen, so a rule would allow arbitrary code"),
+        ("bash run.sh", "it runs code that cannot be seen, so a rule would allow arbitrary code"),
     ] {
         assert_eq!(rules(&Call::bash(command, PROJECT)), expected, "{command}");
     }
@@ -62,5 +62,5 @@ fn another_tool_is_bound_to_its_input_and_its_agent() {
     let call = |input| Call { tool: "mcp__a__b".into(), input, agents: vec!["ci".into()], ..Call::bash("", PROJECT) };
     let expected = r#"tool = "mcp__a__b"; input = { "name" = '^a\.b$', "count" = "^2$" }; agent = "ci"; "#;
     assert_eq!(rules(&call(json!({ "name": "a.b", "count": 2 }))), expected);
-    assert_eq!(rules(&call(json!({ "code": "1" }))), "mcp__a__b runs code, so a rule would hand over arbitrary code");
+    assert_eq!(rules(&call(json!({ "code": "1" }))), "mcp__a__b runs code, so a rule would allow arbitrary code");
 }

@@ -1,6 +1,6 @@
 //! The proof behind `diff --fail-on-loosen`: what it accepts, and that the engine agrees whenever it does.
 
-use callvet::policy::review::{self, TestRunner, Trial};
+use callvet::authoring::{self, TestCall, TestRunner, diff};
 use callvet::state::example_dirs;
 
 use crate::support::Dice;
@@ -28,6 +28,9 @@ deny      | deny = [{ command = "a" }] | ask = [{ command = "a" }]
 deny      | deny = [{ command = "a" }] | deny = [{ command = "a", agent = "r" }]
 deny      | deny = [{ tool = "a", input.b = "c" }] | deny = [{ tool = "a", input.b = "cd" }]
 deny      | ask = [{ command = "a" }]; on_ask = "deny" | defer = [{ command = "a" }]; on_ask = "deny"
+deny      | deny = [{ command = "a" }] | lenient = true; deny = [{ command = "a" }]
+deny      | deny = [{ read = "a" }] | deny = [{ read = "a", if_secret = "a" }]
+deny      | deny = [{ read = "a", if_secret = "b" }] | deny = [{ read = "a" }]
 ask       | unmatched = "deny" | unmatched = "deny"; ask = [{ command = "a" }]
 ask       | unmatched = "deny"; disable = "git.clean" | unmatched = "deny"
 ask       | | disable = "git.clean"
@@ -60,7 +63,7 @@ fn each_change_is_proven_or_named() {
     let mut wrong = Vec::new();
     for line in CHANGES.trim().lines() {
         let [expected, old, new] = line.split('|').collect::<Vec<_>>()[..] else { panic!("{line}") };
-        let unproven = review::unproven(&layer(&old.replace(';', "\n")), &layer(&new.replace(';', "\n")));
+        let unproven = diff::unproven(&layer(&old.replace(';', "\n")), &layer(&new.replace(';', "\n")));
         if unproven.first().map_or("ok", |change| change.key) != expected.trim() {
             wrong.push(format!("{line}\n  {:?}", unproven.first()));
         }
@@ -73,6 +76,7 @@ const SETTINGS: &[&[&str]] = &[
     &["extends = []", "extends = []", "extends = []", "extends = 'catastrophes'", "extends = 'dev'"],
     &["", "", "unmatched = 'ask'", "unmatched = 'defer'", "unmatched = 'deny'"],
     &["", "", "", "on_ask = 'defer'", "on_ask = 'deny'"],
+    &["", "", "lenient = true"],
     &["", "", "", "disable = 'r1'"],
     &["", "", "agent.r.extends = []", "agent.r.extends = 'catastrophes'"],
     &["", "", "agent.r.unmatched = 'pass'", "agent.r.unmatched = 'deny'"],
@@ -131,8 +135,8 @@ fn no_verdict_gets_milder_under_a_proven_change() {
     let rounds = std::env::var("CALLVET_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
     let mut dice = Dice(0x2545_f491_4f6c_dd1d);
     let dirs = example_dirs();
-    let plain = COMMANDS.split(';').map(|command| Trial::command(command.trim(), &dirs));
-    let plain = plain.chain([Trial::tool("Ship", serde_json::json!({}), &dirs)]);
+    let plain = COMMANDS.split(';').map(|command| TestCall::command(command.trim(), &dirs));
+    let plain = plain.chain([TestCall::tool("Ship", serde_json::json!({}), &dirs)]);
     let trials: Vec<_> = plain.flat_map(|trial| [None, Some("r")].map(|agent| trial.clone().by(agent))).collect();
     let (mut tightened, mut wrong) = (0, Vec::new());
     for _ in 0..rounds {
@@ -142,12 +146,13 @@ fn no_verdict_gets_milder_under_a_proven_change() {
             new[dice.roll() % old.len()] = dice.roll();
         }
         let texts = [policy(&old), policy(&new)];
-        let policies = texts.each_ref().map(|text| review::alone(&layer(text)));
+        let layers = texts.each_ref().map(|text| layer(text));
+        let guards = layers.each_ref().map(authoring::alone);
         for [from, to] in [[0, 1], [1, 0]] {
-            if !review::unproven(&policies[from].trusted, &policies[to].trusted).is_empty() {
+            if !diff::unproven(&layers[from], &layers[to]).is_empty() {
                 continue;
             }
-            let [before, after] = [from, to].map(|side| TestRunner::new(&policies[side], &dirs));
+            let [before, after] = [from, to].map(|side| TestRunner::new(&guards[side]));
             let shifts: Vec<_> =
                 trials.iter().map(|own| after.judge(own).verdict.cmp(&before.judge(own).verdict)).collect();
             tightened += usize::from(shifts.iter().any(|shift| shift.is_gt()));

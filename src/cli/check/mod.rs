@@ -1,6 +1,6 @@
 //! `callvet check`: every error in a policy, its examples and tests, and warnings about its rules.
 
-mod diagnostic;
+mod render;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -11,11 +11,11 @@ use super::outcome::{Error, Outcome, Status};
 use super::policy_file::PolicyFile;
 use super::print::{self, STRONG, count, paint};
 use super::{environment, outcome};
+use crate::authoring::check::{self, Checked};
 use crate::model::path;
-use crate::policy::review::{self, Results, TestRunner};
 use crate::state::{self, PROJECT_POLICY};
 use crate::text::escape::visible;
-use diagnostic::{Finding, FindingKind, Sources};
+use render::{Finding, FindingKind, Sources};
 
 /// A person is shown this many untested rules of a policy, so that they do not bury its other findings.
 const UNTESTED_SHOWN: usize = 3;
@@ -48,12 +48,12 @@ struct Report {
     file: String,
     diagnostics: Vec<Finding>,
     /// `None` if the policy does not load.
-    results: Option<Results>,
+    results: Option<Checked>,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let files = if arguments.files.is_empty() { vec![default_file()?] } else { arguments.files.clone() };
-    let reports = files.iter().map(|file| PolicyFile::open(file).map(check)).collect::<Result<Vec<_>, _>>()?;
+    let reports = files.iter().map(|file| PolicyFile::open(file).map(report)).collect::<Result<Vec<_>, _>>()?;
     let fails = |report: &Report| report.diagnostics.iter().any(|found| arguments.strict || found.is_error());
     let passed = !reports.iter().any(fails);
     let printed = match if arguments.json { Format::Json } else { arguments.format } {
@@ -79,19 +79,14 @@ fn default_file() -> Result<String, Error> {
     Err(Error::with_help(format_args!("neither {project} nor {user} exists"), "name a file, or run `callvet init`"))
 }
 
-fn check(mut policy: PolicyFile) -> Report {
+fn report(mut policy: PolicyFile) -> Report {
     let mut found: Vec<_> = policy.problems.drain(..).map(|problem| (FindingKind::Invalid, problem)).collect();
     // What could be read of a broken policy would fail tests that are right.
-    let results = found.is_empty().then(|| {
-        let (alone, dirs) = (review::alone(&policy.layer), state::example_dirs());
-        let bench = TestRunner::new(&alone, &dirs);
-        let mut results = review::run(&bench, &policy.documents);
-        found.extend(results.failures.drain(..).map(|problem| (FindingKind::Failed, problem)));
-        found.extend(
-            review::lint(&bench, &results).into_iter().map(|(lint, problem)| (FindingKind::Warning(lint), problem)),
-        );
-        results
-    });
+    let mut results = found.is_empty().then(|| check::check(&policy.layer, &policy.documents));
+    if let Some(Checked { failures, warnings, .. }) = &mut results {
+        found.extend(failures.drain(..).map(|problem| (FindingKind::Failed, problem)));
+        found.extend(warnings.drain(..).map(|(lint, problem)| (FindingKind::Warning(lint), problem)));
+    }
     let position = |file: &str| policy.documents.iter().position(|document| document.file == file);
     found.sort_by_cached_key(|(_, problem)| (position(&problem.origin.file), problem.origin.bytes.start));
     let mut sources = Sources::default();
@@ -123,7 +118,7 @@ fn lines(reports: &[Report], most_untested: usize, show: impl Fn(&Finding) -> St
 
 fn summary(report: &Report) -> String {
     let errors = report.diagnostics.iter().filter(|found| found.is_error()).count();
-    let Some(Results { examples, tests, .. }) = report.results else {
+    let Some(Checked { examples, tests, .. }) = report.results else {
         return format!("{}. Its examples and tests will run once it loads.", count(errors, "error"));
     };
     let warnings = count(report.diagnostics.len() - errors, "warning");

@@ -1,7 +1,6 @@
 //! `callvet diff`: the calls whose verdict differs between two policies, and whether the change only tightens.
 
-mod changes;
-mod report;
+mod render;
 
 use std::fs;
 use std::path::PathBuf;
@@ -9,10 +8,9 @@ use std::path::PathBuf;
 use super::outcome::{self, Error, Outcome, Status};
 use super::policy_file::PolicyFile;
 use super::print;
+use crate::authoring::diff::{self, Changes, Version};
 use crate::format::Origin;
-use crate::policy::review;
-use changes::Changes;
-use report::Report;
+use render::Report;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,11 +42,11 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (old, new) = (open(&arguments.old)?, open(&arguments.new)?);
-    let mut changes = Changes::on_probes(&old, &new);
+    let mut changes = Changes::on_probes(version(&old), version(&new));
     if !arguments.history.is_empty() {
-        changes.add_history(&arguments.history, &old, &new)?;
+        changes.add_history(&arguments.history, version(&old), version(&new))?;
     }
-    let mut unproven = review::unproven(&old.layer, &new.layer);
+    let mut unproven = diff::unproven(&old.layer, &new.layer);
     for origin in unproven.iter_mut().filter_map(|change| change.origin.as_mut()) {
         *origin = if old.layer.files.contains(&origin.file) { &old } else { &new }.shown(origin);
     }
@@ -62,6 +60,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         printed,
         if arguments.fail_on_loosen && report.may_loosen() { Status::Findings } else { Status::Fine },
     )
+}
+
+fn version(file: &PolicyFile) -> Version<'_> {
+    Version { path: &file.path, layer: &file.layer, documents: &file.documents }
 }
 
 fn open(name: &str) -> Result<PolicyFile, Error> {

@@ -1,6 +1,5 @@
 //! `callvet replay`: what the policy would have made of past sessions.
 
-pub mod source;
 mod tally;
 mod text;
 
@@ -10,9 +9,9 @@ use clap::Args;
 
 use super::outcome::{Outcome, Status};
 use super::print;
+use crate::authoring::replay::source::Source;
 use crate::policy::Engine;
 use crate::state::CachedDisk;
-use source::Source;
 use tally::Tally;
 
 #[derive(Args)]
@@ -28,8 +27,14 @@ pub struct Arguments {
     pub json: bool,
 }
 
+impl Arguments {
+    pub fn source(&self) -> Result<Source, crate::model::Error> {
+        Source::new(self.paths.clone(), self.policy.clone())
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (source, disk) = (Source::new(arguments)?, CachedDisk::default());
+    let (source, disk) = (arguments.source()?, CachedDisk::default());
     let mut tally = Tally::default();
     let damage = source.each_project(|policy, dirs, records| {
         let engine = Engine::new(policy, dirs);

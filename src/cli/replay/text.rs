@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::source::Damage;
 use super::tally::{Agent, Report};
+use crate::authoring::replay::source::Damage;
 use crate::cli::print::{FAINT, STRONG, count, paint, verdict_style};
 use crate::text::escape::visible;
 

@@ -8,10 +8,10 @@ use serde::Serialize;
 use toml_edit::{DocumentMut, Item, TomlError};
 
 use crate::Guard;
+use crate::authoring::{GeneratedRule, narrowest};
 use crate::format::Rule;
 use crate::model::{Call, Verdict};
 use crate::model::{Context, Error};
-use crate::policy::{GeneratedRule, narrowest};
 use crate::state::requests::Record;
 use crate::state::{EditableFile, Machine, RealDisk};
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::entries::entries;
+use super::compare::entries;
 use crate::format::{Origin, Rule, Spec};
 use crate::model::Verdict;
 use crate::policy::{Layer, Rules};

@@ -4,14 +4,12 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::Arguments;
-use crate::cli::outcome::{Context, Error};
-use crate::cli::print::count;
 use crate::host::history::{self, History, Record};
-use crate::model::{BaseDirs, path};
+use crate::model::{BaseDirs, Context, Error, path};
 use crate::policy::Policy;
 use crate::state::environment::{current_folder, machine};
 use crate::state::{self, Machine, find_project};
+use crate::text::count;
 
 const PROGRESS: &str = "{wide_bar} {bytes}/{total_bytes}, {eta} left";
 
@@ -45,10 +43,10 @@ pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
 }
 
 impl Source {
-    pub fn new(arguments: &Arguments) -> Result<Self, Error> {
+    /// With no `paths`, this project's transcripts. `policy_file` stands in for the user's and the project's policies.
+    pub fn new(mut paths: Vec<PathBuf>, policy_file: Option<String>) -> Result<Self, Error> {
         let (machine, here) = (machine()?, current_folder()?);
         let project = find_project(&here);
-        let mut paths = arguments.paths.clone();
         if paths.is_empty() {
             let config = machine.claude_config.clone().unwrap_or_else(|| path::join(&machine.home, ".claude"));
             let folders = [&project, &here].map(|folder| history::transcript_folder(&config, folder));
@@ -59,7 +57,7 @@ impl Source {
             }
         }
         let files = files(&paths)?;
-        let source = Self { files, machine, project, policy_file: arguments.policy.clone() };
+        let source = Self { files, machine, project, policy_file };
         source.policy(&source.project)?;
         Ok(source)
     }

@@ -4,10 +4,12 @@
 
 use std::collections::BTreeSet;
 
-use super::narrowest::{self, tool_runs_code};
-use super::{Basis, Evaluation, Finding, GeneratedRule, Policy, hands_over_code};
+use crate::authoring::GeneratedRule;
+use crate::authoring::arbitrary_code::runs_arbitrary_code;
+use crate::authoring::narrowest::{self, tool_runs_code};
 use crate::format::{Behaviour, Role};
 use crate::model::{Access, ActionKind, BaseDirs, Call, Effect, PathUse, Run, Span, Verdict, Via, path};
+use crate::policy::{Basis, Evaluation, Finding, Policy};
 use crate::programs::{self, Arg, Catalog, Invocation, environment};
 
 /// A subcommand that can have no other effect is allowed whatever its arguments.
@@ -15,7 +17,7 @@ const ROUTINE: [Effect; 3] = [Effect::ProjectCode, Effect::GitLocal, Effect::Que
 /// A command with one of these is allowed word for word. One with any other is never proposed.
 const BOUNDED: [Effect; 4] = [Effect::GitRewrite, Effect::Network, Effect::Install, Effect::RemoteChange];
 /// An MCP tool is proposed only if its name starts with one of these, since nothing else tells what it does.
-const LOOKING: [&str; 9] = ["get", "list", "read", "search", "find", "view", "describe", "lookup", "show"];
+const READ_ONLY_VERBS: [&str; 9] = ["get", "list", "read", "search", "find", "view", "describe", "lookup", "show"];
 /// A longer command is unlikely to come again, and nobody would review it.
 const LONGEST_PATTERN: usize = 120;
 
@@ -23,12 +25,12 @@ pub struct Proposer<'a> {
     catalog: Catalog,
     dirs: &'a BaseDirs,
     /// Rules that turned out to cover something that they must not.
-    barred: &'a BTreeSet<GeneratedRule>,
+    rejected: &'a BTreeSet<GeneratedRule>,
 }
 
 impl<'a> Proposer<'a> {
-    pub fn new(policy: &Policy, dirs: &'a BaseDirs, barred: &'a BTreeSet<GeneratedRule>) -> Self {
-        Self { catalog: Catalog::new(&policy.trusted.specs), dirs, barred }
+    pub fn new(policy: &Policy, dirs: &'a BaseDirs, rejected: &'a BTreeSet<GeneratedRule>) -> Self {
+        Self { catalog: Catalog::new(&policy.trusted.specs), dirs, rejected }
     }
 
     /// The rules that together should allow the call. `None` if a rule stops it, or some part is not fit for one.
@@ -48,7 +50,7 @@ impl<'a> Proposer<'a> {
         let mut rules = BTreeSet::new();
         for (index, finding) in open() {
             // The outermost command that needs a rule speaks for those that it wraps.
-            let named = lineage(findings, index).filter(|index| commands.contains(index)).last();
+            let named = with_owners(findings, index).filter(|index| commands.contains(index)).last();
             let rule = match (&finding.action.kind, named) {
                 (ActionKind::Unknown(..) | ActionKind::Host(None), _) => None,
                 (ActionKind::Path(file), None) => self.file(file),
@@ -66,13 +68,13 @@ impl<'a> Proposer<'a> {
     }
 
     fn is_fit(&self, rule: &GeneratedRule) -> bool {
-        rule.pattern.len() <= LONGEST_PATTERN && !self.barred.contains(rule) && !rule.holds_secret()
+        rule.pattern.len() <= LONGEST_PATTERN && !self.rejected.contains(rule) && !rule.holds_secret()
     }
 
     fn command(&self, findings: &[Finding], index: usize) -> Option<GeneratedRule> {
         let ActionKind::Run(run) = &findings.get(index)?.action.kind else { return None };
         let (mut routine, mut runs_code) = (true, false);
-        let own = (index..findings.len()).filter(|at| lineage(findings, *at).any(|above| above == index));
+        let own = (index..findings.len()).filter(|at| with_owners(findings, *at).any(|above| above == index));
         for action in own.filter_map(|at| findings.get(at)).map(|finding| &finding.action) {
             match &action.kind {
                 _ if action.inside.is_some() => {}
@@ -89,7 +91,7 @@ impl<'a> Proposer<'a> {
                 ActionKind::Path(file @ PathUse { access: Access::Write | Access::Move, .. })
                     if action.via != Via::Aside =>
                 {
-                    self.workplace(file.resolved.as_deref()?)?;
+                    self.project_or_temp(file.resolved.as_deref()?)?;
                 }
                 ActionKind::Path(_) | ActionKind::Host(_) | ActionKind::Tool { .. } | ActionKind::Unknown(..) => {}
             }
@@ -159,7 +161,7 @@ impl<'a> Proposer<'a> {
         }
         name.extend(task(&found)?);
         let words: Vec<_> = name.iter().map(|word| word.to_string()).collect();
-        if hands_over_code(&words, false, &self.catalog).is_some() {
+        if runs_arbitrary_code(&words, false, &self.catalog).is_some() {
             return None;
         }
         let pattern = shell_words::join(name);
@@ -169,7 +171,7 @@ impl<'a> Proposer<'a> {
     }
 
     /// The project or temp folder that holds `file`, as a pattern names it, and the rest of its path.
-    fn workplace<'f>(&self, file: &'f str) -> Option<(&'static str, &'f str)> {
+    fn project_or_temp<'f>(&self, file: &'f str) -> Option<(&'static str, &'f str)> {
         let mut temps = BaseDirs::SYSTEM_TMP.into_iter().chain(self.dirs.tmpdir.as_deref());
         let in_project = path::beneath(file, &self.dirs.project).map(|rest| ("{project}", rest));
         in_project.or_else(|| Some(("{tmp}", temps.find_map(|temp| path::beneath(file, temp))?)))
@@ -186,7 +188,7 @@ impl<'a> Proposer<'a> {
             Access::List | Access::Read => single("read"),
             Access::Move | Access::Delete => None,
             Access::Write => {
-                let (root, rest) = self.workplace(resolved)?;
+                let (root, rest) = self.project_or_temp(resolved)?;
                 let folder = match rest.split_once('/').map(|(top, _)| top) {
                     _ if root == "{tmp}" => Some(root.to_owned()),
                     _ if rest.starts_with('.') => return None,
@@ -200,7 +202,7 @@ impl<'a> Proposer<'a> {
 }
 
 /// The index of an action, then those of its owners.
-fn lineage(findings: &[Finding], index: usize) -> impl Iterator<Item = usize> {
+fn with_owners(findings: &[Finding], index: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(index), |index| findings.get(*index)?.action.owner)
 }
 
@@ -229,6 +231,6 @@ fn stays_in_project(found: &Invocation) -> bool {
 fn tool(name: &str, call: &Call) -> Option<GeneratedRule> {
     let own = name.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__")).map(|(_, own)| own);
     let verb = own.and_then(|own| own.split(|letter: char| !letter.is_ascii_lowercase()).next());
-    let looks = name == "WebSearch" || verb.is_some_and(|verb| LOOKING.contains(&verb));
+    let looks = name == "WebSearch" || verb.is_some_and(|verb| READ_ONLY_VERBS.contains(&verb));
     (looks && !name.contains('*') && !tool_runs_code(name, &call.input)).then(|| GeneratedRule::new("tool", name))
 }

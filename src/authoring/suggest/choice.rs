@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::FEWEST_CALLS;
-use crate::cli::outcome::Error;
-use crate::cli::replay::source::Source;
+use super::proposals::Proposer;
+use crate::authoring::GeneratedRule;
+use crate::authoring::replay::source::Source;
 use crate::host::history::Outcome;
-use crate::model::Disk;
-use crate::policy::{Engine, GeneratedRule, Proposer};
+use crate::model::{Disk, Error};
+use crate::policy::Engine;
 
 /// As many as a person will read.
 const MAX_RULES: usize = 20;
@@ -23,10 +24,14 @@ struct Gain {
 /// The calls that each set of rules, taken together, would allow.
 type Needs = BTreeMap<BTreeSet<GeneratedRule>, Gain>;
 
-pub fn choose(source: &Source, disk: &dyn Disk, barred: &BTreeSet<GeneratedRule>) -> Result<Vec<GeneratedRule>, Error> {
+pub fn choose(
+    source: &Source,
+    disk: &dyn Disk,
+    rejected: &BTreeSet<GeneratedRule>,
+) -> Result<Vec<GeneratedRule>, Error> {
     let mut needs = Needs::new();
     source.each_project(|policy, dirs, records| {
-        let (engine, proposer) = (Engine::new(policy, dirs), Proposer::new(policy, dirs, barred));
+        let (engine, proposer) = (Engine::new(policy, dirs), Proposer::new(policy, dirs, rejected));
         let is_refused = |outcome| matches!(outcome, Outcome::Rejected | Outcome::Refused);
         for record in records.filter(|record| !record.cut && !is_refused(record.outcome)) {
             let rules = proposer.rules(&record.call, &engine.judge(&record.call, disk));

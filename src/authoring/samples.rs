@@ -3,8 +3,8 @@
 use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::json;
 
-use super::entries::spell;
-use super::trial::Trial;
+use super::compare::spell;
+use super::runner::TestCall;
 use crate::format::{Matcher, Paths, Pattern, Rule};
 use crate::model::{BaseDirs, Effect};
 use crate::text::glob;
@@ -19,26 +19,26 @@ pub fn word(pattern: &str) -> String {
 }
 
 /// The call from an agent and in a mode that the rule names.
-pub fn addressed(mut trial: Trial, rule: &Rule) -> Trial {
-    trial.call.mode = rule.modes.first().map(|mode| word(mode)).or(trial.call.mode);
-    trial.by(rule.agents.first().map(|agent| word(agent)).as_deref())
+pub fn with_agent_and_mode(mut test_call: TestCall, rule: &Rule) -> TestCall {
+    test_call.call.mode = rule.modes.first().map(|mode| word(mode)).or(test_call.call.mode);
+    test_call.by(rule.agents.first().map(|agent| word(agent)).as_deref())
 }
 
 /// The same, on a branch and with the input that it names.
-pub fn suited(trial: Trial, rule: &Rule) -> Trial {
-    let mut trial = addressed(trial, rule);
-    trial.branch = rule.branches.first().map_or(trial.branch, |branch| word(branch));
-    if let Some(input) = trial.call.input.as_object_mut() {
+pub fn with_conditions(test_call: TestCall, rule: &Rule) -> TestCall {
+    let mut test_call = with_agent_and_mode(test_call, rule);
+    test_call.branch = rule.branches.first().map_or(test_call.branch, |branch| word(branch));
+    if let Some(input) = test_call.call.input.as_object_mut() {
         for (field, patterns) in &rule.input {
             input.extend(patterns.first().and_then(text).map(|text| (field.clone(), text.into())));
         }
     }
-    trial
+    test_call
 }
 
 /// Calls for each entry of `matcher`, which is the rule's own or its `except`.
-pub fn calls(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<Trial> {
-    let command = |command: String| Trial::command(&command, dirs);
+pub fn calls(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<TestCall> {
+    let command = |command: String| TestCall::command(&command, dirs);
     let on_paths = |patterns: &Paths, plain: &str, recursive: &str| {
         let program = if rule.recursive { recursive } else { plain };
         let files = patterns.iter().flat_map(|pattern| paths(pattern, dirs));
@@ -46,7 +46,7 @@ pub fn calls(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<Trial> {
     };
     let operand = rule.within.iter().next().and_then(|pattern| paths(pattern, dirs).into_iter().next());
     let words = |words: &Vec<String>| words.iter().map(|own| word(own)).chain(operand.clone()).collect::<Vec<_>>();
-    let trials: Vec<_> = match matcher {
+    let test_calls: Vec<_> = match matcher {
         Matcher::Command(commands) => commands.iter().map(|own| command(spell(&words(own)))).collect(),
         Matcher::Regex(patterns) => patterns.iter().filter_map(text).map(command).collect(),
         Matcher::Read(patterns) => on_paths(patterns, "cat", "grep -r word"),
@@ -54,21 +54,21 @@ pub fn calls(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<Trial> {
         Matcher::Delete(patterns) => on_paths(patterns, "rm", "rm -r"),
         Matcher::Host(hosts) => {
             let fetch = |host: &String| json!({ "url": format!("https://{}/", word(host)) });
-            hosts.iter().map(|host| Trial::tool("WebFetch", fetch(host), dirs)).collect()
+            hosts.iter().map(|host| TestCall::tool("WebFetch", fetch(host), dirs)).collect()
         }
         Matcher::Tool(tools) => tools.iter().map(|name| tool(&word(name), dirs)).collect(),
         Matcher::Effect(effects) => effects.iter().map(|&effect| command(having(effect).into())).collect(),
     };
-    trials.into_iter().map(|trial| suited(trial, rule)).collect()
+    test_calls.into_iter().map(|test_call| with_conditions(test_call, rule)).collect()
 }
 
 /// Those of the [`calls`] that are shell commands.
 pub fn commands(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<String> {
-    calls(matcher, rule, dirs).iter().filter_map(|trial| Some(trial.call.command()?.trim().into())).collect()
+    calls(matcher, rule, dirs).iter().filter_map(|test_call| Some(test_call.call.command()?.trim().into())).collect()
 }
 
 /// A harmless call of a tool, with the input that it cannot do without.
-pub fn tool(name: &str, dirs: &BaseDirs) -> Trial {
+pub fn tool(name: &str, dirs: &BaseDirs) -> TestCall {
     let input = match name {
         "Bash" | "Monitor" => json!({ "command": "ls" }),
         "Read" | "Write" | "Edit" | "MultiEdit" => json!({ "file_path": WORD }),
@@ -77,7 +77,7 @@ pub fn tool(name: &str, dirs: &BaseDirs) -> Trial {
         "WebFetch" => json!({ "url": "https://example.com/" }),
         _ => json!({}),
     };
-    Trial::tool(name, input, dirs)
+    TestCall::tool(name, input, dirs)
 }
 
 /// Paths that a pattern matches, as a command in the project would name them. One that floats gives two far apart.

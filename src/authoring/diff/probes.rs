@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::entries::spell;
-use super::samples::{self, WORD};
-use super::trial::Trial;
-use super::view::{agents, own_rules};
+use crate::authoring::compare::spell;
+use crate::authoring::runner::TestCall;
+use crate::authoring::samples::{self, WORD};
+use crate::authoring::view::{agents, own_rules};
 use crate::format::{Document, Rule};
 use crate::model::{BaseDirs, Effect};
 use crate::policy::{Layer, Presets};
@@ -17,18 +17,18 @@ const TOOLS: [&str; 9] = ["Bash", "Read", "Write", "Edit", "Grep", "WebFetch", "
 /// Each call once: the policies' tests and examples, calls made up from their patterns, then the presets' examples.
 ///
 /// Each comes with the same call from every agent that has a table, unless it has an agent of its own.
-pub fn probes(layers: &[&Layer], documents: &[&Document], dirs: &BaseDirs) -> Vec<(Trial, Vec<Trial>)> {
-    let command = |command: &str| Trial::command(command, dirs);
+pub fn probes(layers: &[&Layer], documents: &[&Document], dirs: &BaseDirs) -> Vec<(TestCall, Vec<TestCall>)> {
+    let command = |command: &str| TestCall::command(command, dirs);
     let examples = |rule: &Rule| -> Vec<_> {
         let all = rule.examples.iter().chain(&rule.not_examples);
-        all.map(|example| samples::addressed(command(&example.command), rule)).collect()
+        all.map(|example| samples::with_agent_and_mode(command(&example.command), rule)).collect()
     };
     let rules = || layers.iter().flat_map(|layer| own_rules(layer)).map(|(rule, _)| rule);
     let tables = || layers.iter().flat_map(|layer| &layer.agents);
     let sources = || layers.iter().copied().chain(tables().filter_map(|table| table.extends.as_ref()));
 
     let tests = documents.iter().flat_map(|document| &document.tests);
-    let mut all: Vec<_> = tests.map(|test| Trial::of_test(test, dirs)).collect();
+    let mut all: Vec<_> = tests.map(|test| TestCall::of_test(test, dirs)).collect();
     all.extend(rules().flat_map(examples));
     for rule in rules() {
         all.extend([&rule.matcher].into_iter().chain(&rule.except).flat_map(|own| samples::calls(own, rule, dirs)));
@@ -46,14 +46,14 @@ pub fn probes(layers: &[&Layer], documents: &[&Document], dirs: &BaseDirs) -> Ve
     all.extend(Presets(u128::MAX).all_rules().iter().flat_map(examples));
 
     let (agents, mut seen) = (agents(layers), BTreeSet::new());
-    let mut is_new = |Trial { call, branch }: &Trial| {
+    let mut is_new = |TestCall { call, branch }: &TestCall| {
         let setting = (call.cwd.clone(), call.mode.clone(), call.agents.clone(), branch.clone());
         seen.insert((call.tool.clone(), call.input.to_string(), setting))
     };
     all.retain(&mut is_new);
-    let with_agents = |trial: Trial| {
-        let by_agents = agents.iter().map(|agent| trial.clone().by(Some(agent))).filter(&mut is_new).collect();
-        (trial, by_agents)
+    let with_agents = |test_call: TestCall| {
+        let by_agents = agents.iter().map(|agent| test_call.clone().by(Some(agent))).filter(&mut is_new).collect();
+        (test_call, by_agents)
     };
     all.into_iter().map(with_agents).collect()
 }

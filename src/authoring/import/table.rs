@@ -1,9 +1,8 @@
 //! One rule of the policy that is being written.
 
+use crate::authoring::examples::{example, is_example};
 use crate::format::{Document, Rule};
 use crate::model::Verdict;
-use crate::policy::review;
-use crate::state::example_dirs;
 use crate::text::escape;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,12 +51,12 @@ impl Table {
 
     /// Whether the engine finds that this rule matches some part of `command`.
     pub fn matches(&self, command: &str) -> bool {
-        self.load().unwrap_or_default().iter().any(|rule| review::is_example(command, rule, &example_dirs()))
+        self.load().unwrap_or_default().iter().any(|rule| is_example(command, rule))
     }
 
     /// With an example of what it matches, if some shell command is one.
-    pub fn illustrated(self) -> Self {
-        match self.load().unwrap_or_default().first().and_then(|rule| review::example(rule, &example_dirs())) {
+    pub fn with_example(self) -> Self {
+        match self.load().unwrap_or_default().first().and_then(example) {
             Some(example) => self.with(format!("examples = {}", escape::toml(&example))),
             None => self,
         }

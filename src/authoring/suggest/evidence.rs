@@ -3,16 +3,19 @@
 use std::rc::Rc;
 
 use super::FEWEST_CALLS;
-use crate::cli::outcome::Error;
-use crate::cli::replay::source::{Damage, Source};
+use crate::authoring::GeneratedRule;
+use crate::authoring::examples::{example, is_example};
+use crate::authoring::replay::source::{Damage, Source};
 use crate::format::Rule;
 use crate::host::history::{Outcome, Record};
-use crate::model::{ActionKind, Disk, Text, Verdict};
-use crate::policy::{Basis, Engine, Evaluation, Finding, GeneratedRule};
+use crate::model::{ActionKind, Disk, Error, Text, Verdict};
+use crate::policy::{Basis, Engine, Evaluation, Finding, Policy};
+use crate::text::redact;
 
 const EXAMPLES: usize = 3;
+const LONGEST_EXAMPLE: usize = 120;
 
-pub struct Trial {
+pub struct Evidence {
     pub rules: Vec<Tried>,
     /// All the calls of the history.
     pub read: u64,
@@ -24,23 +27,26 @@ pub struct Trial {
 
 #[derive(Default)]
 pub struct Tried {
-    pub grant: GeneratedRule,
+    pub generated_rule: GeneratedRule,
     pub calls: u64,
     pub prompts: u64,
     /// Whole calls, redacted and cut short.
     pub examples: Vec<String>,
     /// The shortest simple command that it was needed for.
-    pub command: Option<String>,
+    command: Option<String>,
     covers_a_stop: bool,
 }
 
-impl Trial {
-    pub fn run(source: &Source, disk: &dyn Disk, grants: &[GeneratedRule]) -> Result<Self, Error> {
-        let mut rules: Vec<_> = grants.iter().map(|grant| Tried { grant: grant.clone(), ..Tried::default() }).collect();
+impl Evidence {
+    pub fn run(source: &Source, disk: &dyn Disk, generated: &[GeneratedRule]) -> Result<Self, Error> {
+        let mut rules: Vec<_> = generated
+            .iter()
+            .map(|generated_rule| Tried { generated_rule: generated_rule.clone(), ..Tried::default() })
+            .collect();
         let (mut read, mut calls, mut prompts) = (0, 0, 0);
         let damage = source.each_project(|policy, dirs, records| {
             let widened =
-                GeneratedRule::added(policy, grants).ok_or_else(|| Error::new("a proposed rule does not load"))?;
+                GeneratedRule::added(policy, generated).ok_or_else(|| Error::new("a proposed rule does not load"))?;
             let added = widened.trusted.rules.get(policy.trusted.rules.len()..).unwrap_or_default();
             let (before, after) = (Engine::new(policy, dirs), Engine::new(&widened, dirs));
             for record in records {
@@ -61,11 +67,26 @@ impl Trial {
     }
 
     pub fn failed(&self) -> impl Iterator<Item = &GeneratedRule> {
-        self.rules.iter().filter(|tried| tried.covers_a_stop || tried.calls < FEWEST_CALLS).map(|tried| &tried.grant)
+        self.rules
+            .iter()
+            .filter(|tried| tried.covers_a_stop || tried.calls < FEWEST_CALLS)
+            .map(|tried| &tried.generated_rule)
     }
 }
 
 impl Tried {
+    /// The rule as TOML. Its example is a real command, unless that depends on this machine or is not fit to store.
+    pub fn toml(&self) -> String {
+        let is_fit =
+            |command: &String| command.len() <= LONGEST_EXAMPLE && !redact::text(command).contains(redact::MARK);
+        let policy = GeneratedRule::added(&Policy::default(), [&self.generated_rule]);
+        let example = policy.as_ref().and_then(|policy| policy.trusted.rules.first()).and_then(|rule| {
+            let real = self.command.clone().filter(|command| is_fit(command) && is_example(command, rule));
+            real.or_else(|| example(rule).filter(is_fit))
+        });
+        GeneratedRule { examples: example.into_iter().collect(), ..self.generated_rule.clone() }.to_string()
+    }
+
     fn count(&mut self, rule: &Rc<Rule>, record: &Record, evaluation: &Evaluation, gained: bool) {
         let findings = &evaluation.findings;
         let matches = |finding: &Finding| finding.matched.iter().any(|matched| Rc::ptr_eq(matched, rule));

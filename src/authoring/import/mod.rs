@@ -1,88 +1,52 @@
-//! `callvet import`: Claude Code's permission rules as a policy.
+//! Claude Code's permission rules as a policy.
 
 mod commands;
-mod page;
+mod render;
 mod table;
 mod translate;
 
 use std::collections::HashSet;
 use std::path::Path;
 
-use clap::Args;
-use serde_json::{Value, json};
-
-use super::outcome::{Error, Outcome, Status};
-use super::print;
 use crate::host::claude::permissions::{self, NativeRule};
 use crate::host::claude::settings::{Scope, config_folder};
 use crate::host::claude::sources::Source;
-use crate::model::BaseDirs;
 use crate::model::path::{base_name, join, normalize, parent};
+use crate::model::{BaseDirs, Error};
 use crate::state::environment::{current_folder, machine};
 use crate::state::{RealDisk, find_project};
-use translate::{Surroundings, Translation};
+use translate::{ImportContext, Translation};
 
-#[derive(Args)]
-pub struct Arguments {
-    /// Claude Code's settings files [default: your own, and this project's shared and local ones]
-    #[arg(value_name = "SETTINGS")]
-    files: Vec<String>,
-    /// Report the policy and what became of each rule as JSON
-    #[arg(long)]
-    json: bool,
-}
-
-struct Imported {
-    rule: NativeRule,
-    translation: Translation,
+/// One of Claude Code's rules, and what became of it.
+pub struct Imported {
+    pub rule: NativeRule,
+    pub translation: Translation,
 }
 
 impl Imported {
     /// Only a deny or ask stands in the policy's way, and only one that the policy replaces in full may go.
-    fn is_removable(&self) -> bool {
+    pub fn is_removable(&self) -> bool {
         self.rule.verdict.stops() && self.translation.shortfall.is_none()
     }
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+/// The policy's text, and each rule of these settings files. With no file: the user's and this project's.
+pub fn import(files: &[String]) -> Result<(String, Vec<Imported>), Error> {
     let here = current_folder()?;
     let dirs = machine()?.dirs(&find_project(&here));
-    let sources = sources(&arguments.files, &here, &dirs)?;
+    let sources = sources(files, &here, &dirs)?;
     let mut rules: Vec<_> = sources.iter().flat_map(permissions::rules).collect();
     let mut seen = HashSet::new();
     rules.retain(|rule| seen.insert((rule.verdict, rule.text.clone(), rule.file.clone())));
 
     let in_force = Source::all(&dirs, &RealDisk);
     let has_sandbox = |source: &Source| source.get("sandbox").get("enabled").is_some_and(|enabled| enabled == true);
-    let surroundings =
-        Surroundings { rules: &rules, home: &dirs.home, sandboxed: sources.iter().chain(&in_force).any(has_sandbox) };
-    let import = |rule: &NativeRule| Imported { rule: rule.clone(), translation: surroundings.translate(rule) };
+    let context =
+        ImportContext { rules: &rules, home: &dirs.home, sandboxed: sources.iter().chain(&in_force).any(has_sandbox) };
+    let import = |rule: &NativeRule| Imported { rule: rule.clone(), translation: context.translate(rule) };
     let imported: Vec<_> = rules.iter().map(import).collect();
 
-    let policy = page::render(&sources, &imported, &dirs);
-    if arguments.json {
-        print::json(&json!({ "policy": policy, "rules": imported.iter().map(report).collect::<Value>() }))?;
-    } else {
-        print::line(policy.trim_end())?;
-    }
-    Ok(Status::Fine)
-}
-
-fn report(imported: &Imported) -> Value {
-    let Imported { rule, translation } = imported;
-    let carried = match (translation.tables.is_empty(), &translation.shortfall) {
-        (true, _) => "no",
-        (false, Some(_)) => "partly",
-        (false, None) => "yes",
-    };
-    json!({
-        "rule": rule.shown(),
-        "list": rule.verdict,
-        "file": rule.file,
-        "carried": carried,
-        "reason": translation.shortfall,
-        "remove": imported.is_removable(),
-    })
+    Ok((render::policy(&sources, &imported, &dirs), imported))
 }
 
 fn sources(files: &[String], here: &str, dirs: &BaseDirs) -> Result<Vec<Source>, Error> {

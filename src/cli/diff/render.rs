@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::changes::{Change, Changes};
+use crate::authoring::TestCall;
+use crate::authoring::diff::{Change, Changes, Unproven};
 use crate::cli::print::{self, FAINT, STRONG, count, paint};
 use crate::model::{Verdict, path};
-use crate::policy::review::{Trial, Unproven};
 use crate::state::example_dirs;
 use crate::text::escape::{shortened, visible};
 
@@ -134,8 +134,8 @@ fn notes(Change { call, branch, old, new, times }: &Change) -> Vec<String> {
     let notes = [
         (*times > 0).then(|| format!("{} in the history", count(*times, "time"))),
         call.agents.first().map(|agent| format!("agent {agent}")),
-        call.mode.as_ref().filter(|mode| *mode != Trial::MODE).map(|mode| format!("mode {mode}")),
-        branch.as_ref().filter(|branch| *branch != Trial::BRANCH).map(|branch| format!("on {branch}")),
+        call.mode.as_ref().filter(|mode| *mode != TestCall::MODE).map(|mode| format!("mode {mode}")),
+        branch.as_ref().filter(|branch| *branch != TestCall::BRANCH).map(|branch| format!("on {branch}")),
         folder.map(|cwd| format!("in {}", path::beneath(cwd, &project).unwrap_or(cwd))),
         old.rule.as_ref().filter(|_| !same_rule).map(|rule| format!("was {rule}")),
         new.rule.as_ref().map(|rule| format!("{} {rule}", if same_rule { "by" } else { "now" })),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::samples;
-use super::trial::{TestRunner, Trial, reached, rules_of};
-use super::view::own_rules;
+use crate::authoring::runner::{TestCall, TestRunner, reached, rules_of};
+use crate::authoring::samples;
+use crate::authoring::view::own_rules;
 use crate::format::{Diagnostic, Document, Example, Matcher, Name, Origin, Rule, Test, did_you_mean};
 use crate::model::Verdict;
 use crate::policy::{Evaluation, Finding, Presets};
@@ -22,19 +22,19 @@ fn place(origin: &Origin) -> (String, usize) {
     (origin.file.clone(), origin.bytes.start)
 }
 
-/// Runs the examples of the bench's rules, and the tests of the `documents` that it was made from.
-pub fn run(bench: &TestRunner, documents: &[Document]) -> Results {
+/// Runs the examples of the runner's rules, and the tests of the `documents` that it was made from.
+pub fn run(runner: &TestRunner, documents: &[Document]) -> Results {
     let mut results = Results::default();
-    let rules = own_rules(bench.layer);
+    let rules = own_rules(runner.layer);
     for &(rule, agent) in &rules {
-        rule.examples.iter().for_each(|example| results.example(bench, rule, agent, example));
-        rule.not_examples.iter().for_each(|example| results.not_example(bench, rule, agent, example));
+        rule.examples.iter().for_each(|example| results.example(runner, rule, agent, example));
+        rule.not_examples.iter().for_each(|example| results.not_example(runner, rule, agent, example));
     }
     for document in documents {
         let agent = rules.iter().find(|(rule, _)| rule.origin.file == document.file).and_then(|(_, agent)| *agent);
         for test in &document.tests {
             results.tests += 1;
-            let evaluation = results.judge(bench, &Trial::of_test(test, bench.dirs).by(agent));
+            let evaluation = results.judge(runner, &TestCall::of_test(test, runner.dirs).by(agent));
             let unknown = test.rule.as_ref().and_then(|name| unknown_id(name, documents));
             results.failures.extend(unknown.into_iter().chain(wrong(test, &evaluation)).take(1));
         }
@@ -53,20 +53,21 @@ impl Results {
         self.won.contains(&place(&rule.origin))
     }
 
-    fn judge(&mut self, bench: &TestRunner, trial: &Trial) -> Evaluation {
-        let evaluation = bench.judge(trial);
+    fn judge(&mut self, runner: &TestRunner, test_call: &TestCall) -> Evaluation {
+        let evaluation = runner.judge(test_call);
         self.reached.extend(evaluation.findings.iter().flat_map(rules_of).map(|rule| place(&rule.origin)));
         let deciding = evaluation.findings.iter().filter(|finding| finding.verdict == evaluation.verdict);
         self.won.extend(deciding.filter_map(Finding::rule).map(|rule| place(&rule.origin)));
         evaluation
     }
 
-    fn example(&mut self, bench: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Example) {
+    fn example(&mut self, runner: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Example) {
         self.examples += 1;
-        let trial = samples::addressed(Trial::command(&example.command, bench.dirs).by(agent), rule);
-        let evaluation = self.judge(bench, &trial);
+        let test_call = samples::with_agent_and_mode(TestCall::command(&example.command, runner.dirs).by(agent), rule);
+        let evaluation = self.judge(runner, &test_call);
         let mut matches_on = |branch: &String| {
-            reached(&self.judge(bench, &Trial { branch: samples::word(branch), ..trial.clone() }), rule).count() > 0
+            reached(&self.judge(runner, &TestCall { branch: samples::word(branch), ..test_call.clone() }), rule).count()
+                > 0
         };
         if reached(&evaluation, rule).next().is_some() || rule.branches.iter().any(&mut matches_on) {
             return;
@@ -80,10 +81,10 @@ impl Results {
         self.failures.push(example.origin.problem(format!("`{}` does not match this example", rule.id), Some(help)));
     }
 
-    fn not_example(&mut self, bench: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Example) {
+    fn not_example(&mut self, runner: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Example) {
         self.examples += 1;
-        let trial = samples::addressed(Trial::command(&example.command, bench.dirs).by(agent), rule);
-        if let Some(finding) = reached(&self.judge(bench, &trial), rule).next() {
+        let test_call = samples::with_agent_and_mode(TestCall::command(&example.command, runner.dirs).by(agent), rule);
+        if let Some(finding) = reached(&self.judge(runner, &test_call), rule).next() {
             let message = format!("`{}` matches this, which is among its `not_examples`", rule.id);
             let help = format!("it matches the action \"{}\": narrow it, or add an `except`", finding.action.kind);
             self.failures.push(example.origin.problem(message, Some(help)));

@@ -3,17 +3,19 @@
 use serde_json::{Value, json};
 
 use crate::format::{Rule, Test};
+use crate::guard::Guard;
 use crate::model::{BaseDirs, Call, Disk, FileKind, Listing, Unreadable, path};
 use crate::policy::{Engine, Evaluation, Finding, Layer, Policy};
+use crate::state::example_dirs;
 
 /// A call, and the branch that is checked out when it is made.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Trial {
+pub struct TestCall {
     pub call: Call,
     pub branch: String,
 }
 
-impl Trial {
+impl TestCall {
     pub const BRANCH: &str = "main";
     pub const MODE: &str = "default";
 
@@ -29,8 +31,7 @@ impl Trial {
     pub fn of_test(test: &Test, dirs: &BaseDirs) -> Self {
         let Self { mut call, branch } = Self::tool(&test.tool, test.input.clone(), dirs);
         if let Some(cwd) = &test.cwd {
-            let at_home = cwd.strip_prefix('~').map(|rest| [&dirs.home, rest].concat());
-            call.cwd = Some(path::normalize(&at_home.unwrap_or_else(|| path::join(&dirs.project, cwd))));
+            call.cwd = Some(path::normalize(&path::join(&dirs.project, &path::with_home(&dirs.home, cwd))));
         }
         call.mode = test.mode.clone().or(call.mode);
         call.agents.extend(test.agent.clone());
@@ -54,20 +55,25 @@ pub struct TestRunner<'a> {
     pub dirs: &'a BaseDirs,
 }
 
-/// A layer as a whole policy. It forgets its files, since where they lie must not show in a result.
-pub fn alone(layer: &Layer) -> Policy {
+/// A guard with one layer as its whole policy, on the made-up machine.
+pub fn alone(layer: &Layer) -> Guard {
+    Guard::new(only(layer), example_dirs())
+}
+
+/// The layer forgets its files, since where they lie must not show in a result.
+pub(super) fn only(layer: &Layer) -> Policy {
     Policy { trusted: Layer { files: Vec::new(), ..layer.clone() }, ..Policy::default() }
 }
 
 impl<'a> TestRunner<'a> {
-    /// `policy` is as [`alone`] gives it.
-    pub fn new(policy: &'a Policy, dirs: &'a BaseDirs) -> Self {
-        Self { engine: Engine::new(policy, dirs), layer: &policy.trusted, dirs }
+    /// `guard` is as [`alone`] gives it.
+    pub fn new(guard: &'a Guard) -> Self {
+        Self { engine: guard.engine(), layer: &guard.policy.trusted, dirs: &guard.dirs }
     }
 
-    pub fn judge(&self, trial: &Trial) -> Evaluation {
-        let disk = EmptyRepository { head: path::join(&self.dirs.project, ".git/HEAD"), branch: &trial.branch };
-        self.engine.judge(&trial.call, &disk)
+    pub fn judge(&self, test_call: &TestCall) -> Evaluation {
+        let disk = EmptyRepository { head: path::join(&self.dirs.project, ".git/HEAD"), branch: &test_call.branch };
+        self.engine.judge(&test_call.call, &disk)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Whether allowing a command pattern would hand over arbitrary code. The specs tell, by their roles and effects.
+//! Whether allowing a command pattern would allow arbitrary code. The specs tell, by their roles and effects.
 
 use crate::format::{Behaviour, Role, Spec};
 use crate::model::{Effect, Span, Via, path};
@@ -7,7 +7,7 @@ use crate::programs::{self, Arg, Catalog, Invocation};
 /// Why an allow for the pattern `words` lets an agent run code of its own choosing, if it does.
 ///
 /// `python` and `uv run` do. `python tools/gen.py` and `uv run pytest` do not, since they say what is run.
-pub fn hands_over_code(words: &[String], exact: bool, catalog: &Catalog) -> Option<String> {
+pub fn runs_arbitrary_code(words: &[String], exact: bool, catalog: &Catalog) -> Option<String> {
     let (program, arguments) = words.split_first()?;
     let name = path::base_name(program);
     if name.contains('*') {
@@ -27,7 +27,7 @@ pub fn hands_over_code(words: &[String], exact: bool, catalog: &Catalog) -> Opti
     if let Some(rest) = &found.rest {
         if programs::wraps(rest.role) {
             let inner: Vec<_> = rest.words.iter().map(|word| word.text.to_string()).collect();
-            return hands_over_code(&inner, exact, catalog);
+            return runs_arbitrary_code(&inner, exact, catalog);
         }
         return why().filter(|_| is_code(rest.role) && rest.words.first().is_none_or(is_open));
     }
@@ -50,9 +50,9 @@ fn subcommand_with_code(found: &Invocation, catalog: &Catalog) -> Option<String>
     if !catalog.has_children(&name) || found.operands.first().is_some_and(|word| !word.text.prefix().contains('*')) {
         return None;
     }
-    let is_culprit = |spec: &Spec| spec.ancestors().any(|parent| parent == name) && takes_code(&spec.behaviour);
-    let culprit = Catalog::builtin().into_iter().find(is_culprit)?;
-    Some(format!("`{}` runs whatever code or command it is given", culprit.name))
+    let is_runner = |spec: &Spec| spec.ancestors().any(|parent| parent == name) && takes_code(&spec.behaviour);
+    let runner_spec = Catalog::builtin().into_iter().find(is_runner)?;
+    Some(format!("`{}` runs whatever code or command it is given", runner_spec.name))
 }
 
 fn takes_code(behaviour: &Behaviour) -> bool {
@@ -70,8 +70,8 @@ fn is_code(role: Role) -> bool {
 mod tests {
     use super::*;
 
-    fn hands_over(pattern: &str, exact: bool) -> bool {
-        hands_over_code(&shell_words::split(pattern).unwrap(), exact, &Catalog::default()).is_some()
+    fn is_arbitrary(pattern: &str, exact: bool) -> bool {
+        runs_arbitrary_code(&shell_words::split(pattern).unwrap(), exact, &Catalog::default()).is_some()
     }
 
     #[test]
@@ -79,13 +79,13 @@ mod tests {
         let open = "*, py*, bash, /bin/sh -c, python3, python -m, node -e, python *.py, python -, sudo, env, xargs, \
             npx, uv run, uv run python, timeout 5 bash, ssh host, docker, claude, perl -e 1, eval x, source, . *";
         for pattern in open.split(", ") {
-            assert!(hands_over(pattern, false), "{pattern}");
+            assert!(is_arbitrary(pattern, false), "{pattern}");
         }
         let fixed =
             "ls, cargo test, git commit, npm run build, python tools/gen.py, python -m pytest, uv run pytest, . env.sh";
         for pattern in fixed.split(", ") {
-            assert!(!hands_over(pattern, false), "{pattern}");
+            assert!(!is_arbitrary(pattern, false), "{pattern}");
         }
-        assert!(hands_over("bash", true) && !hands_over("docker", true) && !hands_over("node --version", true));
+        assert!(is_arbitrary("bash", true) && !is_arbitrary("docker", true) && !is_arbitrary("node --version", true));
     }
 }

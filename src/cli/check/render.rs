@@ -6,9 +6,9 @@ use std::fs;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{Value, json};
 
+use crate::authoring::check::Lint;
 use crate::cli::policy_file::PolicyFile;
 use crate::format::{Diagnostic, Origin};
-use crate::policy::review::Lint;
 use crate::text::escape::visible;
 
 #[derive(Clone, Copy)]

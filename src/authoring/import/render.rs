@@ -22,7 +22,7 @@ const REMOVE: &str = "\
 # full, and while they stand they beat any exception in it. Allow rules can stay: callvet's ask and deny beat them.
 ";
 
-pub fn render(sources: &[Source], imported: &[Imported], dirs: &BaseDirs) -> String {
+pub fn policy(sources: &[Source], imported: &[Imported], dirs: &BaseDirs) -> String {
     let name = |file: &str| match (path::beneath(file, &dirs.project), path::beneath(file, &dirs.home)) {
         (Some(rest), _) if dirs.project != dirs.home => rest.to_owned(),
         (_, Some(rest)) => path::join("~", rest),
@@ -64,7 +64,7 @@ fn restrictions(imported: &[Imported]) -> Vec<String> {
                 let text = rule.text.trim();
                 let mut candidates = [text.to_owned()].into_iter().chain((2_usize..).map(|n| format!("{text} {n}")));
                 sections
-                    .push(table.clone().illustrated().render(candidates.find(|id| ids.insert(id.clone())).as_deref()));
+                    .push(table.clone().with_example().render(candidates.find(|id| ids.insert(id.clone())).as_deref()));
             }
         }
     }
@@ -81,7 +81,7 @@ fn allows(imported: &[Imported]) -> Vec<String> {
     let render = |mut group: Table| {
         group.entries.sort();
         group.entries.dedup();
-        group.illustrated().render(None)
+        group.with_example().render(None)
     };
     groups.into_values().map(render).collect()
 }

@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
-use super::{Basis, Evaluation, Finding, GeneratedRule, Policy, hands_over_code, judge};
+use super::GeneratedRule;
+use super::arbitrary_code::runs_arbitrary_code;
 use crate::analysis::BudgetedDisk;
 use crate::model::{Access, ActionKind, BaseDirs, Call, Disk, Effect, PathUse, Run, Text, Verdict, path};
+use crate::policy::{Basis, Evaluation, Finding, Policy, judge};
 use crate::programs::{Catalog, environment};
 use crate::text::redact;
 
@@ -19,29 +21,30 @@ const CODE_FIELDS: [&str; 7] = ["command", "cmd", "code", "script", "function", 
 /// They override the rules that ask or defer, never one that denies, and bind only the calling agent.
 pub fn narrowest(call: &Call, policy: &Policy, dirs: &BaseDirs, disk: &dyn Disk) -> Result<Vec<GeneratedRule>, String> {
     let catalog = Catalog::new(&policy.trusted.specs);
-    let mut grants: Vec<GeneratedRule> = Vec::new();
+    let mut generated: Vec<GeneratedRule> = Vec::new();
     for _ in 0..ROUNDS {
-        let widened = GeneratedRule::added(policy, &grants).ok_or("its words cannot be written as a rule")?;
+        let widened = GeneratedRule::added(policy, &generated).ok_or("its words cannot be written as a rule")?;
         let evaluation = judge(call, &widened, dirs, disk);
         if evaluation.verdict == Verdict::Allow {
-            return Ok(grants);
+            return Ok(generated);
         }
-        let before = grants.clone();
+        let before = generated.clone();
         for finding in obstacles(&evaluation) {
-            let mut grant = grant_for(finding, &evaluation, call, dirs, &catalog, disk)?;
-            grant.agents.clone_from(&call.agents);
+            let mut generated_rule = rule_for(finding, &evaluation, call, dirs, &catalog, disk)?;
+            generated_rule.agents.clone_from(&call.agents);
             let stopping = finding.matched.iter().filter(|rule| rule.verdict.stops());
             let ids: Vec<_> = stopping.map(|rule| rule.id.clone()).collect();
-            let known =
-                grants.iter().position(|known| GeneratedRule { overrides: Vec::new(), ..known.clone() } == grant);
-            let mut grant = known.map_or(grant, |at| grants.remove(at));
-            grant.overrides.extend(ids);
-            grant.overrides.sort();
-            grant.overrides.dedup();
-            grants.push(grant);
+            let known = generated
+                .iter()
+                .position(|known| GeneratedRule { overrides: Vec::new(), ..known.clone() } == generated_rule);
+            let mut generated_rule = known.map_or(generated_rule, |at| generated.remove(at));
+            generated_rule.overrides.extend(ids);
+            generated_rule.overrides.sort();
+            generated_rule.overrides.dedup();
+            generated.push(generated_rule);
         }
-        grants.sort();
-        if grants == before {
+        generated.sort();
+        if generated == before {
             break;
         }
     }
@@ -56,7 +59,7 @@ fn obstacles(evaluation: &Evaluation) -> Vec<&Finding> {
     if first.is_empty() { all().collect() } else { first }
 }
 
-fn grant_for(
+fn rule_for(
     finding: &Finding,
     evaluation: &Evaluation,
     call: &Call,
@@ -75,10 +78,10 @@ fn grant_for(
         return Err(wildcard());
     }
     let owner = finding.action.owner.and_then(|owner| evaluation.findings.get(owner));
-    let grant = match (&finding.action.kind, owner.map(|owner| &owner.action.kind)) {
+    let generated_rule = match (&finding.action.kind, owner.map(|owner| &owner.action.kind)) {
         (ActionKind::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. }, _) => return Err(unknown()),
         (ActionKind::Effect { effect: Effect::Code, .. }, _) => {
-            return Err("it runs code that cannot be seen, so a rule would hand over arbitrary code".into());
+            return Err("it runs code that cannot be seen, so a rule would allow arbitrary code".into());
         }
         (ActionKind::Run(run), _)
         | (ActionKind::Effect { .. } | ActionKind::Unknown(..), Some(ActionKind::Run(run))) => {
@@ -92,7 +95,7 @@ fn grant_for(
         (ActionKind::Tool { name, understood }, _) => tool(name, *understood, &call.input)?,
         (ActionKind::Host(None) | ActionKind::Effect { .. } | ActionKind::Unknown(..), _) => return Err(unknown()),
     };
-    if grant.holds_secret() { Err(secret()) } else { Ok(grant) }
+    if generated_rule.holds_secret() { Err(secret()) } else { Ok(generated_rule) }
 }
 
 pub(super) fn command(run: &Run, dirs: &BaseDirs, catalog: &Catalog) -> Result<GeneratedRule, String> {
@@ -101,8 +104,8 @@ pub(super) fn command(run: &Run, dirs: &BaseDirs, catalog: &Catalog) -> Result<G
     if let Some(program) = words.first_mut() {
         *program = program_pattern(program, run, dirs).ok_or_else(unknown)?;
     }
-    if let Some(why) = hands_over_code(&words, true, catalog) {
-        return Err(format!("{why}, so a rule would hand over arbitrary code"));
+    if let Some(why) = runs_arbitrary_code(&words, true, catalog) {
+        return Err(format!("{why}, so a rule would allow arbitrary code"));
     }
     let branches = run.branches.iter().map(|branch| literal(branch.as_deref()?).ok());
     let branches = branches.collect::<Option<_>>().unwrap_or_default();
@@ -143,7 +146,7 @@ pub(super) fn tool_runs_code(name: &str, input: &Value) -> bool {
 /// The tool with the same text in each field. One that is `understood` is held back by its other actions anyway.
 fn tool(name: &str, understood: bool, input: &Value) -> Result<GeneratedRule, String> {
     if !understood && tool_runs_code(name, input) {
-        return Err(format!("{name} runs code, so a rule would hand over arbitrary code"));
+        return Err(format!("{name} runs code, so a rule would allow arbitrary code"));
     }
     if redact::json(input) != *input {
         return Err(secret());

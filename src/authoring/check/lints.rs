@@ -3,15 +3,16 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::entries::{asks_no_more, entries, exceptions, is_subset};
-use super::examples::first_match;
 use super::expectations::Results;
-use super::samples;
-use super::trial::{TestRunner, Trial};
-use super::view::own_rules;
+use crate::authoring::arbitrary_code::runs_arbitrary_code;
+use crate::authoring::compare::{asks_no_more, entries, exceptions, is_subset};
+use crate::authoring::examples::first_match;
+use crate::authoring::runner::{TestCall, TestRunner};
+use crate::authoring::samples;
+use crate::authoring::view::own_rules;
 use crate::format::{Diagnostic, Matcher, Rule, Spec};
 use crate::model::{ActionKind, Effect, Verdict};
-use crate::policy::{Finding, hands_over_code};
+use crate::policy::Finding;
 use crate::programs::Catalog;
 
 /// Stands for code of the agent's choosing.
@@ -35,15 +36,15 @@ impl Lint {
 }
 
 /// `results` are those of the same policy's examples and tests.
-pub fn lint(bench: &TestRunner, results: &Results) -> Vec<(Lint, Diagnostic)> {
-    let rules = own_rules(bench.layer);
+pub fn lint(runner: &TestRunner, results: &Results) -> Vec<(Lint, Diagnostic)> {
+    let rules = own_rules(runner.layer);
     let overridden: Vec<_> = rules.iter().flat_map(|(rule, _)| &rule.overrides).collect();
-    let (mut warnings, runners) = (Vec::new(), OnceCell::new());
+    let (mut warnings, interpreters) = (Vec::new(), OnceCell::new());
     for &(rule, agent) in &rules {
-        let loses = (!results.shows_winning(rule)).then(|| never_wins(bench, rule, agent, &overridden)).flatten();
+        let loses = (!results.shows_winning(rule)).then(|| never_wins(runner, rule, agent, &overridden)).flatten();
         let untested = loses.is_none() && !results.reaches(rule) && rule.examples.is_empty();
         warnings.extend(loses.map(|problem| (Lint::NeverWins, problem)));
-        warnings.extend(arbitrary_code(bench, rule, &runners).map(|problem| (Lint::ArbitraryCode, problem)));
+        warnings.extend(arbitrary_code(runner, rule, &interpreters).map(|problem| (Lint::ArbitraryCode, problem)));
         if untested {
             let help = "add `examples` to it, or a [[test]] that it matches".to_owned();
             let message = format!("no example or test reaches `{}`", rule.id);
@@ -53,7 +54,7 @@ pub fn lint(bench: &TestRunner, results: &Results) -> Vec<(Lint, Diagnostic)> {
     warnings
 }
 
-fn never_wins(bench: &TestRunner, rule: &Rule, agent: Option<&str>, overridden: &[&String]) -> Option<Diagnostic> {
+fn never_wins(runner: &TestRunner, rule: &Rule, agent: Option<&str>, overridden: &[&String]) -> Option<Diagnostic> {
     let (key, all) = entries(&rule.matcher);
     if key != "effect" && is_subset(&all, &exceptions(rule)) {
         let message = format!("`{}` can never win: its `except` takes all its matches away", rule.id);
@@ -71,8 +72,8 @@ fn never_wins(bench: &TestRunner, rule: &Rule, agent: Option<&str>, overridden: 
             && asks_no_more(other, rule)
             && !overridden.contains(&&other.id)
     };
-    let beaten_by = |trial: Trial| {
-        let evaluation = bench.judge(&trial.by(agent));
+    let beaten_by = |test_call: TestCall| {
+        let evaluation = runner.judge(&test_call.by(agent));
         let matches = |finding: &Finding| finding.matched.iter().any(|own| own.origin == rule.origin);
         // An effect comes with the command. Which paths it touches depends on its other words.
         let is_its_effect = |finding: &Finding| {
@@ -82,7 +83,7 @@ fn never_wins(bench: &TestRunner, rule: &Rule, agent: Option<&str>, overridden: 
         let own = evaluation.findings.iter().filter(|finding| matches(finding) || is_its_effect(finding));
         own.flat_map(|finding| &finding.matched).find(always_beats).cloned()
     };
-    let winners = samples::calls(&rule.matcher, rule, bench.dirs).into_iter().map(beaten_by);
+    let winners = samples::calls(&rule.matcher, rule, runner.dirs).into_iter().map(beaten_by);
     let winner = winners.collect::<Option<Vec<_>>>()?.into_iter().next()?;
     let apart = if winner.preset && winner.except.is_some() { ", bar its exceptions" } else { "" };
     let message =
@@ -91,25 +92,27 @@ fn never_wins(bench: &TestRunner, rule: &Rule, agent: Option<&str>, overridden: 
     Some(rule.origin.problem(message, Some(help)))
 }
 
-/// `runners` are the commands with a spec that run any code, once some rule has needed them.
-fn arbitrary_code(bench: &TestRunner, rule: &Rule, runners: &OnceCell<Vec<String>>) -> Option<Diagnostic> {
+/// `interpreters` are the commands with a spec that run any code, once some rule has needed them.
+fn arbitrary_code(runner: &TestRunner, rule: &Rule, interpreters: &OnceCell<Vec<String>>) -> Option<Diagnostic> {
     if rule.verdict != Verdict::Allow {
         return None;
     }
-    let catalog = Catalog::new(&bench.layer.specs);
+    let catalog = Catalog::new(&runner.layer.specs);
     let why = match &rule.matcher {
-        Matcher::Command(commands) => commands.iter().find_map(|words| hands_over_code(words, rule.exact, &catalog))?,
+        Matcher::Command(commands) => {
+            commands.iter().find_map(|words| runs_arbitrary_code(words, rule.exact, &catalog))?
+        }
         Matcher::Regex(_) => {
-            let hands_over = |start: &str| hands_over_code(&shell_words::split(start).ok()?, false, &catalog);
-            let runners = runners.get_or_init(|| {
+            let is_arbitrary = |start: &str| runs_arbitrary_code(&shell_words::split(start).ok()?, false, &catalog);
+            let interpreters = interpreters.get_or_init(|| {
                 let specs = Catalog::builtin();
-                let runs_code = |spec: &&Spec| !catalog.has_children(&spec.name) && hands_over(&spec.name).is_some();
+                let runs_code = |spec: &&Spec| !catalog.has_children(&spec.name) && is_arbitrary(&spec.name).is_some();
                 specs.iter().filter(runs_code).flat_map(Spec::spellings).collect()
             });
-            let own = samples::commands(&rule.matcher, rule, bench.dirs);
-            let starts = own.iter().filter(|start| hands_over(start).is_some()).chain(runners);
-            let command = first_match(rule, bench.dirs, starts.map(|start| format!("{start} {CODE}")))?;
-            hands_over(command.strip_suffix(CODE)?)?
+            let own = samples::commands(&rule.matcher, rule, runner.dirs);
+            let starts = own.iter().filter(|start| is_arbitrary(start).is_some()).chain(interpreters);
+            let command = first_match(rule, starts.map(|start| format!("{start} {CODE}")))?;
+            is_arbitrary(command.strip_suffix(CODE)?)?
         }
         Matcher::Effect(effects) if effects.contains(&Effect::Code) || effects.contains(&Effect::UnknownProgram) => {
             "it allows any code that cannot be seen".into()
@@ -124,7 +127,7 @@ fn arbitrary_code(bench: &TestRunner, rule: &Rule, runners: &OnceCell<Vec<String
         | Matcher::Tool(_)
         | Matcher::Effect(_) => return None,
     };
-    let message = format!("`{}` hands over arbitrary code: {why}", rule.id);
+    let message = format!("`{}` allows arbitrary code: {why}", rule.id);
     let help = "name just what is needed, like `command = \"python3 scripts/report.py\"`".to_owned();
     Some(rule.origin.problem(message, Some(help)))
 }

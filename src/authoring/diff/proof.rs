@@ -10,8 +10,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::entries::{admits, entries, exceptions, includes, is_subset};
-use super::view::{View, agents};
+use crate::authoring::compare::{admits, entries, exceptions, includes, is_subset};
+use crate::authoring::view::{View, agents};
 use crate::format::{Matcher, Origin, Rule};
 use crate::model::Verdict;
 use crate::policy::Layer;
@@ -34,7 +34,7 @@ pub struct Unproven {
 
 /// What keeps `new` from being provably as strict as `old` on every call. Empty if it is.
 pub fn unproven(old: &Layer, new: &Layer) -> Vec<Unproven> {
-    let mut all = beside_verdicts(old, new);
+    let mut all = other_settings(old, new);
     let for_everyone = for_agent(&View::new(old, None), &View::new(new, None));
     all.extend(for_everyone.iter().cloned());
     for agent in agents(&[old, new]) {
@@ -54,7 +54,7 @@ fn about(rule: &Rule, key: &'static str, message: &str) -> Unproven {
 }
 
 /// The settings that have no stricter and milder.
-fn beside_verdicts(old: &Layer, new: &Layer) -> Vec<Unproven> {
+fn other_settings(old: &Layer, new: &Layer) -> Vec<Unproven> {
     // Taken apart in full, so that a new field cannot be forgotten.
     let Layer {
         log,
@@ -83,8 +83,8 @@ fn for_agent(old: &View, new: &View) -> Vec<Unproven> {
     let mut all = settings(old, new);
     all.extend(old.rules.iter().filter(|rule| rule.verdict.stops()).filter_map(|rule| lost(rule, old, new)));
     all.extend(new.rules.iter().filter_map(|rule| match rule.verdict {
-        Verdict::Allow | Verdict::Pass => granted(rule, old),
-        Verdict::Ask | Verdict::Defer | Verdict::Deny => undercuts(rule, old, new),
+        Verdict::Allow | Verdict::Pass => newly_allowed(rule, old),
+        Verdict::Ask | Verdict::Defer | Verdict::Deny => replaces_stricter(rule, old, new),
     }));
     all
 }
@@ -155,33 +155,41 @@ fn lost(rule: &Rule, old: &View, new: &View) -> Option<Unproven> {
     // A milder `on_ask` is reported once, and not again for each rule that asks.
     let asks =
         |rule: &Rule, View { ask: [own, preset], .. }: &View| rule.verdict == *if rule.preset { preset } else { own };
-    let is_as_strict = |heir: &Rule| heir.verdict >= rule.verdict || (asks(rule, old) && asks(heir, new));
+    let is_as_strict =
+        |successor: &Rule| successor.verdict >= rule.verdict || (asks(rule, old) && asks(successor, new));
     // A rule with fewer conditions is certain where `rule` was in doubt, and doubt got the fallback.
-    let is_as_wide = |heir: &Rule| admits(heir, rule) && (heir.verdict >= fallback(old) || admits(rule, heir));
-    let holds = |heir: &Rule| is_as_strict(heir) && is_as_wide(heir) && overridden_no_more(heir, new, rule, old);
+    let is_as_wide =
+        |successor: &Rule| admits(successor, rule) && (successor.verdict >= fallback(old) || admits(rule, successor));
+    let holds = |successor: &Rule| {
+        is_as_strict(successor) && is_as_wide(successor) && overridden_no_more(successor, new, rule, old)
+    };
     let missing = lacking(rule, new, holds);
 
     let (key, _) = entries(&rule.matcher);
-    let heirs = new.with_entry(key, missing.first()?).filter(|heir| heir.verdict.stops() && heir.preset == rule.preset);
+    let successors = new
+        .with_entry(key, missing.first()?)
+        .filter(|successor| successor.verdict.stops() && successor.preset == rule.preset);
     let what = format!("{key} {}", listed(&missing));
-    let Some(heir) = heirs.max_by_key(|heir| (heir.id == rule.id, is_as_wide(heir), heir.verdict)) else {
+    let Some(successor) =
+        successors.max_by_key(|successor| (successor.id == rule.id, is_as_wide(successor), successor.verdict))
+    else {
         return Some(about(rule, rule.verdict.name(), &format!("no longer stops {what}")));
     };
-    Some(if !is_as_strict(heir) {
-        about(heir, rule.verdict.name(), &format!("gives {}, not {}, for {what}", heir.verdict, rule.verdict))
-    } else if is_as_wide(heir) {
-        about(heir, "overrides", "is overridden where it was not")
-    } else if !is_subset(&exceptions(heir), &exceptions(rule)) {
-        about(heir, "except", "has a new exception")
-    } else if key == "read" && rule.except.is_some() && heir.except.is_none() {
-        about(heir, "except", "has no `except` now, so it no longer stops the reading of an unknown path")
+    Some(if !is_as_strict(successor) {
+        about(successor, rule.verdict.name(), &format!("gives {}, not {}, for {what}", successor.verdict, rule.verdict))
+    } else if is_as_wide(successor) {
+        about(successor, "overrides", "is overridden where it was not")
+    } else if !is_subset(&exceptions(successor), &exceptions(rule)) {
+        about(successor, "except", "has a new exception")
+    } else if key == "read" && rule.except.is_some() && successor.except.is_none() {
+        about(successor, "except", "has no `except` now, so it no longer stops the reading of an unknown path")
     } else {
-        about(heir, rule.verdict.name(), &format!("stops {what} under other conditions"))
+        about(successor, rule.verdict.name(), &format!("stops {what} under other conditions"))
     })
 }
 
 /// Why a new restriction may take the place of something stricter.
-fn undercuts(rule: &Rule, old: &View, new: &View) -> Option<Unproven> {
+fn replaces_stricter(rule: &Rule, old: &View, new: &View) -> Option<Unproven> {
     let before = fallback(old);
     if rule.verdict >= before {
         return None;
@@ -194,7 +202,7 @@ fn undercuts(rule: &Rule, old: &View, new: &View) -> Option<Unproven> {
 }
 
 /// Why an allow may allow more than before.
-fn granted(rule: &Rule, old: &View) -> Option<Unproven> {
+fn newly_allowed(rule: &Rule, old: &View) -> Option<Unproven> {
     // The patterns of one path rule work together, where a tree has links from one into another.
     let together = matches!(rule.matcher, Matcher::Read(_) | Matcher::Write(_) | Matcher::Delete(_));
     let (key, _) = entries(&rule.matcher);

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::Policy;
 use crate::format::Document;
 use crate::model::{BaseDirs, path};
+use crate::policy::Policy;
 use crate::text::{escape, glob, redact};
 
 /// One `[[allow]]` table, which is what it displays as.
@@ -47,9 +47,9 @@ impl GeneratedRule {
         pattern.map_or_else(|| literal(file), |pattern| pattern.trim_end_matches('/').into())
     }
 
-    /// `policy` with `grants` in its trusted layer, read from their TOML. `None` if that does not load.
-    pub fn added<'a>(policy: &Policy, grants: impl IntoIterator<Item = &'a Self>) -> Option<Policy> {
-        let text: String = grants.into_iter().map(Self::to_string).collect();
+    /// `policy` with `generated` in its trusted layer, read from their TOML. `None` if that does not load.
+    pub fn added<'a>(policy: &Policy, generated: impl IntoIterator<Item = &'a Self>) -> Option<Policy> {
+        let text: String = generated.into_iter().map(Self::to_string).collect();
         let (document, problems) = Document::read("granted", &text);
         let rules: Vec<_> = document.rules.into_iter().map(Rc::new).collect();
         let mut policy = problems.is_empty().then(|| policy.clone())?;

@@ -31,13 +31,13 @@ impl Translation {
 }
 
 /// What a rule's meaning depends on besides its text.
-pub struct Surroundings<'a> {
+pub struct ImportContext<'a> {
     pub rules: &'a [NativeRule],
     pub home: &'a str,
     pub sandboxed: bool,
 }
 
-impl Surroundings<'_> {
+impl ImportContext<'_> {
     pub fn translate(&self, rule: &NativeRule) -> Translation {
         if rule.shown() != rule.text {
             return Translation::none("it seems to hold a secret, which does not belong in a policy");

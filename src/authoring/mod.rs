@@ -1,0 +1,20 @@
+//! Tools for those who write policies: checking one, comparing two, and writing rules from settings or history.
+
+mod arbitrary_code;
+pub mod check;
+mod compare;
+pub mod diff;
+mod examples;
+mod generated_rule;
+pub mod import;
+mod narrowest;
+pub mod replay;
+mod runner;
+mod samples;
+pub mod suggest;
+mod view;
+
+pub use compare::entries;
+pub use generated_rule::GeneratedRule;
+pub use narrowest::narrowest;
+pub use runner::{TestCall, TestRunner, alone};

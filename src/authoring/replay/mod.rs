@@ -1,0 +1,3 @@
+//! Judging the calls of past sessions again.
+
+pub mod source;
