@@ -101,7 +101,7 @@ impl Catalog {
             }
         }
         let name = Spec::full_name(&parent, word);
-        let spec = match BUILTIN.get(Shelf::Specs, &name).and_then(decode) {
+        let spec = match BUILTIN.get(RowKind::Specs, &name).and_then(decode) {
             Some(replaced) => Rc::new(Spec { name, ..Spec::clone(spec) }.with_traits_of(&replaced)),
             None if parent == written_parent => Rc::clone(spec),
             None => Rc::new(Spec { name, ..Spec::clone(spec) }),
