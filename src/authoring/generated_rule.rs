@@ -50,7 +50,7 @@ impl GeneratedRule {
     /// `policy` with `generated` in its trusted layer, read from their TOML. `None` if that does not load.
     pub fn added<'a>(policy: &Policy, generated: impl IntoIterator<Item = &'a Self>) -> Option<Policy> {
         let text: String = generated.into_iter().map(Self::to_string).collect();
-        let (document, problems) = Document::read("granted", &text);
+        let (document, problems) = Document::read("generated", &text);
         let rules: Vec<_> = document.rules.into_iter().map(Rc::new).collect();
         let mut policy = problems.is_empty().then(|| policy.clone())?;
         let restricting = policy.restricting.iter_mut().map(|restricting| &mut restricting.layer);

@@ -8,13 +8,10 @@ use crate::analysis::BudgetedDisk;
 use crate::model::{Access, ActionKind, BaseDirs, Call, Disk, Effect, PathUse, Run, Text, Verdict, path};
 use crate::policy::{Basis, Evaluation, Finding, Policy, judge};
 use crate::programs::{Catalog, environment};
-use crate::text::redact;
+use crate::text::{lists, redact};
 
 /// One rule can hide another that also asks, so the rules are found in rounds.
 const ROUNDS: usize = 8;
-/// Tools, and fields of any tool's input, that carry code which cannot be analysed.
-const CODE_TOOLS: [&str; 4] = ["Bash", "Monitor", "PowerShell", "Workflow"];
-const CODE_FIELDS: [&str; 7] = ["command", "cmd", "code", "script", "function", "expression", "sql"];
 
 /// The rules with which `policy` would allow `call`: none if it already does. An error says why there are no such rules.
 ///
@@ -140,7 +137,7 @@ fn file(path: &PathUse, dirs: &BaseDirs) -> Result<GeneratedRule, String> {
 
 /// Whether a rule for this tool would let through code that is not analysed.
 pub(super) fn tool_runs_code(name: &str, input: &Value) -> bool {
-    CODE_TOOLS.contains(&name) || CODE_FIELDS.iter().any(|field| input.get(field).is_some())
+    lists::CODE_TOOLS.has(name) || lists::CODE_FIELDS.words().any(|field| input.get(field).is_some())
 }
 
 /// The tool with the same text in each field. One that is `understood` is held back by its other actions anyway.

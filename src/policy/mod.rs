@@ -7,7 +7,6 @@ mod layer;
 mod matching;
 mod presets;
 mod reason;
-mod regexes;
 mod rules;
 mod verdicts;
 
@@ -18,5 +17,3 @@ pub use layer::{Agent, Layer, Policy, Presets, Restricting};
 pub use matching::search_marker;
 pub use presets::RuleKey;
 pub use rules::Rules;
-
-use matching::Match;

@@ -4,8 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::matching::{Candidate, CommandPattern, is_tool};
-use super::regexes::Regexes;
+use super::matching::{Candidate, CommandPattern, Regexes, is_tool};
 use super::{Agent, Layer, RuleKey};
 use crate::analysis::Map;
 use crate::format::{Matcher, Rule};

@@ -10,12 +10,8 @@ use crate::model::{Span, Verdict, path};
 use crate::programs::{self, Arg, Catalog};
 use crate::shell;
 use crate::shell::tree::{Command, Form, Item, Part};
+use crate::text::lists;
 
-/// Auto mode sets aside an allow that leaves the code of one of these open. It would not set aside the hook's.
-const RUNNERS: [&str; 26] = [
-    "bash", "sh", "zsh", "fish", "python", "python2", "python3", "node", "deno", "bun", "tsx", "ruby", "perl", "php",
-    "lua", "npx", "bunx", "npm run", "yarn run", "pnpm run", "bun run", "eval", "env", "xargs", "sudo", "ssh",
-];
 const NOT_IN_AUTO: &str = r#"mode = ["default", "acceptEdits", "dontAsk", "bypassPermissions"]"#;
 const IN_PROJECT: &str = r#"within = "{project}/**""#;
 
@@ -157,7 +153,8 @@ impl Shape<'_> {
             false => table,
         };
         let takes_code = |name: &&str| could_be(name) || start.starts_with(&format!("{name} -"));
-        Translation::whole([if RUNNERS.iter().any(takes_code) { table.with(NOT_IN_AUTO) } else { table }])
+        let runs_code = lists::AUTO_MODE_RUNNERS.words().any(|name| takes_code(&name.replace('+', " ").as_str()));
+        Translation::whole([if runs_code { table.with(NOT_IN_AUTO) } else { table }])
     }
 
     fn wraps(&self) -> bool {

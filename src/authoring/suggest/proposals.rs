@@ -11,13 +11,12 @@ use crate::format::{Behaviour, Role};
 use crate::model::{Access, ActionKind, BaseDirs, Call, Effect, PathUse, Run, Span, Verdict, Via, path};
 use crate::policy::{Basis, Evaluation, Finding, Policy};
 use crate::programs::{self, Arg, Catalog, Invocation, environment};
+use crate::text::lists;
 
 /// A subcommand that can have no other effect is allowed whatever its arguments.
 const ROUTINE: [Effect; 3] = [Effect::ProjectCode, Effect::GitLocal, Effect::Query];
 /// A command with one of these is allowed word for word. One with any other is never proposed.
 const BOUNDED: [Effect; 4] = [Effect::GitRewrite, Effect::Network, Effect::Install, Effect::RemoteChange];
-/// An MCP tool is proposed only if its name starts with one of these, since nothing else tells what it does.
-const READ_ONLY_VERBS: [&str; 9] = ["get", "list", "read", "search", "find", "view", "describe", "lookup", "show"];
 /// A longer command is unlikely to come again, and nobody would review it.
 const LONGEST_PATTERN: usize = 120;
 
@@ -231,6 +230,6 @@ fn stays_in_project(found: &Invocation) -> bool {
 fn tool(name: &str, call: &Call) -> Option<GeneratedRule> {
     let own = name.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__")).map(|(_, own)| own);
     let verb = own.and_then(|own| own.split(|letter: char| !letter.is_ascii_lowercase()).next());
-    let looks = name == "WebSearch" || verb.is_some_and(|verb| READ_ONLY_VERBS.contains(&verb));
+    let looks = name == "WebSearch" || verb.is_some_and(|verb| lists::READ_ONLY_VERBS.has(verb));
     (looks && !name.contains('*') && !tool_runs_code(name, &call.input)).then(|| GeneratedRule::new("tool", name))
 }

@@ -4,7 +4,7 @@ use super::Match;
 use crate::format::Spec;
 use crate::model::{Flag, Run, Span, Text, path};
 use crate::programs::{self, Arg, Catalog, environment};
-use crate::text::glob;
+use crate::text::{glob, lists};
 
 #[derive(Debug)]
 pub struct CommandPattern {
@@ -183,11 +183,8 @@ fn last<'r>(run: &'r Run, name: &str) -> Option<&'r Flag> {
 }
 
 fn is_off(flag: &Flag) -> bool {
-    flag.value.as_ref().is_some_and(|value| {
-        value.known().is_none_or(|value| {
-            ["false", "0", "no", "none", "off", "f"].iter().any(|off| value.eq_ignore_ascii_case(off))
-        })
-    })
+    let is_off = |value: &str| lists::OFF_VALUES.has(&value.to_ascii_lowercase());
+    flag.value.as_ref().is_some_and(|value| value.known().is_none_or(is_off))
 }
 
 /// A wildcard does not stretch over `..`, nor over what is unknown unless it stands for the whole word.

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{CallMatcher, Candidate, CommandPattern, Match};
+use super::{CallMatcher, Candidate, CommandPattern, Match, regexes};
 use crate::format::{Matcher, Pattern, Rule};
 use crate::model::{Action, ActionKind, Run, Text, path};
-use crate::policy::regexes;
 use crate::text::glob;
 
 impl CallMatcher<'_> {
@@ -102,11 +101,11 @@ impl CallMatcher<'_> {
         let folder = run.words.first().and_then(|word| word.to_string().rfind('/')).map_or(0, |slash| slash + 1);
         let mut spellings = vec![whole, &bare, bare.get(folder..).unwrap_or_default()];
         spellings.dedup();
-        spellings.iter().map(|text| self.rules.regexes.fit(patterns, text)).max().unwrap_or(Match::No)
+        spellings.iter().map(|text| self.rules.regexes.matches(patterns, text)).max().unwrap_or(Match::No)
     }
 
     fn regex_narrowly(&self, patterns: &[Pattern], run: &Run, index: usize) -> bool {
-        is_plain(run) && self.rules.regexes.fit(patterns, self.regex_text(index)) == Match::Yes
+        is_plain(run) && self.rules.regexes.matches(patterns, self.regex_text(index)) == Match::Yes
     }
 
     fn regex_text(&self, index: usize) -> &str {

@@ -13,6 +13,7 @@ mod git_output;
 mod names;
 mod path_pattern;
 mod paths;
+mod regexes;
 mod secrets;
 
 use std::cell::OnceCell;
@@ -23,6 +24,7 @@ pub use candidate::Candidate;
 pub use command_pattern::CommandPattern;
 pub use git_output::git_output;
 pub use names::is_tool;
+pub use regexes::Regexes;
 pub use secrets::search_marker;
 
 use self::conditions::Reading;

@@ -10,10 +10,7 @@ use crate::analysis::{Entry, Tree, Walk, never_reaches};
 use crate::format::{Matcher, Paths, Rule};
 use crate::model::{Access, Action, ActionKind, FileKind, PathUse, Search, Verdict, path};
 use crate::text::glob::{self, Case};
-
-/// A filter on one of these endings takes source code, even though a name like `.env.go` is conceivable.
-const SOURCE: &str = "rs go py pyi js jsx mjs cjs ts tsx mts cts java kt kts scala c h cc cpp hpp cs swift m rb php ex exs erl hs ml lua \
-    dart vue svelte css scss html md mdx rst sql proto graphql zig";
+use crate::text::lists;
 
 /// One path action, with what has been learnt about its tree.
 pub(super) struct PathMatcher<'a> {
@@ -57,13 +54,11 @@ fn overlap(filter: &str, name: &str) -> bool {
         (fixed.next().unwrap_or_default(), fixed.next_back().unwrap_or_default())
     };
     let ((head, tail), (other_head, other_tail)) = (ends(filter), ends(name));
-    let source =
-        filter.strip_prefix("*.").is_some_and(|ending| SOURCE.split_ascii_whitespace().any(|known| known == ending));
+    let is_source = filter.strip_prefix("*.").is_some_and(|ending| lists::SOURCE_ENDINGS.has(ending));
+    let is_secret = lists::NEVER_SOURCE.words().any(|start| name.starts_with(start));
     (head.starts_with(&other_head) || other_head.starts_with(&head))
         && (tail.ends_with(&other_tail) || other_tail.ends_with(&tail))
-        && !(source
-            && [".env", "id_rsa", "id_ed25519"].iter().any(|start| name.starts_with(start))
-            && other_tail.is_empty())
+        && !(is_source && is_secret && other_tail.is_empty())
 }
 
 impl<'a> PathMatcher<'a> {

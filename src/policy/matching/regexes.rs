@@ -11,7 +11,7 @@ use crate::format::{Pattern, Rule};
 
 /// By source, and by whether it was compiled for Unicode. `None` if it is too large to compile.
 #[derive(Default)]
-pub(super) struct Regexes(RefCell<Map<(String, bool), Option<Regex>>>);
+pub struct Regexes(RefCell<Map<(String, bool), Option<Regex>>>);
 
 /// The patterns whose literals do not rule the text out.
 fn candidates<'a>(patterns: &'a [Pattern], text: &str) -> impl Iterator<Item = &'a Pattern> {
@@ -27,27 +27,27 @@ pub(super) fn could_match(patterns: &[Pattern], text: &str) -> bool {
 
 impl Regexes {
     /// `Possible` for a pattern that is too large to compile.
-    pub fn fit(&self, patterns: &[Pattern], text: &str) -> Match {
+    pub fn matches(&self, patterns: &[Pattern], text: &str) -> Match {
         let mut compiled = self.0.borrow_mut();
-        let fits = candidates(patterns, text).map(|Pattern { source, is_ascii, .. }| {
+        let each = candidates(patterns, text).map(|Pattern { source, is_ascii, .. }| {
             let unicode = !(*is_ascii && text.is_ascii());
             let compile = || RegexBuilder::new(source).unicode(unicode).build().ok();
             let regex = compiled.entry((source.clone(), unicode)).or_insert_with(compile);
             regex.as_ref().map_or(Match::Possible, |regex| regex.is_match(text.as_bytes()).into())
         });
-        fits.max().unwrap_or(Match::No)
+        each.max().unwrap_or(Match::No)
     }
 
     /// Whether the call's input meets a rule's `input`. A field that is not text is matched as JSON.
     pub fn input(&self, rule: &Rule, input: &Value) -> Match {
         let field = |(name, patterns): &(String, Vec<Pattern>)| match input.get(name) {
             None => Match::No,
-            Some(Value::String(text)) => self.fit(patterns, text),
+            Some(Value::String(text)) => self.matches(patterns, text),
             // A restriction sees each string as the tool will, without JSON's escapes.
             Some(value) if rule.verdict.stops() => {
-                self.fit(patterns, &value.to_string()).max(self.any_string(patterns, value))
+                self.matches(patterns, &value.to_string()).max(self.any_string(patterns, value))
             }
-            Some(value) => self.fit(patterns, &value.to_string()),
+            Some(value) => self.matches(patterns, &value.to_string()),
         };
         rule.input.iter().map(field).min().unwrap_or(Match::Yes)
     }
@@ -55,7 +55,7 @@ impl Regexes {
     fn any_string(&self, patterns: &[Pattern], value: &Value) -> Match {
         let each = |value| self.any_string(patterns, value);
         match value {
-            Value::String(text) => self.fit(patterns, text),
+            Value::String(text) => self.matches(patterns, text),
             Value::Array(values) => values.iter().map(each).max().unwrap_or(Match::No),
             Value::Object(fields) => fields.values().map(each).max().unwrap_or(Match::No),
             Value::Null | Value::Bool(_) | Value::Number(_) => Match::No,
@@ -67,8 +67,8 @@ impl Regexes {
 mod tests {
     use super::*;
 
-    fn fit(source: &str, text: &str) -> Match {
-        Regexes::default().fit(&[Pattern::parse(source).unwrap()], text)
+    fn matches(source: &str, text: &str) -> Match {
+        Regexes::default().matches(&[Pattern::parse(source).unwrap()], text)
     }
 
     #[test]
@@ -95,12 +95,15 @@ mod tests {
             (r"\brm\b", "é rm", "érm"),
             (r"\p{Nd}\P{White_Space}\p{gc!=digit}", "٣xx", "٣x٣"),
         ] {
-            assert_eq!([fit(source, matched), fit(source, unmatched)], [Match::Yes, Match::No], "{source}");
+            assert_eq!([matches(source, matched), matches(source, unmatched)], [Match::Yes, Match::No], "{source}");
         }
     }
 
     #[test]
     fn a_regex_too_large_to_compile_may_match() {
-        assert_eq!([fit(&r"\w".repeat(1000), "é"), fit("(a{1000}){1000}", &"a".repeat(100))], [Match::Possible; 2]);
+        assert_eq!(
+            [matches(&r"\w".repeat(1000), "é"), matches("(a{1000}){1000}", &"a".repeat(100))],
+            [Match::Possible; 2]
+        );
     }
 }
