@@ -1,14 +1,16 @@
-//! Where a command stands: what feeds it, what brought it in, and which shell reads it.
+//! The circumstances of a command: its standard input, what led to it, and which shell reads it.
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use rustc_hash::FxBuildHasher;
 
+use super::Input;
 use crate::model::{Inside, Query, Span, Text};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Frame {
+pub struct Frame {
     pub stdin: Input,
     /// The files that `cat` copies into `stdin`, where that is a pipe.
     pub piped: Option<Rc<[String]>>,
@@ -17,7 +19,7 @@ pub(super) struct Frame {
     /// The span for every action, where the code is not the call's own text.
     pub span: Option<Span>,
     /// A hash of the places from which the functions and scripts around it were called.
-    pub route: u64,
+    pub call_path: u64,
     pub owner: Option<usize>,
     /// What the owner searches its files for.
     pub query: Option<Rc<Query>>,
@@ -39,36 +41,20 @@ pub(super) struct Frame {
     /// The program comes from a package that may be downloaded.
     pub package: Option<Package>,
     /// The words that the call appends to the package.json script being read.
-    pub script_arguments: Option<Rc<super::run::ScriptArguments>>,
+    pub script_arguments: Option<Rc<ScriptArguments>>,
 }
 
 /// How a runner finds the program that it is to start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Package {
+pub enum Package {
     /// In the project's dependencies, or elsewhere by a command that is never allowed.
     Any,
     /// It fetches npm's package of that name if the project has none.
     Npm,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) enum Input {
-    /// The host's own, which is empty.
-    #[default]
-    Inherited,
-    Text(Rc<Text>),
-    /// A resolved path.
-    File(String),
-}
-
-impl Input {
-    pub fn unknown() -> Self {
-        Self::Text(Rc::new(Text::any()))
-    }
-}
-
 impl Frame {
-    pub fn feed(&mut self, stdin: Input) {
+    pub fn set_stdin(&mut self, stdin: Input) {
         (self.stdin, self.piped, self.stdin_shared) = (stdin, None, false);
     }
 
@@ -77,16 +63,29 @@ impl Frame {
     }
 
     /// Enters something that may not happen at all, and so can only restrict.
-    pub fn suppose(&mut self, what: &str) {
+    pub fn enter_guess(&mut self, what: &str) {
         self.inside.get_or_insert_with(|| Inside::Guess(what.into()));
     }
 
     pub fn called_from(&mut self, span: Span) {
-        self.route = FxBuildHasher.hash_one((self.route, span));
+        self.call_path = FxBuildHasher.hash_one((self.call_path, span));
     }
 
     /// Enters code that is not written in the call itself.
-    pub fn pin(&mut self, span: Span) {
+    pub fn pin_span(&mut self, span: Span) {
         self.span.get_or_insert(span);
     }
+}
+
+/// The words that the call appends to a script. The command that gets them is judged as if the call had spelt it out.
+#[derive(Debug)]
+pub struct ScriptArguments {
+    pub words: Vec<Text>,
+    /// How many scripts and functions are open in the script's own text.
+    pub nesting: (usize, usize),
+    /// The frame's `owner` and `lenient` outside the script.
+    pub owner: Option<usize>,
+    pub lenient: bool,
+    /// The command that got them was judged in full.
+    pub judged: Cell<bool>,
 }

@@ -12,7 +12,7 @@ pub const RESERVE: usize = WORK / 8;
 pub const RESERVE_EACH: usize = RESERVE / 64;
 /// Once this much is spent, states are merged and long loops are no longer followed item by item.
 pub const EXACT: usize = WORK / 4;
-/// The same for a script on disk, in which repeated turns and calls are then left out too.
+/// The same for a script on disk, in which repeated iterations and calls are then left out too.
 pub const EXACT_SCRIPT: usize = WORK / 16;
 /// Past those, an outermost loop is still followed item by item if it has no more items than this.
 pub const SHORT_LOOP: usize = 8;

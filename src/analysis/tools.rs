@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::paths::Touch;
-use super::state::State;
-use super::{Analyser, limits};
+use super::bash::run_bash;
+use super::command::{add_filter, record_host, run_inline_code};
+use super::fs::{PathAccess, expand_home, record_path};
+use super::{Context, Process, Scope, limits};
 use crate::format::Role;
 use crate::model::{Access, ActionKind, Call, Dialect, Query, Search, Span, UnknownKind, Via, path};
 use crate::programs::Arg;
@@ -22,132 +23,123 @@ const FILE_TOOLS: [(&str, &str, Access); 8] = [
     ("Delete", "file_path", Access::Delete),
 ];
 
-impl Analyser<'_> {
-    pub(super) fn tool(&mut self, call: &Call) {
-        let name = call.tool.as_str();
-        let file_tool = FILE_TOOLS.iter().find(|(tool, ..)| *tool == name);
-        let understood = file_tool.is_some()
-            || call.command().is_some()
-            || matches!(name, "Glob" | "Grep" | "WebFetch" | "apply_patch");
-        let whole = Span { start: 0, end: call.command().map_or(0, str::len) };
-        let tool = self.emit(ActionKind::Tool { name: name.into(), understood }, whole, Via::Itself);
-        let cwd = call.cwd.as_deref().filter(|cwd| cwd.starts_with('/'));
-        let state = State { cwd: cwd.map(|cwd| path::normalize(cwd).into()), ..State::default() };
-        self.stdin_replaced = call.input.get(Call::OPEN_STDIN).is_some();
-        match call.command() {
-            Some(command) => self.call(command, state, whole),
-            None => self.framed(|frame| frame.owner = Some(tool), |this| this.fields(call, &state, file_tool)),
-        }
-        if call.input.get("dangerouslyDisableSandbox").is_some_and(|flag| flag != false && !flag.is_null()) {
-            self.doubt(whole, "it asks to leave the host's sandbox");
-        }
-        self.allowed_domains(call, whole);
-        if self.work > limits::WORK {
-            self.limit(whole, "the call is too large to analyse in full");
+pub fn analyse_tool(cx: &mut Context, call: &Call) {
+    let name = call.tool.as_str();
+    let file_tool = FILE_TOOLS.iter().find(|(tool, ..)| *tool == name);
+    let understood =
+        file_tool.is_some() || call.command().is_some() || matches!(name, "Glob" | "Grep" | "WebFetch" | "apply_patch");
+    let whole = Span { start: 0, end: call.command().map_or(0, str::len) };
+    let tool = cx.recorder.record(ActionKind::Tool { name: name.into(), understood }, whole, Via::Itself);
+    let cwd = call.cwd.as_deref().filter(|cwd| cwd.starts_with('/'));
+    let process = Process { cwd: cwd.map(|cwd| path::normalize(cwd).into()), ..Process::default() };
+    cx.streams.stdin_replaced = call.input.get(Call::OPEN_STDIN).is_some();
+    match call.command() {
+        Some(command) => run_bash(cx, process, command),
+        None => {
+            cx.with_frame(|frame| frame.owner = Some(tool), |cx| record_input_fields(cx, call, &process, file_tool))
         }
     }
+    if call.input.get("dangerouslyDisableSandbox").is_some_and(|flag| flag != false && !flag.is_null()) {
+        cx.recorder.block_allow(whole, "it asks to leave the host's sandbox");
+    }
+    record_allowed_domains(cx, call, whole);
+    if cx.recorder.work > limits::WORK {
+        cx.recorder.limit_reached(whole, "the call is too large to analyse in full");
+    }
+}
 
-    /// A shell call's `allowed_domains` opens the host's sandbox to those hosts.
-    fn allowed_domains(&mut self, call: &Call, span: Span) {
-        let given = call.input.get("allowed_domains").filter(|value| call.command().is_some() && !value.is_null());
-        for domain in given.map(one_or_more).unwrap_or_default() {
-            self.doubt(span, "it asks to widen the network of the host's sandbox");
-            let name = domain.as_str().unwrap_or("*").trim();
-            if name.contains('*') {
-                self.emit(ActionKind::Host(None), span, Via::Aside);
-            }
-            // One name that the wildcard stands for, to meet a rule with the same wildcard.
-            if name != "*" {
-                self.host(&State::default(), &Arg::new(name.replace('*', "any"), span), &Via::Aside);
-            }
+/// A shell call's `allowed_domains` opens the host's sandbox to those hosts.
+fn record_allowed_domains(cx: &mut Context, call: &Call, span: Span) {
+    let given = call.input.get("allowed_domains").filter(|value| call.command().is_some() && !value.is_null());
+    for domain in given.map(one_or_more).unwrap_or_default() {
+        cx.recorder.block_allow(span, "it asks to widen the network of the host's sandbox");
+        let name = domain.as_str().unwrap_or("*").trim();
+        if name.contains('*') {
+            cx.recorder.record(ActionKind::Host(None), span, Via::Aside);
+        }
+        // One name that the wildcard stands for, to meet a rule with the same wildcard.
+        if name != "*" {
+            record_host(cx, &Process::default(), &Arg::new(name.replace('*', "any"), span), &Via::Aside);
         }
     }
+}
 
-    fn fields(&mut self, call: &Call, state: &State, file_tool: Option<&(&str, &str, Access)>) {
-        let span = Span::default();
-        match (call.tool.as_str(), file_tool) {
-            (_, Some(&(_, field, access))) => {
-                let tree = (access == Access::Delete).then(Default::default);
-                if let Some(file) = self.required(call, field) {
-                    self.tool_path(state, file, &Touch { access, tree, via: Via::Itself });
-                    // An edit's result shows the lines around it.
-                    if call.tool.ends_with("Edit") {
-                        let read = Touch::file(Access::Read, Via::Itself);
-                        self.framed(
-                            |frame| frame.suppose("the lines that it shows"),
-                            |this| this.tool_path(state, file, &read),
-                        );
-                    }
+fn record_input_fields(cx: &mut Context, call: &Call, process: &Process, file_tool: Option<&(&str, &str, Access)>) {
+    let span = Span::default();
+    match (call.tool.as_str(), file_tool) {
+        (_, Some(&(_, field, access))) => {
+            let tree = (access == Access::Delete).then(Default::default);
+            if let Some(file) = required_field(cx, call, field) {
+                record_tool_path(cx, process, file, &PathAccess { access, tree, via: Via::Itself });
+                // An edit's result shows the lines around it.
+                if call.tool.ends_with("Edit") {
+                    let read = PathAccess::file(Access::Read, Via::Itself);
+                    cx.with_guess("the lines that the edit prints", |cx| record_tool_path(cx, process, file, &read));
                 }
             }
-            ("Glob", _) => {
-                let pattern = self.required(call, "pattern").unwrap_or_default();
-                let fixed = pattern.split_inclusive('/').take_while(|part| !glob::is_wild(part) && !part.contains('{'));
-                let fixed: String = fixed.collect();
-                let beyond = pattern.strip_prefix(&fixed).unwrap_or_default();
-                if beyond.contains("..") || ["{/", ",/", "{~", ",~"].iter().any(|root| beyond.contains(root)) {
-                    self.doubt(span, "its pattern may leave its folder");
-                }
-                let base = call.field("path").filter(|base| !base.trim().is_empty()).unwrap_or(".").trim();
-                let folder = if fixed.starts_with('~') { fixed } else { path::join(base, &fixed) };
-                self.tool_path(state, &folder, &Touch::tree(Access::List, Search::default(), Via::Itself));
-            }
-            ("Grep", _) => {
-                let search = grep_search(call);
-                let folder = call.field("path").filter(|folder| !folder.trim().is_empty()).unwrap_or(".");
-                self.tool_path(state, folder, &Touch::tree(Access::Read, search, Via::Itself));
-            }
-            ("WebFetch", _) => {
-                if let Some(url) = self.required(call, "url") {
-                    self.host(state, &Arg::new(url.trim(), span), &Via::Itself);
-                }
-            }
-            ("Monitor", _) if call.input.get("ws").is_some() => {
-                let url = call.input.pointer("/ws/url").and_then(|url| url.as_str()).unwrap_or_default();
-                self.host(state, &Arg::new(url, span), &Via::Itself);
-            }
-            ("Bash" | "Monitor", _) => drop(self.required(call, "command")),
-            ("apply_patch", _) => {
-                if let Some(patch) = self.required(call, "command") {
-                    self.language(state, Role::Patch, &Arg::new(patch, span), &Via::Itself);
-                }
-            }
-            ("Artifact" | "Projects" | "Workflow", _) => {
-                let fields = ["file_path", "file_paths", "local_path", "scriptPath"].map(|field| call.input.get(field));
-                let values = fields.into_iter().flatten();
-                let files = values.flat_map(one_or_more);
-                for file in files.filter_map(|file| file.as_str()) {
-                    self.tool_path(state, file, &Touch::file(Access::Read, Via::Itself));
-                }
-                if let Some(folder) = call.field("out_dir") {
-                    self.tool_path(state, folder, &Touch::tree(Access::Write, Search::default(), Via::Itself));
-                }
-            }
-            _ => {}
         }
-    }
-
-    fn required<'c>(&mut self, call: &'c Call, field: &str) -> Option<&'c str> {
-        let value = call.field(field).filter(|value| !value.trim().is_empty());
-        if value.is_none() {
-            let why = format!("the input of {} has no text in `{field}`", call.tool);
-            self.emit(ActionKind::Unknown(UnknownKind::Syntax, why), Span::default(), Via::Aside);
+        ("Glob", _) => {
+            let pattern = required_field(cx, call, "pattern").unwrap_or_default();
+            let fixed = pattern.split_inclusive('/').take_while(|part| !glob::is_wild(part) && !part.contains('{'));
+            let fixed: String = fixed.collect();
+            let beyond = pattern.strip_prefix(&fixed).unwrap_or_default();
+            if beyond.contains("..") || ["{/", ",/", "{~", ",~"].iter().any(|root| beyond.contains(root)) {
+                cx.recorder.block_allow(span, "its pattern may leave its folder");
+            }
+            let base = call.field("path").filter(|base| !base.trim().is_empty()).unwrap_or(".").trim();
+            let folder = if fixed.starts_with('~') { fixed } else { path::join(base, &fixed) };
+            record_tool_path(cx, process, &folder, &PathAccess::tree(Access::List, Search::default(), Via::Itself));
         }
-        value
-    }
-
-    /// Hosts trim a path, expand `~` and take `..` out of it before they follow any link; some leave it to the kernel.
-    fn tool_path(&mut self, state: &State, written: &str, touch: &Touch) {
-        let written = self.with_home(written.trim());
-        let cleaned = state.absolute(&written).filter(|path| path.contains("..")).map(|path| path::normalize(&path));
-        for name in cleaned.into_iter().chain([written]) {
-            self.touch(state, &Arg::new(name, Span::default()), touch);
+        ("Grep", _) => {
+            let search = grep_search(call);
+            let folder = call.field("path").filter(|folder| !folder.trim().is_empty()).unwrap_or(".");
+            record_tool_path(cx, process, folder, &PathAccess::tree(Access::Read, search, Via::Itself));
         }
+        ("WebFetch", _) => {
+            if let Some(url) = required_field(cx, call, "url") {
+                record_host(cx, process, &Arg::new(url.trim(), span), &Via::Itself);
+            }
+        }
+        ("Monitor", _) if call.input.get("ws").is_some() => {
+            let url = call.input.pointer("/ws/url").and_then(|url| url.as_str()).unwrap_or_default();
+            record_host(cx, process, &Arg::new(url, span), &Via::Itself);
+        }
+        ("Bash" | "Monitor", _) => drop(required_field(cx, call, "command")),
+        ("apply_patch", _) => {
+            if let Some(patch) = required_field(cx, call, "command") {
+                run_inline_code(cx, process, Role::Patch, &Arg::new(patch, span), &Via::Itself);
+            }
+        }
+        ("Artifact" | "Projects" | "Workflow", _) => {
+            let fields = ["file_path", "file_paths", "local_path", "scriptPath"].map(|field| call.input.get(field));
+            let values = fields.into_iter().flatten();
+            let files = values.flat_map(one_or_more);
+            for file in files.filter_map(|file| file.as_str()) {
+                record_tool_path(cx, process, file, &PathAccess::file(Access::Read, Via::Itself));
+            }
+            if let Some(folder) = call.field("out_dir") {
+                record_tool_path(cx, process, folder, &PathAccess::tree(Access::Write, Search::default(), Via::Itself));
+            }
+        }
+        _ => {}
     }
+}
 
-    /// A path in which a leading `~` means home.
-    pub(super) fn with_home(&self, written: &str) -> String {
-        if self.frame.remote { written.into() } else { path::with_home(&self.workspace.dirs.home, written) }
+fn required_field<'c>(cx: &mut Context, call: &'c Call, field: &str) -> Option<&'c str> {
+    let value = call.field(field).filter(|value| !value.trim().is_empty());
+    if value.is_none() {
+        let why = format!("the input of {} has no text in `{field}`", call.tool);
+        cx.recorder.record(ActionKind::Unknown(UnknownKind::Syntax, why), Span::default(), Via::Aside);
+    }
+    value
+}
+
+/// Hosts trim a path, expand `~` and take `..` out of it before they follow any link; some leave it to the kernel.
+fn record_tool_path(cx: &mut Context, process: &Process, written: &str, usage: &PathAccess) {
+    let written = expand_home(cx, written.trim());
+    let cleaned = process.absolute(&written).filter(|path| path.contains("..")).map(|path| path::normalize(&path));
+    for name in cleaned.into_iter().chain([written]) {
+        record_path(cx, process, &Arg::new(name, Span::default()), usage);
     }
 }
 
@@ -164,7 +156,7 @@ fn grep_search(call: &Call) -> Search {
         letter.is_whitespace() || (letter == ',' && depth == 0)
     });
     let globs: Vec<_> = globs.filter(|glob| !glob.is_empty()).collect();
-    globs.iter().for_each(|glob| super::run::add_filter(&mut search, Role::Include, &(*glob).into(), false));
+    globs.iter().for_each(|glob| add_filter(&mut search, Role::Include, &(*glob).into(), false));
     search.excludes_win = globs.is_sorted_by_key(|glob| glob.starts_with('!'));
     let Some(pattern) = call.field("pattern") else { return search };
 

@@ -1,0 +1,89 @@
+//! Copies, moves and links: where each source lands, and what that does to later paths.
+
+use std::rc::Rc;
+
+use super::ParsedCommand;
+use crate::analysis::Context;
+use crate::analysis::fs::{PathAccess, locate, record_path};
+use crate::format::Role;
+use crate::model::{Access, FileKind, Text, Via, path};
+use crate::programs::{Arg, Invocation, Value};
+
+fn is_symbolic(parsed: &Invocation) -> bool {
+    parsed.has_any(&["--symbolic", "--symbolic-link"])
+}
+
+/// Something is being put in place, perhaps while another command of the call uses it.
+pub fn note_race(cx: &mut Context) {
+    cx.pending.raced |= cx.recorder.frame.concurrent || cx.pending.background;
+}
+
+/// The path that a source names. A symbolic link's is relative to the link's own folder.
+fn source_path(cx: &Context, cmd: &ParsedCommand, source: &Arg) -> Arg {
+    let ParsedCommand { parsed, process, .. } = cmd;
+    let from_link = is_symbolic(parsed) && !parsed.has_any(&["--relative"]);
+    let dest = parsed.with_role(Role::Dest).next().filter(|_| from_link);
+    let Some((dest, name)) = dest.and_then(|dest| process.absolute(dest.arg.known()?)).zip(source.known()) else {
+        return source.clone();
+    };
+    let into = cx.disk.target_kind(&dest) == Some(FileKind::Folder) || dest.ends_with('/');
+    let folder = if into { &dest } else { dest.rsplit_once('/').map_or("/", |(folder, _)| folder) };
+    Arg::new(path::join(folder, name), source.span)
+}
+
+pub fn record_link_source(cx: &mut Context, cmd: &ParsedCommand, source: &Arg, via: &Via) {
+    let target = source_path(cx, cmd, source);
+    record_path(cx, &cmd.process, &target, &PathAccess::file(Access::Read, via.clone()));
+    // A hard link is the same file under another name, which no later call could see through.
+    if !is_symbolic(&cmd.parsed) {
+        record_path(cx, &cmd.process, &target, &PathAccess::file(Access::Write, via.clone()));
+    }
+}
+
+pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, recursive: bool) {
+    let ParsedCommand { parsed, process, .. } = cmd;
+    // BSD cp and rsync take an empty destination for the working folder.
+    let dest =
+        &if dest.arg.text.is("") { Value { arg: Arg::new(".", dest.arg.span), ..dest.clone() } } else { dest.clone() };
+    let is_source =
+        |value: &&Value| matches!(value.role, Role::Read | Role::Move | Role::Link) && value.position.is_some();
+    let sources: Vec<_> = parsed.values.iter().filter(is_source).collect();
+    if sources.is_empty() {
+        record_path(cx, process, &dest.arg, &PathAccess::file(Access::Write, dest.via.clone()));
+    }
+    let located = locate(cx, process, &dest.arg.text);
+    let kind = located.as_ref().and_then(|located| cx.disk.kind(located));
+    let spelt_as_folder = dest.arg.text.to_string().ends_with('/') || sources.len() > 1 || dest.position.is_none();
+    let into = (kind == Some(FileKind::Folder) || spelt_as_folder) && !parsed.has_any(&["--no-target-directory"]);
+    // The call itself may have made the folder.
+    let perhaps_into = into || (kind.is_none() && located.is_some_and(|located| cx.pending.may_exist(&located)));
+    for source in sources.into_iter().filter(|source| !source.arg.text.is("")) {
+        let written = source.arg.text.to_string();
+        let name = path::base_name(written.rsplit(':').next().unwrap_or_default());
+        let nameless = matches!(name, "." | "..");
+        // `cp -r a/. b`, and rsync's or BSD's `a/`, put the contents straight into the folder.
+        let merges = recursive && (nameless || written.ends_with('/'));
+        let name = if source.arg.text.is_known_tail(name) { name.into() } else { Text::any() };
+        let inside = (perhaps_into && !nameless).then(|| Text::join([&dest.arg.text, &name], "/"));
+        let itself = (!into || merges || nameless).then(|| dest.arg.text.clone());
+        let from = locate(cx, process, &source_path(cx, cmd, &source.arg).text);
+        let is_file = from.as_ref().is_some_and(|from| cx.disk.kind(from) == Some(FileKind::File));
+        let replaces = source.role != Role::Read || (recursive && !is_file);
+        let usage =
+            PathAccess { access: Access::Write, tree: (replaces && !is_file).then(Rc::default), via: dest.via.clone() };
+        for (target, merges) in inside.map(|inside| (inside, false)).into_iter().chain(itself.map(|own| (own, merges)))
+        {
+            let entry = target.known().and_then(|target| process.absolute(target));
+            record_path(cx, process, &Arg { text: target, glob: None, ..dest.arg.clone() }, &usage);
+            match (entry.and_then(|entry| cx.disk.trace(&entry, merges, |_| {})), &from) {
+                (Some(entry), _) if merges => cx.pending.unpack(entry),
+                (Some(entry), _) if replaces => cx.pending.replace(entry, from.clone()),
+                (Some(entry), Some(from)) => cx.pending.copy(entry, from.clone()),
+                (None, _) | (_, None) => {}
+            }
+        }
+        if replaces {
+            note_race(cx);
+        }
+    }
+}

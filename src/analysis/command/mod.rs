@@ -1,0 +1,209 @@
+//! A program and its arguments to actions, by its spec and, for the irregular ones, by its `Handler`.
+//!
+//! [`run_program`] is the entry for every front end. It needs only the words and a `Process`.
+
+mod children;
+mod copies;
+mod equivalents;
+mod filters;
+mod formatters;
+mod hosts;
+mod identity;
+mod implicit;
+mod inline_code;
+mod live_systems;
+mod operands;
+mod output;
+mod output_folders;
+mod outside_paths;
+mod printing;
+mod queries;
+mod script_files;
+mod scripts;
+mod settings;
+mod tasks;
+mod transfers;
+
+pub use children::{run_as_guess, run_child, run_with_sh};
+pub use filters::{add_filter, ignore_files, leave_out, recursive_search};
+pub use hosts::record_host;
+pub use identity::check_spec_applies;
+pub use implicit::last_name;
+pub use inline_code::run_inline_code;
+pub use operands::record_project_path;
+pub use printing::{note_nul, printf_conversions, printf_output};
+pub use script_files::{Script, for_each_script, in_script};
+pub use scripts::{run_nested_code, run_script_file};
+pub use tasks::record_task;
+pub use transfers::is_every_id;
+
+use super::fs::{enter_folder, working_folder};
+use super::handlers::{handler_for, run_with_script_arguments};
+use super::{CommandLine, Context, Frame, Process, Scope};
+use crate::format::Role;
+use crate::model::{ActionKind, Effect, Run, Text, Via};
+use crate::programs::{self, Arg, Invocation, environment};
+use equivalents::{imply_flags, run_equivalent, run_same_as};
+use formatters::record_rewrites;
+use identity::{base_name, is_callvet, loads_project};
+use implicit::record_implicit;
+use operands::record_values;
+use output::command_output;
+use output_folders::record_unlisted_outputs;
+use queries::search_query;
+use scripts::run_environment_commands;
+use settings::named_settings;
+use transfers::record_sent_environment;
+
+/// A command while its actions are worked out.
+pub struct ParsedCommand<'a> {
+    pub line: CommandLine<'a>,
+    pub parsed: Invocation,
+    /// What the program itself gets, after any folder or variable that its arguments set.
+    pub process: Process,
+}
+
+/// Records a command that the shell itself carries out, and returns the action's index.
+pub fn record_builtin(cx: &mut Context, line: CommandLine, name: &str, process: &Process) -> usize {
+    let parsed = programs::read(cx.catalog, name, line.args());
+    let run = Run { unexplained: None, open: false, disguise: None, ..describe_run(cx, line, &parsed, process) };
+    cx.recorder.record(ActionKind::Run(run.into()), line.span, Via::Itself)
+}
+
+pub fn describe_run(cx: &Context, line: CommandLine, parsed: &Invocation, process: &Process) -> Run {
+    let script = parsed.rest.iter().filter(|rest| !programs::wraps(rest.role)).flat_map(|rest| &rest.words);
+    Run {
+        words: line.words.iter().map(|word| word.text.clone()).collect(),
+        assignments: line.assignments.to_vec(),
+        variables: if cx.recorder.frame.inside.is_some() { Vec::new() } else { process.changed_variables() },
+        command: parsed.command.clone(),
+        flags: parsed.flags.clone(),
+        operands: parsed.operands.iter().chain(script).map(|operand| operand.text.clone()).collect(),
+        cwd: process.cwd.as_deref().map(Into::into),
+        branches: Vec::new(),
+        disguise: process.disguise.as_deref().map(Into::into),
+        unexplained: parsed.unexplained.clone(),
+        open: parsed.open,
+        help: parsed.help,
+    }
+}
+
+/// Records all that a program would do, and returns what it prints. It may change the branch that `process` is on.
+pub fn run_program(cx: &mut Context, process: &mut Process, line: CommandLine) -> Text {
+    let Some(first) = line.words.first() else { return Text::default() };
+    let Some(name) = base_name(first) else {
+        cx.recorder.unknown_effect(Effect::UnknownProgram, first.span);
+        // If the word is empty the next one runs: `$SUDO rm -rf /`.
+        if first.splits && !line.args().is_empty() {
+            run_as_guess(cx, process, line.args());
+        }
+        return Text::any();
+    };
+    let spec_name = if is_callvet(cx, process, first) { "callvet" } else { name };
+    let parsed = (handler_for(spec_name).parse)(cx.catalog, spec_name, line)
+        .unwrap_or_else(|| programs::read(cx.catalog, spec_name, line.args()));
+    if let Some(output) = run_with_script_arguments(cx, line, name, &parsed, process) {
+        return output;
+    }
+    run_parsed(cx, line, name, parsed, process)
+}
+
+pub fn run_parsed(cx: &mut Context, line: CommandLine, name: &str, parsed: Invocation, process: &mut Process) -> Text {
+    let Some(first) = line.words.first() else { return Text::default() };
+    let mut cmd = ParsedCommand { line, parsed, process: process.clone() };
+    let outside = process.clone();
+    apply_arguments(cx, &mut cmd);
+    let mut run = describe_run(cx, line, &cmd.parsed, &outside);
+    (handler_for(cmd.parsed.program()).describe)(cx, &cmd, &mut run, process);
+    imply_flags(&cmd, &mut run);
+    check_spec_applies(cx, &mut run, &cmd, &outside);
+    let open = run.open;
+    let owner = cx.recorder.record(ActionKind::Run(run.into()), line.span, Via::Itself);
+    let query = search_query(&cmd).filter(|_| !cx.recorder.frame.lenient);
+    let enter = |frame: &mut Frame| (frame.owner, frame.package, frame.query) = (Some(owner), None, query);
+    cx.with_frame(enter, |cx| {
+        if open {
+            let word = line.args().iter().find(|arg| arg.text.is_open()).unwrap_or(first);
+            cx.recorder.block_allow(word.span, "an unknown word could be any flag or path");
+        }
+        run_environment_commands(cx, &cmd.process, line.span);
+        if !first.known().is_some_and(environment::is_system_program) {
+            // A program given by its path may be a script.
+            run_script_file(cx, &outside, None, line.words, false);
+        }
+        match (name, &cmd.parsed.rest) {
+            // These run a builtin in the shell itself.
+            ("command" | "builtin" | "time" | "noglob" | "nocorrect" | "repeat", Some(rest)) if first.text.is(name) => {
+                record_effects(cx, &cmd);
+                record_values(cx, &cmd, &outside);
+                let inner = CommandLine::inner(&rest.words);
+                cx.descend(line.span, |cx| cx.shell().run_in_place(cx, process, inner));
+                Text::any()
+            }
+            _ => record_actions(cx, &cmd, &outside),
+        }
+    })
+}
+
+/// Applies the folders and variables that the arguments set.
+pub fn apply_arguments(cx: &mut Context, cmd: &mut ParsedCommand) {
+    let ParsedCommand { parsed, process, line } = cmd;
+    // `.venv/bin/python -m pytest` starts the project's own copy of Python.
+    if parsed.behaviour.stdin == Some(Role::Python)
+        && parsed.rest.as_ref().is_some_and(|rest| rest.role == Role::Module)
+        && !line.words.first().and_then(Arg::known).is_some_and(environment::is_system_program)
+    {
+        parsed.effects.push((Effect::ProjectCode, Via::Itself));
+    }
+    (handler_for(parsed.program()).set_environment)(parsed, process);
+    for value in &parsed.values {
+        match (value.role, value.arg.assignment()) {
+            (Role::Cwd, _) => enter_folder(cx, process, &value.arg.text, true, value.arg.span),
+            (Role::Assign, Some((name, text))) => {
+                cx.shell().export(cx, process, name, text.clone(), value.arg.span);
+                // bash imports a function from the environment.
+                if let Some(body) = text.known().filter(|_| name.starts_with("BASH_FUNC_")) {
+                    cx.shell().run_code(cx, process, &format!("f{body}; f").into(), value.arg.span, &[]);
+                }
+            }
+            _ => {}
+        }
+    }
+    if parsed.effects.iter().all(|(effect, _)| *effect == Effect::Query) && loads_project(cx, parsed, process) {
+        parsed.effects.push((Effect::ProjectCode, Via::Itself));
+    }
+}
+
+/// Records all that the command does, and returns what it prints.
+pub fn record_actions(cx: &mut Context, cmd: &ParsedCommand, outside: &Process) -> Text {
+    let parsed = &cmd.parsed;
+    if parsed.help {
+        record_effects(cx, cmd);
+        return Text::any();
+    }
+    let handler = handler_for(parsed.program());
+    if let Some(output) = (handler.instead_of_spec)(cx, cmd) {
+        return output;
+    }
+    (handler.before_spec)(cx, cmd);
+    run_same_as(cx, cmd);
+    record_effects(cx, cmd);
+    record_values(cx, cmd, outside);
+    record_rewrites(cx, cmd);
+    if parsed.has_effect(Effect::ProjectCode) {
+        record_unlisted_outputs(cx, cmd, &named_settings(cmd));
+    }
+    record_implicit(cx, cmd);
+    run_equivalent(cx, cmd);
+    (handler.after_spec)(cx, cmd);
+    record_sent_environment(cx, cmd);
+    (handler.run_children)(cx, cmd).unwrap_or_else(|| command_output(cx, cmd))
+}
+
+fn record_effects(cx: &mut Context, cmd: &ParsedCommand) {
+    let has_any = !cmd.parsed.effects.is_empty();
+    let place = has_any.then(|| working_folder(cx, &cmd.process)).flatten();
+    for (effect, via) in &cmd.parsed.effects {
+        cx.recorder.effect(*effect, place.clone(), cmd.line.span, via.clone());
+    }
+}

@@ -1,0 +1,181 @@
+//! The values that are paths or hosts.
+
+use std::rc::Rc;
+
+use super::ParsedCommand;
+use super::copies::{note_race, record_destination, record_link_source};
+use super::filters::recursive_search;
+use super::hosts::record_host;
+use super::transfers::{record_download, record_mount};
+use crate::analysis::fs::{PathAccess, contents_key, locate, note_contents, record_path};
+use crate::analysis::handlers::{for_each_tar_value, record_revision};
+use crate::analysis::{Context, Input, Process, Scope};
+use crate::format::{CopyMode, Role, Style};
+use crate::model::{Access, ActionKind, Effect, Hole, Piece, Search, Text, UnknownKind, Via};
+use crate::programs::{self, Arg, Value};
+
+/// How a command treats all of its paths.
+struct PathHandling {
+    tree: Option<Rc<Search>>,
+    /// It has a script, which can print a file that it edits in place.
+    edits: bool,
+    reads_operands: bool,
+}
+
+/// `outside` is the process before the command's own arguments changed it.
+pub fn record_values(cx: &mut Context, cmd: &ParsedCommand, outside: &Process) {
+    let ParsedCommand { parsed, process, .. } = cmd;
+    let tree = recursive_search(parsed);
+    let edits = parsed
+        .values
+        .iter()
+        .any(|value| matches!(value.role, Role::Sed | Role::Awk | Role::Jq | Role::Perl | Role::Ruby));
+    let reads_operands = parsed.with_role(Role::Read).any(|value| value.position.is_some());
+    let handling = PathHandling { tree, edits, reads_operands };
+    let record = |cx: &mut Context, process: &Process, value: &Value| record_value(cx, cmd, process, value, &handling);
+    if parsed.spec.as_ref().is_some_and(|spec| spec.style == Some(Style::Tar)) {
+        for_each_tar_value(cx, cmd, outside, record);
+    } else {
+        parsed.values.iter().for_each(|value| record(cx, process, value));
+    }
+}
+
+fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value: &Value, handling: &PathHandling) {
+    let (parsed, Value { role, arg, via, position, implied }) = (&cmd.parsed, value);
+    let PathHandling { ref tree, edits, reads_operands } = *handling;
+    let arg = &Arg { span: if *implied { cmd.line.span } else { arg.span }, ..arg.clone() };
+    let remote_paths = parsed.spec.as_ref().is_some_and(|spec| spec.remote_paths);
+    let tree = tree.clone().filter(|_| position.is_some() || *implied);
+    let usage = |access| PathAccess { access, tree: tree.clone(), via: via.clone() };
+    if programs::is_path(*role) && remote_paths && programs::is_remote(&arg.text) {
+        record_host(cx, process, arg, via);
+        return;
+    }
+    let stream = arg.text.is("-") && position.is_none_or(|_| !edits || *role != Role::Write);
+    match role {
+        Role::Write if stream && parsed.effects.is_empty() => {
+            cx.recorder.block_allow(arg.span, "`-` may be a file's name")
+        }
+        Role::Read | Role::Write | Role::Archive if stream => {}
+        // Given a pipe and no path, ripgrep and the like read the pipe.
+        Role::Read if *implied && parsed.traits.prefers_stdin == Some(true) && is_piped(cx) => {}
+        Role::TextOrRead => {
+            let file = locate(cx, process, &arg.text);
+            if file.is_none_or(|file| cx.disk.kind(&file).is_some() || cx.pending.may_exist(&file)) {
+                record_path(cx, process, arg, &usage(Access::Read));
+            }
+        }
+        Role::List => record_path(cx, process, arg, &usage(Access::List)),
+        Role::Archive if reads_operands => record_path(cx, process, arg, &usage(Access::Write)),
+        Role::Read | Role::Archive => record_path(cx, process, arg, &usage(Access::Read)),
+        Role::Write => {
+            if edits && position.is_some() {
+                record_path(cx, process, arg, &usage(Access::Read));
+            }
+            record_path(cx, process, arg, &usage(Access::Write));
+            note_written_contents(cx, cmd, arg);
+            if position.is_some() {
+                record_backup(cx, cmd, arg, via);
+            }
+        }
+        Role::Edit => {
+            record_path(cx, process, arg, &usage(Access::Read));
+            record_path(cx, process, arg, &usage(Access::Write));
+        }
+        Role::Delete => record_path(cx, process, arg, &usage(Access::Delete)),
+        Role::Move => {
+            record_path(cx, process, arg, &PathAccess::file(Access::Read, via.clone()));
+            // Without a destination the source is gone, unless the program makes up the new name.
+            let is_kept = parsed.with_role(Role::Dest).next().is_some() || parsed.traits.renames == Some(true);
+            let access = if is_kept { Access::Move } else { Access::Delete };
+            let tree = tree.clone().or_else(|| is_kept.then(Rc::default));
+            record_path(cx, process, arg, &PathAccess { access, tree, via: via.clone() });
+        }
+        Role::Link => record_link_source(cx, cmd, arg, via),
+        Role::Dest => record_destination(cx, cmd, value, tree.is_some()),
+        Role::Unpack => {
+            record_path(cx, process, arg, &PathAccess::tree(Access::Write, Search::default(), via.clone()));
+            locate(cx, process, &arg.text).into_iter().for_each(|folder| cx.pending.unpack(folder));
+            note_race(cx);
+        }
+        // A rule that names the command does not cover this, unless it names the flag too.
+        Role::Opaque if position.is_none() && cx.recorder.frame.inside.is_none() => {
+            let why = format!("what it does with `{}` cannot be followed", arg.text);
+            cx.recorder.record(ActionKind::Unknown(UnknownKind::Value, why), arg.span, via.clone());
+            // `curl -K file` and `--connect-to` can send the request anywhere.
+            if parsed.traits.opaque_host == Some(true) {
+                cx.recorder.record(ActionKind::Host(None), arg.span, via.clone());
+            }
+        }
+        Role::Attach => record_attachment(cx, process, arg, via),
+        Role::Revision => record_revision(cx, cmd, value),
+        Role::Project => record_project_path(cx, process, arg, via),
+        Role::Host => record_host(cx, process, arg, via),
+        Role::Download => record_download(cx, cmd, arg, via),
+        Role::Mount => record_mount(cx, process, arg, via),
+        _ => {}
+    }
+}
+
+fn is_piped(cx: &Context) -> bool {
+    matches!(&cx.recorder.frame.stdin, Input::Text(_)) && !cx.recorder.frame.stdin_shared
+}
+
+/// `sed -i.bak` also writes the file's name with that suffix.
+fn record_backup(cx: &mut Context, ParsedCommand { parsed, process, .. }: &ParsedCommand, file: &Arg, via: &Via) {
+    for suffix in parsed.with_role(Role::Suffix).filter(|suffix| !suffix.arg.text.is("")) {
+        match file.known().zip(suffix.arg.known()) {
+            Some((name, suffix)) => {
+                let copy = Arg::new([name, suffix].concat(), file.span);
+                record_path(cx, process, &copy, &PathAccess::file(Access::Write, via.clone()));
+            }
+            None => cx.recorder.block_allow(file.span, "the name of its backup is not known"),
+        }
+    }
+}
+
+/// Notes what `tee` or a download puts in a file.
+fn note_written_contents(cx: &mut Context, cmd: &ParsedCommand, arg: &Arg) {
+    let parsed = &cmd.parsed;
+    let Some(file) = contents_key(cx, &cmd.process, &arg.text) else { return };
+    match &cx.recorder.frame.stdin.clone() {
+        Input::Text(text) if let Some(mode) = parsed.traits.copies_stdin => {
+            note_contents(cx, &file, text, mode == CopyMode::Append)
+        }
+        _ if parsed.with_role(Role::Host).next().is_some() => note_contents(cx, &file, &Text::any(), false),
+        _ => {}
+    }
+}
+
+/// `@file`, `name=@file`, `name@file` or `name=<file`.
+fn record_attachment(cx: &mut Context, process: &Process, arg: &Arg, via: &Via) {
+    let text = arg.text.prefix();
+    let sign =
+        text.find(['@', '=', '<']).map(|at| at + usize::from(text.get(at..).is_some_and(|rest| rest.starts_with('='))));
+    let file = sign.filter(|at| text.get(*at..).is_some_and(|rest| rest.starts_with(['@', '<'])));
+    let named = |at: usize| text.get(..at).is_some_and(|name| !name.contains(['{', '"', ' ']));
+    match file.filter(|at| named(*at)).map(|at| arg.skip(at + 1)) {
+        Some(file) if file.text.is("-") => {}
+        Some(file) => {
+            let name = file.known().and_then(|name| name.split(';').next()).map_or(file.text.clone(), Text::from);
+            record_path(cx, process, &Arg::new(name, arg.span), &PathAccess::file(Access::Read, via.clone()));
+        }
+        None if arg.text.is_open() && sign.is_none_or(|at| at == text.len()) => {
+            cx.recorder.block_allow(arg.span, "an unknown value could name a file to send");
+        }
+        None => {}
+    }
+}
+
+/// Code at a path, such as a test file. What is not plainly a path, like a test's name, counts as one in the folder.
+pub fn record_project_path(cx: &mut Context, process: &Process, arg: &Arg, via: &Via) {
+    let place = match arg.text.pieces() {
+        [Piece::Hole(Hole::Found { root, .. })] => cx.disk.resolve(root),
+        _ => locate(cx, process, &arg.text),
+    };
+    if arg.known().is_none_or(|name| !matches!(name, "" | "-" | "/dev/null")) {
+        cx.recorder.effect(Effect::ProjectCode, place, arg.span, via.clone());
+        // A linter quotes the lines that it cannot parse.
+        cx.with_guess("its input", |cx| record_path(cx, process, arg, &PathAccess::file(Access::Read, via.clone())));
+    }
+}

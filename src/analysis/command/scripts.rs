@@ -1,0 +1,208 @@
+//! The values that are shell code, commands or script files.
+
+use super::ParsedCommand;
+use super::children::{run_as_guess, run_child, run_child_line, run_with_sh};
+use super::inline_code::{run_foreign_script, run_inline_code};
+use super::script_files::{for_each_file_script, for_each_script, for_each_stdin_script};
+use super::tasks::{record_property, record_task, record_task_argument};
+use crate::analysis::fs::{PathAccess, locate, record_path};
+use crate::analysis::handlers::{handler_for, run_package_command, run_package_script};
+use crate::analysis::{CommandLine, Context, Frame, Input, Package, Process, Scope};
+use crate::format::{Role, ShellDialect};
+use crate::languages::{self, is_general};
+use crate::model::{Access, Effect, Span, Text, Via, path};
+use crate::programs::{Arg, Rest, environment};
+use crate::text::lists;
+
+/// Returns what the command prints, where that is what the code or command in it prints.
+pub fn run_nested_code(cx: &mut Context, cmd: &ParsedCommand) -> Option<Text> {
+    let ParsedCommand { parsed, line, .. } = cmd;
+    let spec = parsed.spec.as_deref()?;
+    let remote = spec.remote;
+    let process = &if remote { Process { new_session: true, ..Process::default() } } else { cmd.process.clone() };
+    let is_shell = parsed.behaviour.stdin == Some(Role::Shell) && !remote;
+    let enter = |frame: &mut Frame| {
+        frame.remote |= remote;
+        frame.lenient |= remote && parsed.rest.is_some();
+        if is_shell {
+            let dialect = parsed.traits.shell_dialect.unwrap_or(ShellDialect::Posix);
+            (frame.zsh, frame.posix) = (dialect == ShellDialect::Zsh, dialect == ShellDialect::Posix);
+        }
+    };
+    let mut has_code = parsed.rest.is_some();
+    for role in languages::ALL {
+        // Several `-e` flags make one script.
+        let Some(first) = parsed.with_role(role).next() else { continue };
+        let separator = if role == Role::Sql { "\n;\n" } else { "\n" };
+        let text = Text::join(parsed.with_role(role).map(|value| &value.arg.text), separator);
+        has_code |= role != Role::Setting;
+        run_inline_code(cx, &cmd.process, role, &Arg { text, ..first.arg.clone() }, &first.via);
+    }
+    for value in &parsed.values {
+        let run_file = |cx: &mut Context, language| {
+            run_script_file(cx, &cmd.process, language, std::slice::from_ref(&value.arg), true)
+        };
+        match value.role {
+            Role::SqlFile => run_file(cx, Some(Role::Sql)),
+            Role::ShellScript => run_file(cx, Some(Role::Shell)),
+            Role::Script => run_file(cx, parsed.behaviour.stdin),
+            Role::Keys => run_typed_keys(cx, &cmd.process, &value.arg),
+            Role::Define => record_property(cx, &value.arg),
+            Role::Task => record_task(cx, &value.arg),
+            Role::Argument => record_task_argument(cx, &cmd.process, &value.arg),
+            _ => continue,
+        }
+        has_code = true;
+    }
+    if let Some(name) = &spec.package_script {
+        run_package_script(cx, cmd, &Arg::new(name.as_str(), line.span), &parsed.operands);
+    }
+    let flagged: Vec<_> = parsed.with_role(Role::Shell).filter(|value| value.position.is_none()).collect();
+    for value in &flagged {
+        let code = (handler_for(parsed.program()).flag_code)(cx, parsed, &value.arg);
+        run_with_sh(cx, &cmd.process, &code, value.arg.span, &[]);
+    }
+    let words: Vec<_> = parsed.with_role(Role::Shell).filter(|value| value.position.is_some()).collect();
+    let printed = cx.with_frame(enter, |cx| {
+        if let Some((first, last)) = words.first().zip(words.last()) {
+            let code = Text::join(words.iter().map(|value| &value.arg.text), " ");
+            let after = parsed.operands.get(last.position.unwrap_or_default() + 1..).unwrap_or_default();
+            let span = Span { start: first.arg.span.start, end: last.arg.span.end };
+            let printed = if is_shell {
+                cx.shell().run_code(cx, process, &code, span, after)
+            } else {
+                run_with_sh(cx, process, &code, span, after)
+            };
+            return Some(printed).filter(|_| is_shell && parsed.has_only(&["-c"]));
+        }
+        match (&parsed.rest, parsed.behaviour.stdin) {
+            (Some(rest), _) => run_rest(cx, cmd, process, rest),
+            (None, Some(role))
+                if !has_code && (flagged.is_empty() || remote) && !(is_shell && parsed.has_any(&["-n"])) =>
+            {
+                run_stdin_code(cx, cmd, process, role);
+                None
+            }
+            (None, _) => None,
+        }
+    });
+    printed.filter(|_| !remote)
+}
+
+/// What a program may run because of `GIT_PAGER=...`, `BASH_ENV=...` and their like.
+pub fn run_environment_commands(cx: &mut Context, process: &Process, span: Span) {
+    if process.disguise.is_none() {
+        return;
+    }
+    let runs = |name: &str| environment::holds_command(name) || name == "BASH_ENV";
+    let set: Vec<_> = process.variables.iter().filter(|(name, _)| runs(name)).collect();
+    let mut inner = process.clone();
+    set.iter().for_each(|(name, _)| inner.put(name, None));
+    for (name, variable) in set {
+        cx.with_lenient_guess(&format!("${name}"), |cx| match &**name {
+            "BASH_ENV" => run_script_file(cx, &inner, Some(Role::Shell), &[Arg::new(variable.first(), span)], true),
+            _ => drop(run_with_sh(cx, &inner, &variable.first(), span, &[])),
+        });
+    }
+}
+
+/// Keys that are typed into a terminal. A shell may be what reads them, or any other program.
+fn run_typed_keys(cx: &mut Context, process: &Process, keys: &Arg) {
+    let process = Process { cwd: None, ..process.clone() };
+    cx.with_lenient_guess("typed keys", |cx| run_with_sh(cx, &process, &keys.text, keys.span, &[]));
+}
+
+fn run_rest(cx: &mut Context, cmd: &ParsedCommand, process: &Process, rest: &Rest) -> Option<Text> {
+    let parsed = &cmd.parsed;
+    let (first, args) = rest.words.split_first()?;
+    if (rest.doubtful || first.text.prefix().starts_with('-')) && crate::programs::wraps(rest.role) && !args.is_empty()
+    {
+        run_as_guess(cx, process, args);
+    }
+    match rest.role {
+        Role::Command if let Some(run) = handler_for(parsed.program()).run_template => run(cx, cmd, &rest.words),
+        Role::PackageScript => run_package_script(cx, cmd, first, args),
+        Role::PackageCommand => run_package_command(cx, parsed, process, &rest.words),
+        Role::Module => {
+            // `python -m cat` is not cat.
+            cx.with_frame(|frame| frame.package = Some(Package::Any), |cx| run_child(cx, process, &rest.words));
+        }
+        Role::ShellScript if parsed.has_any(&["-n"]) => {
+            record_path(cx, process, first, &PathAccess::file(Access::Read, Via::Itself))
+        }
+        Role::ShellScript | Role::Script => {
+            let language = if rest.role == Role::Script { parsed.behaviour.stdin } else { Some(Role::Shell) };
+            cx.recorder.effect(Effect::Code, locate(cx, process, &first.text), first.span, Via::Itself);
+            run_script_file(cx, process, language, &rest.words, true);
+            // `python manage.py flush` is `manage.py flush`.
+            let name = first.known().map(path::base_name).filter(|name| cx.catalog.child_name("", name).is_some());
+            if let Some(name) = name {
+                let words: Vec<_> = [Arg::new(name, first.span)].into_iter().chain(args.iter().cloned()).collect();
+                run_as_guess(cx, process, &words);
+            }
+        }
+        _ => {
+            let assignments: Vec<_> = parsed.with_role(Role::Assign).map(|value| value.arg.text.clone()).collect();
+            let printed = run_child_line(
+                cx,
+                process,
+                CommandLine { assignments: &assignments, ..CommandLine::inner(&rest.words) },
+            );
+            let transparent = matches!(parsed.program(), "env" | "nice" | "nohup" | "exec" | "stdbuf");
+            return Some(if transparent { printed } else { Text::any() });
+        }
+    }
+    None
+}
+
+fn run_stdin_code(cx: &mut Context, cmd: &ParsedCommand, process: &Process, role: Role) {
+    let span = cmd.line.span;
+    let runs_code = role == Role::Shell || is_general(role);
+    if runs_code && !cx.recorder.frame.remote {
+        cx.recorder.effect(Effect::Code, None, span, Via::Itself);
+    }
+    let args: Vec<_> =
+        [Arg::new(cmd.parsed.program(), span)].into_iter().chain(cmd.parsed.operands.iter().cloned()).collect();
+    if role == Role::Patch {
+        let patch = if let Input::Text(text) = &cx.recorder.frame.stdin { Text::clone(text) } else { Text::any() };
+        return run_inline_code(cx, process, role, &Arg::new(patch, span), &Via::Itself);
+    }
+    // Code that comes down a pipe is unseen, and asks anyway. Statements would go unread.
+    if !runs_code && let Some(files) = cx.recorder.frame.piped.clone() {
+        for file in files.iter() {
+            for_each_file_script(cx, file, span, true, |cx, script| {
+                run_foreign_script(cx, process, role, script, span)
+            });
+        }
+    }
+    for_each_stdin_script(cx, span, |cx, script| {
+        if role == Role::Shell {
+            cx.shell().run_code(cx, process, &script.text, span, &args);
+        } else {
+            run_foreign_script(cx, process, role, script, span);
+        }
+    });
+}
+
+/// A file of code with its arguments. `language` is `None` where the file's first line decides.
+pub fn run_script_file(cx: &mut Context, process: &Process, language: Option<Role>, words: &[Arg], is_text: bool) {
+    let Some(file) = words.first() else { return };
+    for_each_script(cx, process, file, is_text, |cx, script| {
+        match language.or_else(|| language_of(script.text.prefix())) {
+            Some(Role::Shell) => drop(run_with_sh(cx, process, &script.text, file.span, words)),
+            Some(role) => run_foreign_script(cx, process, role, script, file.span),
+            None => {}
+        }
+    });
+}
+
+/// The language that a script's first line asks for. Without a `#!` line the shell runs it.
+fn language_of(text: &str) -> Option<Role> {
+    let Some(line) = text.lines().next().and_then(|line| line.strip_prefix("#!")) else { return Some(Role::Shell) };
+    let names =
+        line.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('=')).map(path::base_name);
+    let name = names.into_iter().find(|name| *name != "env")?;
+    let role =
+        lists::INTERPRETERS.value_of(name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.'))?;
+    Role::NAMED.iter().find(|(name, _)| *name == role).map(|(_, role)| *role)
+}

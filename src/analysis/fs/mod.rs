@@ -1,0 +1,24 @@
+//! The file system as the call sees it: the disk on a budget, the changes that the call has made so far, and the
+//! actions on paths.
+
+mod contents;
+mod disk;
+mod disposable;
+mod folders;
+mod globs;
+mod ignores;
+mod paths;
+mod pending;
+mod searches;
+mod walk;
+mod workspace;
+
+pub use contents::{contents_key, input_files, input_texts, note_contents};
+pub use disk::BudgetedDisk;
+pub use folders::{enter_folder, expand_home, is_under, working_folder};
+pub use globs::{expand_glob, fixed_folder, to_glob};
+pub use paths::{PathAccess, locate, record_path};
+pub use pending::PendingChanges;
+pub use searches::{search_output, search_result};
+pub use walk::{Entry, Tree, Walk, never_reaches};
+pub use workspace::{Placeholder, Workspace};

@@ -1,0 +1,49 @@
+//! Standard input, and output that is only partly certain.
+
+use std::rc::Rc;
+
+use super::Context;
+use crate::model::Text;
+
+#[derive(Clone, Debug, Default)]
+pub enum Input {
+    /// The host's own, which is empty.
+    #[default]
+    Inherited,
+    Text(Rc<Text>),
+    /// A resolved path.
+    File(String),
+}
+
+impl Input {
+    pub fn unknown() -> Self {
+        Self::Text(Rc::new(Text::any()))
+    }
+}
+
+/// Output that is probably this text. It counts as unknown, and where it is run as code, the text still restricts.
+pub fn uncertain_output(cx: &mut Context, mut text: Text) -> Text {
+    cx.streams.guesses += 1;
+    text.push_str(if text.is("") { "" } else { "\n" });
+    text.push(&Text::any());
+    text
+}
+
+/// The output of a command that may fail before it starts.
+pub fn output_unless_failed(cx: &mut Context, output: Text) -> Text {
+    let has_no_text = output.is("") || (output.known().is_none() && output.fill(|_| "").trim().is_empty());
+    if has_no_text { output } else { uncertain_output(cx, output) }
+}
+
+/// What commands have done to the standard streams, over the whole call.
+#[derive(Default)]
+pub struct Streams {
+    /// How often a command's output has been [uncertain](uncertain_output).
+    pub guesses: usize,
+    /// How often `echo` or `printf` may have printed a NUL.
+    pub nuls: usize,
+    /// `exec` or the host has given the shell some other standard input.
+    pub stdin_replaced: bool,
+    /// The files that `cat` has printed in the pipelines under way.
+    pub printed_files: Vec<String>,
+}
