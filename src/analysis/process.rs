@@ -19,7 +19,7 @@ pub struct Process {
     /// Some variable has been exported. Until then no program's environment needs looking through.
     pub exports: bool,
     /// Why a program may not be the one that its name suggests.
-    pub disguise: Option<Rc<str>>,
+    pub environment_change: Option<Rc<str>>,
     /// Set once the call has checked out a branch: its name, if that is known.
     pub branch: Option<Option<Rc<str>>>,
     /// It inherits nothing from the calling shell, as on another machine.

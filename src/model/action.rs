@@ -104,7 +104,7 @@ pub struct Run {
     /// For git, the branches that it changes; `None` stands for one that is not known.
     pub branches: Vec<Option<String>>,
     /// Why the program may not be the one that its name suggests, like a changed `PATH`.
-    pub disguise: Option<String>,
+    pub environment_change: Option<String>,
     /// Why its spec does not say all that it does. `None` if its other actions are the whole story.
     pub unexplained: Option<String>,
     /// An unknown word among its arguments could be any flag or operand.

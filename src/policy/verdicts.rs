@@ -101,7 +101,7 @@ fn decide(rules: &Rules, action: &Action, matches: &Matches, above: &[CertainMat
         (kind, None) => match (matches.certain.iter().chain(covering.clone()).find(is_allow), kind) {
             (Some(allow), _) => by_rule(allow),
             (None, ActionKind::Tool { understood: true, .. }) => (Verdict::Allow, Basis::Harmless),
-            (None, ActionKind::Run(run)) if run.unexplained.is_none() && run.disguise.is_none() => {
+            (None, ActionKind::Run(run)) if run.unexplained.is_none() && run.environment_change.is_none() => {
                 (Verdict::Allow, Basis::Harmless)
             }
             // An `ask` for a command answers for what the command does, in place of `unmatched`.
@@ -113,7 +113,7 @@ fn decide(rules: &Rules, action: &Action, matches: &Matches, above: &[CertainMat
                 by_rule(strictest)
             }
             (None, ActionKind::Run(run)) => {
-                (unmatched, Basis::Unmatched(run.disguise.clone().or_else(|| run.unexplained.clone())))
+                (unmatched, Basis::Unmatched(run.environment_change.clone().or_else(|| run.unexplained.clone())))
             }
             (None, _) => (unmatched, Basis::Unmatched(None)),
         },

@@ -18,11 +18,11 @@ pub fn redirects_programs(name: &str) -> bool {
         *_PROGRAM *_EXECUTABLE *PAGER *EDITOR *ASKPASS *PROXY *SHELL *PRELOAD *PLUGINS *STARTUP *TOOLCHAIN *_REGISTRY \
         *INDEX_URL *_ARGS XDG_* LESS* PERL* RUBY* PYTHON* *TARGET_DIR RUSTC RUSTDOC RUSTFMT CARGO CC CXX LD AR MAKE* VISUAL BROWSER \
         DOCKER_* GH_HOST GOROOT GOENV BUNDLE_GEMFILE SSLKEYLOGFILE POSIXLY_CORRECT TMPDIR";
-    is_live(name) || listed(NAMES, &name.to_ascii_uppercase())
+    matters_unexported(name) || listed(NAMES, &name.to_ascii_uppercase())
 }
 
 /// It would redirect programs, but with this value only points a toolchain into the project or tunes it.
-pub fn is_tame(name: &str, value: Option<&str>) -> bool {
+pub fn only_tunes_toolchain(name: &str, value: Option<&str>) -> bool {
     let all =
         |patterns: &str| value.is_some_and(|value| value.split_ascii_whitespace().all(|word| listed(patterns, word)));
     let is_inside = |folder: &str| !folder.starts_with(['/', '~']) && !folder.contains("..");
@@ -42,7 +42,7 @@ pub fn is_tame(name: &str, value: Option<&str>) -> bool {
 }
 
 /// Setting it matters even without `export`: the shell itself reads it, or it is usually exported already.
-pub fn is_live(name: &str) -> bool {
+pub fn matters_unexported(name: &str) -> bool {
     const NAMES: &str = "PATH HOME PWD OLDPWD TMPDIR SHELL CDPATH FPATH ENV ZDOTDIR LD_* DYLD_* GIT_* BASH_* BASHOPTS \
         SHELLOPTS GLOBIGNORE EXECIGNORE PS4 PROMPT_COMMAND POSIXLY_CORRECT *PAGER EDITOR VISUAL LESSOPEN MANPATH \
         XDG_* NODE_OPTIONS PYTHONPATH KUBECONFIG DOCKER_HOST RIPGREP_CONFIG_PATH NULLCMD READNULLCMD ARGV0 STTY TMPPREFIX \

@@ -130,7 +130,8 @@ impl State {
         if self.branch != other.branch {
             self.process.branch = Some(None);
         }
-        self.process.disguise = self.process.disguise.take().or_else(|| other.disguise.clone());
+        self.process.environment_change =
+            self.process.environment_change.take().or_else(|| other.environment_change.clone());
         self.errexit &= other.errexit;
         self.nounset |= other.nounset;
         self.typed |= other.typed;

@@ -53,11 +53,11 @@ pub fn check_spec_applies(cx: &mut Context, run: &mut Run, cmd: &ParsedCommand, 
         .take_while(|_| process.exports)
         .find(|(name, variable)| variable.exported && !environment::is_inert(name, variable.first().known()));
     // Project code can do whatever a harmless setting of its own toolchain could make it do.
-    let is_tame = |(name, variable): (&Rc<str>, &Variable)| {
-        !environment::redirects_programs(name) || environment::is_tame(name, variable.first().known())
+    let only_tunes_toolchain = |(name, variable): (&Rc<str>, &Variable)| {
+        !environment::redirects_programs(name) || environment::only_tunes_toolchain(name, variable.first().known())
     };
-    if project_code && run.disguise.is_some() && process.variables.iter().all(is_tame) {
-        run.disguise = None;
+    if project_code && run.environment_change.is_some() && process.variables.iter().all(only_tunes_toolchain) {
+        run.environment_change = None;
     }
     let why = if cx.recorder.frame.remote {
         Some("it runs on another machine or in a container".into())

@@ -66,7 +66,8 @@ pub struct ParsedCommand<'a> {
 /// Records a command that the shell itself carries out, and returns the action's index.
 pub fn record_builtin(cx: &mut Context, line: CommandLine, name: &str, process: &Process) -> usize {
     let parsed = programs::read(cx.catalog, name, line.args());
-    let run = Run { unexplained: None, open: false, disguise: None, ..describe_run(cx, line, &parsed, process) };
+    let run =
+        Run { unexplained: None, open: false, environment_change: None, ..describe_run(cx, line, &parsed, process) };
     cx.recorder.record(ActionKind::Run(run.into()), line.span, Via::Itself)
 }
 
@@ -81,7 +82,7 @@ pub fn describe_run(cx: &Context, line: CommandLine, parsed: &Invocation, proces
         operands: parsed.operands.iter().chain(script).map(|operand| operand.text.clone()).collect(),
         cwd: process.cwd.as_deref().map(Into::into),
         branches: Vec::new(),
-        disguise: process.disguise.as_deref().map(Into::into),
+        environment_change: process.environment_change.as_deref().map(Into::into),
         unexplained: parsed.unexplained.clone(),
         open: parsed.open,
         help: parsed.help,

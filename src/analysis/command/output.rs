@@ -23,7 +23,7 @@ pub fn command_output(cx: &mut Context, cmd: &ParsedCommand) -> Text {
         let files: Vec<_> = parsed.operands.iter().filter_map(|file| contents_key(cx, process, &file.text)).collect();
         cx.streams.printed_files.extend(files);
     }
-    let explained = parsed.unexplained.is_none() && !parsed.open && process.disguise.is_none();
+    let explained = parsed.unexplained.is_none() && !parsed.open && process.environment_change.is_none();
     let prints = parsed.traits.prints.filter(|prints| explained || *prints == Prints::Arguments);
     prints.and_then(|prints| known_output(cx, cmd, prints)).unwrap_or_else(|| unknown_output(cx, parsed))
 }

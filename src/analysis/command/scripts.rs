@@ -91,7 +91,7 @@ pub fn run_nested_code(cx: &mut Context, cmd: &ParsedCommand) -> Option<Text> {
 
 /// What a program may run because of `GIT_PAGER=...`, `BASH_ENV=...` and their like.
 pub fn run_environment_commands(cx: &mut Context, process: &Process, span: Span) {
-    if process.disguise.is_none() {
+    if process.environment_change.is_none() {
         return;
     }
     let runs = |name: &str| environment::holds_command(name) || name == "BASH_ENV";

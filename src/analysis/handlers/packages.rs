@@ -178,7 +178,7 @@ pub fn run_with_script_arguments(
         let mut run = describe_run(cx, line, &cmd.parsed, before);
         check_spec_applies(cx, &mut run, &cmd, before);
         // Git's specs are not the whole story without its repository.
-        if run.unexplained.is_some() || run.disguise.is_some() || run.open || parsed.program() == "git" {
+        if run.unexplained.is_some() || run.environment_change.is_some() || run.open || parsed.program() == "git" {
             return cx.recorder.effect(Effect::Code, None, line.span, Via::Itself);
         }
         cx.recorder.frame.package = None;

@@ -143,7 +143,7 @@ impl CommandPattern {
 
     /// Whether the command is certainly the one named. `same_file` compares two programs given by path.
     pub fn names(&self, run: &Run, exact: bool, same_file: impl Fn(&str, &str) -> bool) -> bool {
-        let Some(word) = run.words.first().and_then(Text::known).filter(|_| run.disguise.is_none()) else {
+        let Some(word) = run.words.first().and_then(Text::known).filter(|_| run.environment_change.is_none()) else {
             return false;
         };
         let genuine = match self.program.as_str() {

@@ -125,5 +125,5 @@ fn asks_for_help(run: &Run) -> bool {
 /// Nothing about the command hides from a regex. With a space in it, `'make /../x'` would read as make.
 fn is_plain(run: &Run) -> bool {
     let mut leading = run.assignments.iter().chain(run.words.first());
-    !run.open && run.disguise.is_none() && !leading.any(|word| word.to_string().contains(char::is_whitespace))
+    !run.open && run.environment_change.is_none() && !leading.any(|word| word.to_string().contains(char::is_whitespace))
 }

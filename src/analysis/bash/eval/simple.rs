@@ -26,7 +26,7 @@ pub fn eval_simple(
 ) -> Flow {
     let (substitutions, jumps) = (bash.progress.substitutions, bash.jumps.count);
     // Looking through the exported variables is part of judging a program.
-    bash.spend(if state.exports || state.disguise.is_some() { state.variables.len() } else { 0 });
+    bash.spend(if state.exports || state.environment_change.is_some() { state.variables.len() } else { 0 });
     let (written, words) = (words, expand_command_words(bash, &mut state, words));
     let name = CommandLine::inner(&words).name();
     state.just_made.take_if(|_| !matches!(name, "cd" | "pushd"));
@@ -126,8 +126,8 @@ fn with_temporary_assignments(
                 state.process.put(name, before.variable(name).cloned());
             }
         }
-        if state.disguise == during.disguise && !may_last {
-            state.process.disguise.clone_from(&before.disguise);
+        if state.environment_change == during.environment_change && !may_last {
+            state.process.environment_change.clone_from(&before.environment_change);
         }
     })
 }

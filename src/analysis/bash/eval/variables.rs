@@ -40,9 +40,10 @@ pub fn put_variable(bash: &mut Bash, state: &mut State, name: &str, mut variable
     bash.note_assignment(state, name);
     variable.export_varies |= !variable.exported && state.variable(name).is_some_and(|was| was.export_varies);
     variable.exported |= state.variable(name).is_some_and(|was| was.exported);
-    let affects_programs = environment::is_live(name) || (variable.exported && environment::redirects_programs(name));
+    let affects_programs =
+        environment::matters_unexported(name) || (variable.exported && environment::redirects_programs(name));
     if affects_programs && !environment::is_inert(name, variable.first().known()) {
-        state.process.disguise = Some(format!("`{name}` was changed").into());
+        state.process.environment_change = Some(format!("`{name}` was changed").into());
     }
     if name == "PS4" {
         eval_embedded_code(bash, state, &variable.first(), span);
@@ -59,7 +60,7 @@ pub fn mark_exported(bash: &mut Bash, state: &mut State, name: &str, span: Span)
     let variable = Variable { exported: true, export_varies: false, ..lookup_variable(bash, state, name) };
     if state.variable(name).is_some() {
         put_variable(bash, state, name, variable, span);
-    } else if !environment::is_live(name) && !environment::is_numeric(name) {
+    } else if !environment::matters_unexported(name) && !environment::is_numeric(name) {
         // It keeps its value for now, and whatever it is given later is exported.
         state.process.put(name, Some(variable));
     }

@@ -51,7 +51,8 @@ pub fn describe_git(cx: &Context, cmd: &ParsedCommand, run: &mut Run, after: &mu
     if parsed.effects.is_empty() && parsed.unexplained.is_none() && !parsed.has_any(&["git -c"]) {
         return;
     }
-    let elsewhere = parsed.flags.iter().any(|flag| flag.name.contains("--git-dir")) || cmd.process.disguise.is_some();
+    let elsewhere =
+        parsed.flags.iter().any(|flag| flag.name.contains("--git-dir")) || cmd.process.environment_change.is_some();
     let repository = folder.filter(|_| !elsewhere).and_then(|folder| cx.disk.repository(&folder));
     let current = match &cmd.process.branch {
         Some(branch) => branch.as_deref().map(String::from),
