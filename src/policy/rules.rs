@@ -155,9 +155,9 @@ impl<'a> Rules<'a> {
     /// An agent that extends something keeps, of the policy's own allows, only those that name agents.
     fn is_enabled(&self, source: &Layer, rule: &Rule) -> bool {
         let is_replaced = std::ptr::eq(source, self.layer) && self.sources().nth(1).is_some();
-        !(is_replaced && rule.verdict == Verdict::Allow && rule.agents.is_empty())
-            && !self.layer.disabled.contains(&rule.id)
-            && !source.disabled.contains(&rule.id)
+        let is_dropped = is_replaced && rule.verdict == Verdict::Allow && rule.agents.is_empty();
+        let is_disabled = self.layer.disabled.contains(&rule.id) || source.disabled.contains(&rule.id);
+        !is_dropped && !is_disabled
     }
 
     /// Whether a rule denies, and no other can override it.
