@@ -85,10 +85,9 @@ fn each_pattern(call: Call) -> Result<Request, PayloadError> {
     let patterns = call.input.get("include").and_then(Value::as_array).into_iter().flatten();
     let patterns = patterns.filter_map(Value::as_str).map(String::from).collect();
     input::parts(call, patterns, |part, pattern: String| {
-        let is_fixed = |name: &&str| !glob::is_wild(name) && !name.contains('{');
-        let fixed: String = pattern.split_inclusive('/').take_while(is_fixed).collect();
+        let (fixed, rest) = glob::split_fixed_with_braces(&pattern);
         part.tool = tool::GREP.into();
-        part.input = json!({ "path": fixed, "glob": pattern.strip_prefix(&fixed) });
+        part.input = json!({ "path": fixed, "glob": rest });
     })
 }
 

@@ -2,10 +2,12 @@
 
 use super::Step;
 use crate::model::Effect;
+use crate::text::lists;
 
 /// Redis commands, one on each line.
 pub(super) fn redis(code: &str) -> Vec<Step> {
-    let flushes = |line: &str| is_one_of("flushall flushdb", first_word(line).0.trim_matches(['"', '\'', ';']));
+    let flushes =
+        |line: &str| lists::REDIS_FLUSH_COMMANDS.has_any_case(first_word(line).0.trim_matches(['"', '\'', ';']));
     code.lines().any(flushes).then_some(Step::Effect(Effect::DataLoss)).into_iter().collect()
 }
 
@@ -48,10 +50,10 @@ fn shell_escape(line: &str) -> Option<&str> {
             return Some(command);
         }
         let (word, rest) = first_word(line);
-        if is_one_of("shell terminal term", word) {
+        if lists::CONSOLE_SHELL_COMMANDS.has_any_case(word) {
             return Some(rest);
         }
-        line = is_one_of("silent silent! sil r read w write platform", word).then_some(rest)?;
+        line = lists::CONSOLE_PREFIXES.has_any_case(word).then_some(rest)?;
     }
 }
 
@@ -59,7 +61,7 @@ fn shell_escape(line: &str) -> Option<&str> {
 pub(super) fn settings(code: &str) -> Vec<Step> {
     let command = |line: &str| {
         let (key, value) = line.trim_start().split_once(['=', ' '])?;
-        let runs = is_one_of("exec proxycommand localcommand knownhostscommand", key);
+        let runs = lists::COMMAND_OPTIONS.has_any_case(key);
         runs.then(|| Step::Shell(value.trim_start_matches(['=', ' ']).into()))
     };
     code.lines().filter_map(command).collect()
@@ -68,8 +70,4 @@ pub(super) fn settings(code: &str) -> Vec<Step> {
 fn first_word(line: &str) -> (&str, &str) {
     let line = line.trim();
     line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim_start()))
-}
-
-fn is_one_of(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }

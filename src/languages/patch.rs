@@ -12,7 +12,7 @@ pub(super) fn steps(code: &str) -> Vec<Step> {
         [first, inner @ .., last] if first.starts_with("<<") && last.ends_with("EOF") => inner,
         all => all,
     };
-    let (body, mut sound) = match lines {
+    let (body, mut well_formed) = match lines {
         [first, body @ .., last] if first.trim() == "*** Begin Patch" && last.trim() == "*** End Patch" => (body, true),
         all => (all, false),
     };
@@ -21,14 +21,14 @@ pub(super) fn steps(code: &str) -> Vec<Step> {
     for line in body {
         // In an update, ` *** Add File: x` may be a line of context. Taking it for a header errs on the safe side.
         let Some(marker) = line.trim().strip_prefix("*** ") else {
-            sound &= !steps.is_empty() || line.trim().is_empty();
+            well_formed &= !steps.is_empty() || line.trim().is_empty();
             continue;
         };
         let (header, path) = marker.split_once(':').unwrap_or((marker, ""));
         let path = plain_path(path.trim());
         match header {
             "End of File" => {}
-            "Add File" | "Update File" | "Delete File" | "Move to" if path.is_empty() => sound = false,
+            "Add File" | "Update File" | "Delete File" | "Move to" if path.is_empty() => well_formed = false,
             "Add File" => steps.push(Step::Write(path)),
             "Delete File" => steps.push(Step::Delete { path, recursive: false }),
             "Update File" => {
@@ -36,14 +36,14 @@ pub(super) fn steps(code: &str) -> Vec<Step> {
                 updated = Some(path);
             }
             "Move to" => {
-                sound &= updated.is_some();
+                well_formed &= updated.is_some();
                 steps.extend(updated.take().map(Step::Move));
                 steps.push(Step::Write(path));
             }
-            _ => sound &= line.starts_with(' '),
+            _ => well_formed &= line.starts_with(' '),
         }
     }
-    if !sound || steps.is_empty() {
+    if !well_formed || steps.is_empty() {
         steps.push(MALFORMED);
     }
     steps

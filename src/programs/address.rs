@@ -64,7 +64,7 @@ fn authority_hosts(authority: &str) -> Vec<Option<String>> {
         };
         let is_name = |host: &String| host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._:".contains(&byte));
         let host = canonical_host(name).filter(is_name);
-        hosts.extend(host.as_ref().is_some_and(|host| !is_read_alike(name, host)).then_some(None));
+        hosts.extend(host.as_ref().is_some_and(|host| !is_unambiguous(name, host)).then_some(None));
         hosts.push(host);
     }
     hosts
@@ -85,7 +85,7 @@ pub fn canonical_host(name: &str) -> Option<String> {
 }
 
 /// Whether every client takes `name` for `host`. To some, `0177.0.0.1` is 177.0.0.1, and `ß` is `ss`.
-fn is_read_alike(name: &str, host: &str) -> bool {
+fn is_unambiguous(name: &str, host: &str) -> bool {
     let name = name.trim_end_matches('.').to_lowercase();
     let is_undisputed = |letter: char| (letter.is_alphanumeric() && !"ßς".contains(letter)) || "-.".contains(letter);
     name == host || ipv6(&name).is_some() || (host.contains("xn--") && name.chars().all(is_undisputed))

@@ -97,7 +97,7 @@ pub(super) fn roles(spec: &Spec, found: &mut Invocation) {
     let doubtful = || spec.cases.iter().filter(|case| in_doubt(case, found, first));
     traits.prints.take_if(|_| doubtful().any(|case| case.traits.prints.is_some()));
     if doubtful().any(|case| !case.only_sets_traits()) {
-        found.cannot_explain(|| "what it does depends on a word that is not certain".into());
+        found.cannot_explain(|| "what it does depends on an argument that is unknown or ambiguous".into());
     }
     // What the command does anyway is not brought in by a flag, even where a case says it again.
     let usual = &spec.behaviour;
@@ -130,9 +130,9 @@ pub(super) fn roles(spec: &Spec, found: &mut Invocation) {
         found.values.push(Value { role: own.role, arg, via: via(own.role), position: None, implied: true });
     }
     if found.rest.as_ref().is_some_and(|rest| rest.doubtful && rest.role != Role::PackageScript) {
-        found.cannot_explain(|| "a flag that the spec lacks stands before the command that it runs".into());
+        found.cannot_explain(|| "an unknown flag comes before the command that it runs".into());
     }
-    if let Some(why) = found.values.iter().find_map(misfit) {
+    if let Some(why) = found.values.iter().find_map(role_mismatch) {
         found.cannot_explain(|| why);
     }
     (found.behaviour, found.traits) = (behaviour, traits);
@@ -151,7 +151,7 @@ fn role_at(roles: &[Operand], position: usize, count: usize) -> Option<Role> {
 }
 
 /// Why a value is not what its role promises.
-fn misfit(Value { role, arg, .. }: &Value) -> Option<String> {
+fn role_mismatch(Value { role, arg, .. }: &Value) -> Option<String> {
     let fits = match role {
         Role::Opaque => false,
         Role::Number => {

@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use crate::model::Text;
-use crate::text::glob;
+use crate::text::lists;
 use crate::text::url::UrlParts;
 
 /// Each address in a URL, in pairs like libpq's `host=a port=1` or ODBC's `Server=a;`, or in `user/password@host`.
@@ -33,7 +33,7 @@ fn host_values(pairs: &str) -> impl Iterator<Item = &str> {
     let sides = || pairs.split('=').map(move |side| side.trim_matches(is_separator).split(is_separator));
     sides().zip(sides().skip(1)).filter_map(|(mut before, mut after)| {
         let key = before.next_back()?.to_ascii_lowercase();
-        glob::listed("host hostaddr hostname server servername address addr source", &key).then(|| after.next())?
+        lists::CONNECTION_HOST_KEYS.has(&key).then(|| after.next())?
     })
 }
 
@@ -45,7 +45,5 @@ pub fn server_list(list: &str) -> impl Iterator<Item = &str> {
 
 /// Whether clients take a connection string, or a service's URL, from this variable.
 pub fn holds_connection(name: &str) -> bool {
-    const NAMES: &str = "*DATABASE_UR* *DB_URL *DB_URI *_DSN POSTGRES*_URL MYSQL_URL REDIS_URL MONGO*_URL MONGO*_URI \
-        AWS_ENDPOINT_URL* PGDATABASE";
-    glob::listed(NAMES, name)
+    lists::CONNECTION_VARIABLES.has(name)
 }

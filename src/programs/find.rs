@@ -8,7 +8,7 @@ mod tests;
 use std::ops::Range;
 
 use self::primary::Primary;
-use self::selection::Split;
+use self::selection::Selection;
 use crate::model::{Search, Text};
 
 const MAX_NESTING: usize = 32;
@@ -46,11 +46,11 @@ pub fn parse(args: &[Text]) -> Find {
     while parser.word().is_some_and(could_be_root) {
         parser.root();
     }
-    let mut whole = parser.list(&Split::always(), 0);
+    let mut whole = parser.list(&Selection::always(), 0);
     while parser.word().is_some() {
-        parser.lose_track("find has a `)` without a `(`".into());
+        parser.unparsed("find has a `)` without a `(`".into());
         parser.at += 1;
-        whole = parser.list(&Split::always(), 0);
+        whole = parser.list(&Selection::always(), 0);
     }
     parser.finish(whole)
 }
@@ -72,7 +72,7 @@ struct Parser<'a> {
     ignores_prune: bool,
     /// An action stands in for the implied `-print`.
     has_action: bool,
-    printed: Option<Split>,
+    printed: Option<Selection>,
     prints_other_text: bool,
     /// A word was not understood. It may be an operator, so no test can be relied on.
     lost: bool,
@@ -93,19 +93,19 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn doubt(&mut self, reason: String) {
+    fn cannot_explain(&mut self, reason: String) {
         self.find.unexplained.get_or_insert(reason);
     }
 
-    fn lose_track(&mut self, reason: String) {
+    fn unparsed(&mut self, reason: String) {
         self.lost = true;
-        self.doubt(reason);
+        self.cannot_explain(reason);
     }
 
     /// Takes the value of the primary before it.
     fn value(&mut self) -> Option<(usize, &'a Text)> {
         let Some(word) = self.word() else {
-            self.doubt("find's last argument lacks its value".into());
+            self.cannot_explain("find's last option needs a value".into());
             return None;
         };
         self.at += 1;
@@ -122,7 +122,7 @@ impl<'a> Parser<'a> {
         let Some((index, word)) = self.value() else { return };
         self.find.roots.push(index);
         if word.starts_open() {
-            self.doubt(format!("`{word}` could be one of find's actions"));
+            self.cannot_explain(format!("`{word}` could be one of find's actions"));
         }
     }
 
@@ -145,37 +145,37 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// `a , b`. Here and below, `reach` parts the entries that get this far from those that do not.
-    fn list(&mut self, reach: &Split, depth: usize) -> Split {
-        let mut result = self.alternatives(reach, depth);
+    /// `a , b`. Here and below, `reached` separates the entries that get this far from those that do not.
+    fn list(&mut self, reached: &Selection, depth: usize) -> Selection {
+        let mut result = self.alternatives(reached, depth);
         while self.eat(&[","]) {
             // The last one should decide, but GNU find's optimiser may put any of them last.
-            result = result.blend(&self.alternatives(reach, depth));
+            result = result.blend(&self.alternatives(reached, depth));
         }
         result
     }
 
-    fn alternatives(&mut self, reach: &Split, depth: usize) -> Split {
-        let mut failed = self.conjunction(reach, depth).negated();
+    fn alternatives(&mut self, reached: &Selection, depth: usize) -> Selection {
+        let mut failed = self.conjunction(reached, depth).negated();
         while self.eat(&["-o", "-or"]) {
-            let next = self.conjunction(&reach.and(&failed), depth);
+            let next = self.conjunction(&reached.and(&failed), depth);
             failed = failed.and(&next.negated());
         }
         failed.negated()
     }
 
-    fn conjunction(&mut self, reach: &Split, depth: usize) -> Split {
-        let mut passed = Split::always();
+    fn conjunction(&mut self, reached: &Selection, depth: usize) -> Selection {
+        let mut passed = Selection::always();
         while self.word().is_some() && !self.sees(&["-o", "-or", ",", ")"]) {
             if !self.eat(&["-a", "-and"]) {
-                let next = self.term(&reach.and(&passed), depth);
+                let next = self.term(&reached.and(&passed), depth);
                 passed = passed.and(&next);
             }
         }
         passed
     }
 
-    fn term(&mut self, reach: &Split, depth: usize) -> Split {
+    fn term(&mut self, reached: &Selection, depth: usize) -> Selection {
         // bfs takes what `-exclude` matches out of the whole search, so the term itself is always true.
         let excluded = self.eat(&["-exclude"]);
         let mut negated = false;
@@ -183,67 +183,70 @@ impl<'a> Parser<'a> {
             negated = !negated;
         }
         let result = if depth < MAX_NESTING && self.eat(&["("]) {
-            let inner = self.list(reach, depth + 1);
+            let inner = self.list(reached, depth + 1);
             if !self.eat(&[")"]) {
-                self.lose_track("find has a `(` without a `)`".into());
+                self.unparsed("find has a `(` without a `)`".into());
             }
             inner
         } else {
-            self.primary(reach)
+            self.primary(reached)
         };
         match (excluded, negated) {
-            (true, _) => Split::always(),
+            (true, _) => Selection::always(),
             (false, true) => result.negated(),
             (false, false) => result,
         }
     }
 
-    fn primary(&mut self, reach: &Split) -> Split {
+    fn primary(&mut self, reached: &Selection) -> Selection {
         if self.word().is_some_and(|word| word.known().is_some() && could_be_root(word)) {
             // bfs takes roots anywhere. The others stop with an error.
             self.root();
-            return Split::always();
+            return Selection::always();
         }
-        let Some((_, word)) = self.value() else { return Split::always() };
+        let Some((_, word)) = self.value() else { return Selection::always() };
         let Some(primary) = word.known().and_then(Primary::named) else {
-            self.lose_track(format!("`{word}` is not a known part of a find expression"));
-            return Split::either();
+            self.unparsed(format!("`{word}` is not a known part of a find expression"));
+            return Selection::either();
         };
         self.has_action |= primary.is_action();
         match primary {
-            Primary::Name => return self.test(Split::name),
-            Primary::Path => return self.test(Split::path),
-            Primary::Regex => return self.test(Split::regex),
+            Primary::Name => return self.test(Selection::name),
+            Primary::Path => return self.test(Selection::path),
+            Primary::Regex => return self.test(Selection::regex),
             Primary::Type => {
-                return self.value().and_then(|(_, kinds)| kinds.known()).map_or_else(Split::either, Split::kind);
+                return self
+                    .value()
+                    .and_then(|(_, kinds)| kinds.known())
+                    .map_or_else(Selection::either, Selection::kind);
             }
-            Primary::LinkType if self.eat(&["l"]) => return Split::hollow(),
-            Primary::LinkType => return self.value().map_or_else(Split::always, |_| Split::either()),
-            Primary::Empty => return Split::hollow(),
-            Primary::Test => return Split::narrowing(),
-            Primary::TestWithValue => return self.test(|_| Split::narrowing()),
+            Primary::LinkType if self.eat(&["l"]) => return Selection::hollow(),
+            Primary::LinkType => return self.value().map_or_else(Selection::always, |_| Selection::either()),
+            Primary::Empty => return Selection::hollow(),
+            Primary::Test => return Selection::narrowing(),
+            Primary::TestWithValue => return self.test(|_| Selection::narrowing()),
             Primary::TestWithFile => {
                 self.path(FindStep::List);
-                return Split::narrowing();
+                return Selection::narrowing();
             }
-            Primary::False => return Split::always().negated(),
+            Primary::False => return Selection::always().negated(),
             Primary::True => {}
             Primary::Setting => drop(self.value()),
             Primary::Follow => self.follows_links = true,
             // BSD's `-depth 2` is a test.
             Primary::Depth if self.word().and_then(Text::known).is_some_and(|word| word.parse::<i32>().is_ok()) => {
                 self.at += 1;
-                return Split::either();
+                return Selection::either();
             }
             Primary::Depth => self.ignores_prune = true,
             Primary::MinDepth => self.ignores_prune |= !self.value().is_some_and(|(_, n)| n.is("0") || n.is("1")),
             Primary::RootsFromFile => {
                 self.path(FindStep::Read);
-                self.doubt("find takes its starting points from a file".into());
+                self.cannot_explain("find takes its starting points from a file".into());
             }
-            Primary::Prune => selection::extend(&mut self.pruned, reach.certain_folders()),
-            Primary::Print => self.print(reach),
-            Primary::Printf if self.eat(&["%p\\n", "%p\\0"]) => self.print(reach),
+            Primary::Prune => selection::extend(&mut self.pruned, reached.certain_folders()),
+            Primary::Print => self.print(reached),
+            Primary::Printf if self.eat(&["%p\\n", "%p\\0"]) => self.print(reached),
             Primary::Printf => self.prints_other_text |= self.value().is_some(),
             Primary::Report => self.prints_other_text = true,
             Primary::PrintToFile => self.path(FindStep::Write),
@@ -253,25 +256,25 @@ impl<'a> Parser<'a> {
             }
             Primary::Delete => {
                 self.ignores_prune = true;
-                self.find.steps.push(FindStep::Delete(reach.search()));
-                return Split::either();
+                self.find.steps.push(FindStep::Delete(reached.search()));
+                return Selection::either();
             }
             Primary::Exec { in_folder, batches } => {
                 let words = self.command(batches);
                 self.prints_other_text = true;
-                self.find.steps.push(FindStep::Exec { words, search: reach.search(), in_folder });
-                return Split::either();
+                self.find.steps.push(FindStep::Exec { words, search: reached.search(), in_folder });
+                return Selection::either();
             }
         }
-        Split::always()
+        Selection::always()
     }
 
-    fn test(&mut self, split: fn(&str) -> Split) -> Split {
-        self.value().and_then(|(_, value)| value.known()).map_or_else(Split::narrowing, split)
+    fn test(&mut self, split: fn(&str) -> Selection) -> Selection {
+        self.value().and_then(|(_, value)| value.known()).map_or_else(Selection::narrowing, split)
     }
 
-    fn print(&mut self, reach: &Split) {
-        self.printed = Some(self.printed.take().map_or_else(|| reach.clone(), |earlier| earlier.or(reach)));
+    fn print(&mut self, reached: &Selection) {
+        self.printed = Some(self.printed.take().map_or_else(|| reached.clone(), |earlier| earlier.or(reached)));
     }
 
     /// The words up to `;`, or up to the `+` of `{} +` if the primary `batches` its entries.
@@ -284,16 +287,16 @@ impl<'a> Parser<'a> {
                 return start..self.at - 1;
             }
             if word.starts_open() || (word.is_open() && matches!(word.prefix(), ";" | "+" | "{" | "{}")) {
-                self.doubt(format!("`{word}` could end the command that find runs"));
+                self.cannot_explain(format!("`{word}` could end the command that find runs"));
             }
             after_braces = word.is("{}");
         }
-        self.doubt("the command that find runs has no `;` or `+` at its end".into());
+        self.cannot_explain("the command that find runs has no `;` or `+` at its end".into());
         start..self.at
     }
 
     /// Applies the settings that hold for the whole expression, wherever they stand in it.
-    fn finish(mut self, whole: Split) -> Find {
+    fn finish(mut self, whole: Selection) -> Find {
         let printed = if self.has_action { self.printed } else { Some(whole) };
         self.find.printed = printed.filter(|_| !self.prints_other_text && !self.lost).map(|split| split.search());
         let searches = self.find.steps.iter_mut().filter_map(|step| match step {

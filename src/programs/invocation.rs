@@ -84,7 +84,7 @@ impl Invocation {
     }
 
     /// Notes the other names of a flag that was given.
-    pub(super) fn learn(&mut self, name: &str, aliases: Vec<String>) {
+    pub(super) fn add_aliases(&mut self, name: &str, aliases: Vec<String>) {
         if self.aliases.iter().all(|(known, _)| known != name) {
             self.aliases.push((name.into(), aliases));
         }

@@ -6,16 +6,24 @@ use super::invocation::{Invocation, Rest, Value, is_path, takes_rest};
 use super::{Arg, Catalog, bind};
 use crate::format::{Behaviour, FlagSpec, Flags, Role, Spec, Style};
 use crate::model::{Effect, Flag, Via};
+use crate::text::lists;
 
 /// Reads the arguments of the program with this base name.
 pub fn read(catalog: &Catalog, program: &str, args: &[Arg]) -> Invocation {
-    let mut scan = Scan { catalog, args, total: args.len(), found: Invocation::default(), live: true, loose: false };
+    let mut scan = Scan {
+        catalog,
+        args,
+        total: args.len(),
+        found: Invocation::default(),
+        reads_flags: true,
+        after_unknown_flag: false,
+    };
     // python3.12 and mkfs.xfs are restricted like the name before the dot, but nothing vouches for them.
     let exact = catalog.child("", program);
     let is_find = exact.is_none() && matches!(program, "find" | "gfind" | "bfs");
     // On macOS `RM` runs rm.
     let lower = || catalog.child("", &program.to_lowercase());
-    let stem = || catalog.child("", program.split_once('.').filter(|(_, end)| !is_script_ending(end))?.0);
+    let stem = || catalog.child("", program.split_once('.').filter(|(_, end)| !lists::SCRIPT_ENDINGS.has(end))?.0);
     if is_find {
         let texts: Vec<_> = args.iter().map(|arg| arg.text.clone()).collect();
         scan.found.unexplained = super::find::parse(&texts).unexplained;
@@ -34,10 +42,6 @@ pub fn read(catalog: &Catalog, program: &str, args: &[Arg]) -> Invocation {
     found
 }
 
-fn is_script_ending(ending: &str) -> bool {
-    matches!(ending, "sh" | "bash" | "zsh" | "py" | "js" | "mjs" | "ts" | "rb" | "pl")
-}
-
 struct Scan<'a> {
     catalog: &'a Catalog,
     /// The arguments that are left, out of `total`.
@@ -45,9 +49,9 @@ struct Scan<'a> {
     total: usize,
     found: Invocation,
     /// A word with a dash is still a flag.
-    live: bool,
+    reads_flags: bool,
     /// The last word was an undeclared flag, which may take this one as its value.
-    loose: bool,
+    after_unknown_flag: bool,
 }
 
 /// A flag of a spec, with the name by which it is known in a `Flag`.
@@ -92,26 +96,26 @@ impl<'a> Scan<'a> {
         loop {
             let from_here = self.args;
             let Some(arg) = self.take() else { return };
-            let loose = std::mem::take(&mut self.loose);
-            if self.live && self.style() != Style::None {
+            let after_unknown_flag = std::mem::take(&mut self.after_unknown_flag);
+            if self.reads_flags && self.style() != Style::None {
                 self.found.open |= arg.text.starts_open();
                 if arg.text.is("--") {
-                    (self.live, self.found.dashes) = (false, Some(self.found.operands.len()));
+                    (self.reads_flags, self.found.dashes) = (false, Some(self.found.operands.len()));
                     continue;
                 }
-                if self.flag(arg, loose) {
+                if self.flag(arg, after_unknown_flag) {
                     continue;
                 }
             }
-            self.positional(arg, from_here, loose);
+            self.positional(arg, from_here, after_unknown_flag);
         }
     }
 
-    fn positional(&mut self, arg: &Arg, from_here: &[Arg], loose: bool) {
+    fn positional(&mut self, arg: &Arg, from_here: &[Arg], after_unknown_flag: bool) {
         let Some(spec) = self.found.chain.last().cloned() else { return self.found.operands.push(arg.clone()) };
         if self.found.operands.is_empty() && self.found.rest.is_none() {
             if let Some(child) = arg.known().and_then(|word| self.catalog.child(&spec.name, word)) {
-                if loose {
+                if after_unknown_flag {
                     self.found.cannot_explain(|| format!("`{}` may be the value of the flag before it", arg.text));
                 }
                 return self.descend(child);
@@ -119,7 +123,7 @@ impl<'a> Scan<'a> {
             if self.catalog.has_children(&spec.name) {
                 self.found.open |= arg.known().is_none();
                 let next_is_child = || self.args.iter().filter_map(Arg::known).any(|word| self.is_child(&spec, word));
-                if loose && next_is_child() {
+                if after_unknown_flag && next_is_child() {
                     return self.found.cannot_explain(|| format!("`{}` may be a flag's value", arg.text));
                 }
             }
@@ -132,11 +136,11 @@ impl<'a> Scan<'a> {
                 if !(operand.role == Role::PackageScript && self.found.program() == "npm") {
                     (words, self.args) = (from_here.to_vec(), &[]);
                 }
-                self.found.rest = Some(Rest { role: operand.role, words, doubtful: loose });
+                self.found.rest = Some(Rest { role: operand.role, words, doubtful: after_unknown_flag });
             }
             _ if let Some(rest) = &mut self.found.rest => rest.words.push(arg.clone()),
             _ => {
-                self.live &= !spec.flags_first && role.is_none_or(|operand| operand.role != Role::Shell);
+                self.reads_flags &= !spec.flags_first && role.is_none_or(|operand| operand.role != Role::Shell);
                 self.found.operands.push(arg.clone());
             }
         }
@@ -147,7 +151,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Each list of flags in reach, with the command whose own they are.
-    fn in_reach(&self) -> impl Iterator<Item = (Option<&str>, &Flags)> {
+    fn visible_flags(&self) -> impl Iterator<Item = (Option<&str>, &Flags)> {
         let own = self.found.chain.last().map(|spec| (Some(spec.name.as_str()), &spec.flags));
         own.into_iter().chain(self.found.chain.iter().rev().map(|spec| (None, &spec.shared_flags)))
     }
@@ -164,19 +168,19 @@ impl<'a> Scan<'a> {
         let either = |flags: &Flags| {
             ["-", "--"].iter().find_map(|dashes| flags.find(&[dashes, name.trim_start_matches('-')].concat()))
         };
-        self.in_reach()
+        self.visible_flags()
             .find_map(|(level, flags)| Some(self.named(level, if go { either(flags) } else { flags.find(name) }?)))
     }
 
     /// Reads `arg` as a flag, if it is one.
-    fn flag(&mut self, arg: &Arg, loose: bool) -> bool {
+    fn flag(&mut self, arg: &Arg, after_unknown_flag: bool) -> bool {
         let word = arg.text.prefix();
         let (name, attached) = match word.split_once('=') {
             Some((name, _)) => (name, Some(arg.skip(name.len() + 1))),
             None => (word, None),
         };
         let whole = attached.is_some() || arg.known().is_some();
-        let doubtful = loose && self.found.chain.last().is_some_and(|spec| !spec.any_flags);
+        let doubtful = after_unknown_flag && self.found.chain.last().is_some_and(|spec| !spec.any_flags);
         if !word.starts_with('-') || arg.text.is("-") {
             let signed = word.starts_with('+');
             let keyed = (whole && (signed || attached.is_some())).then(|| self.lookup(name)).flatten();
@@ -190,7 +194,7 @@ impl<'a> Scan<'a> {
         if let Some(flag) = self.lookup(name).filter(|_| whole && (long || name.len() > 2 || attached.is_none())) {
             self.declared(flag, attached, doubtful);
         } else if let Some(flag) = self.lookup("-#").filter(|_| count()) {
-            self.found.learn(&flag.name, flag.spec.names);
+            self.found.add_aliases(&flag.name, flag.spec.names);
             self.found.flags.push(Flag {
                 name: flag.name,
                 value: Some(arg.text.skip(1)),
@@ -217,7 +221,7 @@ impl<'a> Scan<'a> {
                 doubtful = true;
                 continue;
             };
-            self.loose = false;
+            self.after_unknown_flag = false;
             let Some(&role) = flag.spec.values.first() else {
                 self.declared(flag, None, doubtful);
                 continue;
@@ -242,11 +246,12 @@ impl<'a> Scan<'a> {
         }
         let lenient = self.found.chain.last().is_some_and(|spec| spec.any_flags);
         let matters = |flag: &FlagSpec| !flag.effects.is_empty() || flag.values.iter().any(|role| *role != Role::Text);
-        let longer =
-            self.in_reach().flat_map(|(level, flags)| flags.starting(name).into_iter().map(move |flag| (level, flag)));
+        let longer = self
+            .visible_flags()
+            .flat_map(|(level, flags)| flags.starting(name).into_iter().map(move |flag| (level, flag)));
         let mut longer: Vec<_> = longer.map(|(level, flag)| self.named(level, flag)).collect();
         if longer.iter().any(|flag| !lenient || matters(&flag.spec)) {
-            self.found.cannot_explain(|| format!("`{name}` is cut short"));
+            self.found.cannot_explain(|| format!("`{name}` is an abbreviated flag: write it in full"));
         }
         if let Some(only) = longer.pop_if(|_| !lenient) {
             let before = self.args;
@@ -258,7 +263,7 @@ impl<'a> Scan<'a> {
             return true;
         }
         for Declared { name, spec } in longer.into_iter().filter(|flag| flag.spec.values.is_empty()) {
-            self.found.learn(&name, spec.names);
+            self.found.add_aliases(&name, spec.names);
             self.found.flags.push(Flag { name, declared: true, doubtful: true, ..Flag::default() });
         }
         false
@@ -268,13 +273,17 @@ impl<'a> Scan<'a> {
         let via = Via::Flag(name.clone());
         let mut value = attached.as_ref().map(|arg| arg.text.clone());
         if spec.values.is_empty() && !self.found.operands.is_empty() && self.clears_effects(&spec) {
-            self.found.cannot_explain(|| "the flag that makes it harmless may be taken for an operand".into());
+            self.found.cannot_explain(|| {
+                "the flag that makes it harmless comes after an operand, where it may not count as a flag".into()
+            });
         }
         for &role in &spec.values {
             let separate = !spec.optional || (role == Role::Suffix && self.next_is_suffix());
             let may_be_operand = self.style() == Style::Posix && !self.found.operands.is_empty();
             if may_be_operand && separate && attached.is_none() && role != Role::Number {
-                self.found.cannot_explain(|| format!("on BSD, the value of `{name}` after an operand is a file"));
+                self.found.cannot_explain(|| {
+                    format!("`{name}` comes after an operand, so on macOS and BSD its value is taken as a file")
+                });
             }
             let Some(arg) = attached.take().or_else(|| if separate { self.take().cloned() } else { None }) else {
                 break;
@@ -291,7 +300,7 @@ impl<'a> Scan<'a> {
             }
         }
         self.found.effects.extend(spec.effects.iter().map(|&effect| (effect, via.clone())));
-        self.found.learn(&name, spec.names);
+        self.found.add_aliases(&name, spec.names);
         self.found.flags.push(Flag { name, value, declared: true, next: None, doubtful });
     }
 
@@ -315,8 +324,8 @@ impl<'a> Scan<'a> {
     }
 
     fn undeclared(&mut self, name: &str, attached: Option<Arg>) {
-        self.loose = attached.is_none();
-        let next = self.args.first().filter(|arg| self.loose && !arg.text.prefix().starts_with('-'));
+        self.after_unknown_flag = attached.is_none();
+        let next = self.args.first().filter(|arg| self.after_unknown_flag && !arg.text.prefix().starts_with('-'));
         let next = next.map(|arg| arg.text.clone());
         self.found.flags.push(Flag { name: name.into(), value: attached.map(|arg| arg.text), next, ..Flag::default() });
         if self.found.chain.last().is_some_and(|spec| !spec.any_flags) {
@@ -335,9 +344,9 @@ impl<'a> Scan<'a> {
         let nested = self.found.chain.len() > 1;
         for flag in flags.iter_mut().filter(|flag| !flag.declared && nested) {
             if let Some(declared) = self.lookup(&flag.name) {
-                self.found.learn(&declared.name, declared.spec.names);
+                self.found.add_aliases(&declared.name, declared.spec.names);
                 (flag.name, flag.doubtful) = (declared.name, true);
-                self.found.cannot_explain(|| "a flag stands before its subcommand".into());
+                self.found.cannot_explain(|| "a subcommand's flag comes before the subcommand".into());
             } else if !spec.any_flags {
                 self.found.cannot_explain(|| format!("the spec of `{}` lacks `{}`", spec.name, flag.name));
             }

@@ -4,25 +4,25 @@ use std::borrow::Cow;
 
 /// `text` on one line, with each character that a terminal would act on or hide spelt out, like `\n` or `\u{202e}`.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    replace(text, deceives, |letter| letter.escape_default().collect())
+    replace(text, is_deceptive, |letter| letter.escape_default().collect())
 }
 
 /// Serialised JSON with the same value, safe to show. JSON's own escaping covers only the first 32 characters.
 pub fn json(text: &str) -> Cow<'_, str> {
     let spell = |letter: char| letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
-    replace(text, |letter| letter > ' ' && deceives(letter), spell)
+    replace(text, |letter| letter > ' ' && is_deceptive(letter), spell)
 }
 
 /// A TOML string on one line, which shows all that it holds. TOML's own escaping leaves invisible characters be.
 pub fn toml(text: &str) -> String {
-    if text.contains(['\\', '"']) && !text.contains(|letter| letter == '\'' || deceives(letter)) {
+    if text.contains(['\\', '"']) && !text.contains(|letter| letter == '\'' || is_deceptive(letter)) {
         return format!("'{text}'");
     }
     let spell = |letter: char| match letter {
         '"' | '\\' | '\n' | '\t' => letter.escape_default().collect(),
         _ => format!("\\U{:08X}", u32::from(letter)),
     };
-    format!("\"{}\"", replace(text, |letter| matches!(letter, '"' | '\\') || deceives(letter), spell))
+    format!("\"{}\"", replace(text, |letter| matches!(letter, '"' | '\\') || is_deceptive(letter), spell))
 }
 
 /// The first `longest` characters of `text` as [`visible`] shows them, and `…` if there are more.
@@ -39,7 +39,7 @@ fn replace(text: &str, wanted: impl Fn(char) -> bool, spell: impl Fn(char) -> St
 }
 
 /// Controls, line separators, marks that set the direction of text, and characters that show as nothing.
-fn deceives(letter: char) -> bool {
+fn is_deceptive(letter: char) -> bool {
     letter.is_control()
         || matches!(letter,
             '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'

@@ -162,6 +162,13 @@ pub fn split_fixed(pattern: &str) -> (&str, &str) {
     pattern.split_at(pattern.split_inclusive('/').take_while(|part| !is_wild(part)).map(str::len).sum())
 }
 
+/// The same for a tool that also expands `{a,b}` itself.
+pub fn split_fixed_with_braces(pattern: &str) -> (&str, &str) {
+    pattern.split_at(
+        split_fixed(pattern).0.split_inclusive('/').take_while(|part| !part.contains('{')).map(str::len).sum(),
+    )
+}
+
 /// A pattern that matches only `text`.
 pub fn escape(text: &str) -> String {
     let mut pattern = String::with_capacity(text.len());
@@ -198,6 +205,7 @@ mod tests {
         ] {
             assert_eq!(matches(pattern, text, Case::Exact), expected, "{pattern} on {text}");
         }
+        assert_eq!(split_fixed_with_braces("a/b/{c,d}/*.rs"), ("a/b/", "{c,d}/*.rs"));
         assert!(matches(".env", ".ENV", Case::Any));
         assert!(stars("a[*", "a[b") && !stars("a?", "ab"));
         assert_eq!(unescape(&escape("a[*]\\")), "a[*]\\");

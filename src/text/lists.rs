@@ -14,6 +14,11 @@ impl List {
         glob::listed(self.0, word)
     }
 
+    /// Whether one of its entries is the word, in any letter case. `*` is not special here.
+    pub fn has_any_case(self, word: &str) -> bool {
+        self.words().any(|entry| entry.eq_ignore_ascii_case(word))
+    }
+
     /// Whether it has one of the [`words`] of a name.
     pub fn has_word_of(self, name: &str) -> bool {
         words(name).iter().any(|word| self.has(word))

@@ -1,18 +1,7 @@
 //! Whether a settings file holds a secret: INI, properties, YAML, TOML, HCL, JSON, XML or git's configuration.
 
 use super::{glob, redact};
-
-/// Names of secrets, in lower case and without separators.
-const SECRET_NAMES: &str = "*password *passwd *passphrase *secret *secrets *token *tokens *apikey *apikeys *accesskey \
-    *secretkey *privatekey *masterkey *accountkey *licensekey *encryptionkey *clientkey *publishkey *authident \
-    *authorization *credentials *connectionstring *secretaccesskey *keybase *smtppass *oauth";
-/// These name a secret only as a name's last word: `db_pass`, but not `bypass`.
-const LAST_WORDS: [&str; 6] = ["pass", "pwd", "pw", "pat", "auth", "key"];
-/// Keys that open nothing.
-const PLAIN_KEYS: &str = "*public* *sort_key *partition_key *hash_key *range_key *state_key *kms_key *ssh_key";
-/// Values that stand for a secret kept elsewhere, or for none.
-const PLACEHOLDERS: &str = "true false null none yes no on off 0 1 [] {} [ { $* %*% {{*}} <*> @*@ var.* env(* env:* \
-    your[-_]* changeme change[-_]me todo xxx* ... \\*\\*\\*";
+use crate::text::lists;
 
 /// Whether printing `text` would show a password, token or private key. Comments count, since they are printed too.
 pub fn holds_secret(text: &str) -> bool {
@@ -53,17 +42,17 @@ fn in_xml(text: &str) -> bool {
 fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let last_word = name.rsplit_once(['_', '-', '.']).map(|(_, last)| last);
-    let is_public = glob::listed(PLAIN_KEYS, &name);
-    glob::listed(SECRET_NAMES, &name.replace(['_', '-', '.'], ""))
+    let is_public = lists::PUBLIC_KEY_SETTINGS.has(&name);
+    lists::SECRET_SETTINGS.has(&name.replace(['_', '-', '.'], ""))
         || name == "auth"
-        || (last_word.is_some_and(|last| LAST_WORDS.contains(&last)) && !is_public)
+        || (last_word.is_some_and(|last| lists::SECRET_SETTING_LAST_WORDS.has(last)) && !is_public)
 }
 
 fn is_real(value: &str) -> bool {
     let value = value.trim().trim_end_matches(',').trim_matches(['"', '\'']);
     let word = value.split(['"', '\'']).next().unwrap_or_default().split(" #").next().unwrap_or_default().trim();
     let word = if word.is_empty() { value } else { word };
-    !word.is_empty() && !PLACEHOLDERS.split_ascii_whitespace().any(|form| glob::matches(form, word, glob::Case::Any))
+    !word.is_empty() && !lists::PLACEHOLDER_VALUES.words().any(|form| glob::matches(form, word, glob::Case::Any))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use callvet::format::Document;
 
-use crate::support::World;
+use crate::support::{self, World};
 
 const RULES: &str = r#"
 extends = "dev"
@@ -26,31 +26,31 @@ delete = "notes/a.txt"
 /// A built-in command; the spec of `mine`; its trait; the verdict with any deciding rule; a call that uses `{}`.
 /// Without the trait, `mine` must be judged otherwise.
 const CASES: &str = r#"
-tee | operands = "write..." | copies_stdin = "overwrite" | deny halt | echo halt ¦ {} run.sh; sh run.sh
-tee | | prints = "stdin" | deny halt | echo halt ¦ {} ¦ sh
-echo | operands = "text..." | prints = "arguments" | deny halt | {} halt ¦ sh
-cat | operands = "read..." | prints = "files" | deny halt | echo halt > a.sh; {} a.sh ¦ sh
+tee | operands = "write..." | copies_stdin = "overwrite" | deny:halt | echo halt ¦ {} run.sh; sh run.sh
+tee | | prints = "stdin" | deny:halt | echo halt ¦ {} ¦ sh
+echo | operands = "text..." | prints = "arguments" | deny:halt | {} halt ¦ sh
+cat | operands = "read..." | prints = "files" | deny:halt | echo halt > a.sh; {} a.sh ¦ sh
 true | | prints = "nothing" | allow | cat "README.md$({})"
 nproc | | prints = "token" | allow | head -n "$({})" README.md
-pwd | | prints = "cwd" | deny private | cat "$({})/private/a.txt"
-dirname | operands = "text" | prints = "dirname" | deny locked | touch "$({} locked/a)/b"
+pwd | | prints = "cwd" | deny:private | cat "$({})/private/a.txt"
+dirname | operands = "text" | prints = "dirname" | deny:locked | touch "$({} locked/a)/b"
 mktemp | | prints = "temp-path" | allow | echo a > "$({})"
-sort | | prints = "all-lines" | deny locked | find locked -type f ¦ {} ¦ xargs touch
+sort | | prints = "all-lines" | deny:locked | find locked -type f ¦ {} ¦ xargs touch
 pyenv init | | prints = "shell-setup" | pass | eval "$({})"
 rg | operands = "text read..."; default = "."; recursive = true | prefers_stdin = true | allow | echo a ¦ {} a
-split | operands = "read" | default_output = "files" | deny locked | cd locked && {} ../README.md
-ln | flags = "-s"; operands = "opaque" | default_output = "basename" | deny locked | {} -s /tmp/scratch/kept.txt
-sqlite3 | operands = "read sql..."; effect = "code" | database_file = true | deny locked | {} locked/a.db 'insert into t values (1)'
-patch | flags = "-p=number" | applies_diff = true | deny locked | {} -p1 < fix.diff
-rename | operands = "text move..."; effect = "code" | renames = true | deny no-deleting | {} s/a/b/ notes
+split | operands = "read" | default_output = "files" | deny:locked | cd locked && {} ../README.md
+ln | flags = "-s"; operands = "opaque" | default_output = "basename" | deny:locked | {} -s /tmp/scratch/kept.txt
+sqlite3 | operands = "read sql..."; effect = "code" | database_file = true | deny:locked | {} locked/a.db 'insert into t values (1)'
+patch | flags = "-p=number" | applies_diff = true | deny:locked | {} -p1 < fix.diff
+rename | operands = "text move..."; effect = "code" | renames = true | deny:no-deleting | {} s/a/b/ notes
 rsync | flags = "-r --exclude="; operands = "read... dest"; recursive = true; effect = "network" | filter_syntax = "rsync" | pass | {} -r --exclude=private . /tmp/scratch
-docker-compose | operands = "text..."; effect = "code" | same_as = "docker compose" | deny halt | {} down
-docker rm | flags = "--all"; operands = "text..."; effect = "code" | implied_flags = "--all=all-ids" | deny halt | {} $(docker ps -aq)
-gsutil rm | flags = "--all"; operands = "text..."; effect = "code" | implied_flags = "--all=wildcard" | deny halt | {} 'gs://a/**'
-claude | flags = "--all"; effect = "code" | implied_flags = "--all=$HOME" | deny halt | HOME=/tmp {}
-docker pull | operands = "text"; effect = "network" | hosts_in = "images" | deny elsewhere | {} registry.test/app
-go get | operands = "text"; effect = "install" | hosts_in = "go-modules" | deny elsewhere | {} code.test/lib@v1
-curl | flags = "-K=opaque"; effect = "network" | opaque_host = true | ask | {} -K README.md
+docker-compose | operands = "text..."; effect = "code" | same_as = "docker compose" | deny:halt | {} down
+docker rm | flags = "--all"; operands = "text..."; effect = "code" | implied_flags = "--all=all-ids" | deny:halt | {} $(docker ps -aq)
+gsutil rm | flags = "--all"; operands = "text..."; effect = "code" | implied_flags = "--all=wildcard" | deny:halt | {} 'gs://a/**'
+claude | flags = "--all"; effect = "code" | implied_flags = "--all=$HOME" | deny:halt | HOME=/tmp {}
+docker pull | operands = "text"; effect = "network" | hosts_in = "images" | deny:elsewhere | {} registry.test/app
+go get | operands = "text"; effect = "install" | hosts_in = "go-modules" | deny:elsewhere | {} code.test/lib@v1
+curl | flags = "-K=opaque"; effect = "network" | opaque_host = true | ask:elsewhere? | {} -K README.md
 cargo fmt | effect = "project-code"; rewrites = "*.rs" | package_manifest = "Cargo.toml" | pass | cd src && {}
 bash | flags = "-c"; operands = "shell"; stdin = "shell" | shell_dialect = "bash" | allow | {} -c 'cat "$(echo -n README.md)"'
 pytest | effect = "project-code" | npm_package = false | pass | npx {}
@@ -65,16 +65,8 @@ fn world(spec: &str) -> World {
         .file("fix.diff", "--- a/locked/a.rs\n+++ b/locked/a.rs\n@@ -0,0 +1 @@\n+a\n")
 }
 
-/// The verdict, and for a deny the rule that decides.
 fn outcome(world: &World, call: &str) -> String {
-    let evaluation = world.bash(&call.replace('¦', "|"));
-    match evaluation.verdict.to_string().as_str() {
-        "deny" => format!(
-            "deny {}",
-            evaluation.deciding().and_then(|finding| finding.rule()).map_or("", |rule| rule.id.as_str())
-        ),
-        verdict => verdict.into(),
-    }
+    support::outcome(&world.bash(&call.replace('¦', "|")))
 }
 
 #[test]
@@ -98,15 +90,15 @@ fn subcommands_inherit_traits() {
         "name = 'mine'; forge = 'github'; [[program]]; name = 'mine repo view'; operands = 'text'; effect = 'query'",
     );
     for program in ["gh", "mine"] {
-        assert_eq!(outcome(&world, &format!("{program} repo view code.test/a/b")), "deny elsewhere");
+        assert_eq!(outcome(&world, &format!("{program} repo view code.test/a/b")), "deny:elsewhere");
     }
 }
 
 #[test]
 fn a_spec_that_replaces_a_built_in_one_keeps_its_traits_unless_it_gives_some() {
     let call = "echo halt | tee run.sh; sh run.sh";
-    assert_eq!(outcome(&world("name = 'tee'; operands = 'write...'"), call), "deny halt");
-    assert_ne!(outcome(&world("name = 'tee'; operands = 'write...'; prints = 'nothing'"), call), "deny halt");
+    assert_eq!(outcome(&world("name = 'tee'; operands = 'write...'"), call), "deny:halt");
+    assert_ne!(outcome(&world("name = 'tee'; operands = 'write...'; prints = 'nothing'"), call), "deny:halt");
 }
 
 #[test]

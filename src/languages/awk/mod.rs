@@ -64,10 +64,12 @@ impl<'a> Reader<'a> {
             ("system", [Token::Group('(', argument), ..]) => self.run(argument),
             ("system", _) => self.steps.push(Step::Effect(Effect::UnknownProgram)),
             ("ENVIRON", _) => self.steps.push(Step::Effect(Effect::Environment)),
-            ("SYMTAB", _) => self.steps.push(Step::Unknown("awk reaches variables by computed names")),
+            ("SYMTAB", _) => self.steps.push(Step::Unknown("awk uses SYMTAB, which can change any variable")),
             ("extension", [Token::Group('(', _), ..]) => self.steps.push(Step::Effect(Effect::Code)),
             ("ARGV", [Token::Group('[', _), after @ ..]) | ("ARGC", after) if is_only_read(before, after) => {}
-            ("ARGV" | "ARGC", _) => self.steps.push(Step::Unknown("awk may change the files that it reads")),
+            ("ARGV" | "ARGC", _) => {
+                self.steps.push(Step::Unknown("awk uses ARGV or ARGC, which can change which files it reads"))
+            }
             _ => {}
         }
     }

@@ -23,7 +23,7 @@ impl Reader {
         }
         match self.variables.get(name).map(Value::size) {
             None => library::named(name),
-            Some(size) if self.afford(size) => self.variables.get(name).cloned().unwrap_or_default(),
+            Some(size) if self.spend(size) => self.variables.get(name).cloned().unwrap_or_default(),
             Some(_) => Value::Unknown,
         }
     }

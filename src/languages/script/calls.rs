@@ -1,30 +1,31 @@
 //! What a call with known arguments does, as steps, and the value that it gives.
 
-use super::library::{self, Meaning};
+use super::library::{self, CallKind};
 use super::reader::Reader;
 use super::requests;
 use super::value::{self, HOME, Items, Value};
 use crate::languages::{Step, is_standard_stream, sql};
-use crate::model::Effect;
+use crate::model::{Effect, path};
+use crate::text::lists;
 
 const DATA_LOSS: Step = Step::Effect(Effect::DataLoss);
 
 impl Reader {
     pub(super) fn call(&mut self, name: &str, arguments: Items) -> Value {
         match library::function(self.table, name) {
-            Some(meaning) => self.perform(meaning, &arguments).unwrap_or_default(),
+            Some(kind) => self.perform(kind, &arguments).unwrap_or_default(),
             None => self.method(Value::Unknown, name.rsplit('.').next().unwrap_or(name), arguments),
         }
     }
 
     pub(super) fn method(&mut self, owner: Value, name: &str, mut arguments: Items) -> Value {
-        if !self.afford(owner.text().map_or(0, str::len)) {
+        if !self.spend(owner.text().map_or(0, str::len)) {
             return Value::Unknown;
         }
         match (owner, name) {
             (owner @ Value::Path(_), _) => {
                 arguments.listed.insert(0, owner);
-                library::path_method(name).and_then(|meaning| self.perform(meaning, &arguments)).unwrap_or_default()
+                library::path_method(name).and_then(|kind| self.perform(kind, &arguments)).unwrap_or_default()
             }
             (Value::Fetched, "read" | "decode" | "toString" | "text" | "strip" | "trim" | "body") => Value::Fetched,
             // `fetch(url).then(text).then(eval)`
@@ -49,7 +50,7 @@ impl Reader {
     fn database(&mut self, method: &str, arguments: &Items) {
         let first = arguments.listed.first();
         let text = first.and_then(Value::text);
-        self.scratch_database |= text == Some(":memory:");
+        self.in_memory_database |= text == Some(":memory:");
         let loses = match method {
             "flushall" | "flushdb" | "flushAll" | "flushDb" | "drop_database" => true,
             "dropDatabase" | "drop" | "dropAllUsers" if self.mongo => true,
@@ -60,8 +61,8 @@ impl Reader {
                 ["drop", "dropDatabase"].iter().any(|key| arguments.option(key).is_some())
             }
             _ => {
-                library::runs_sql(method)
-                    && !self.scratch_database
+                lists::SQL_METHODS.has(method)
+                    && !self.in_memory_database
                     && text.is_some_and(|text| sql::steps(text).contains(&DATA_LOSS))
             }
         };
@@ -69,79 +70,80 @@ impl Reader {
     }
 
     pub(super) fn home(&self) -> Value {
-        if self.moved_home { Value::Unknown } else { Value::Text(HOME.into()) }
+        if self.home_changed { Value::Unknown } else { Value::Text(HOME.into()) }
     }
 
-    fn perform(&mut self, meaning: Meaning, arguments: &Items) -> Option<Value> {
+    fn perform(&mut self, kind: CallKind, arguments: &Items) -> Option<Value> {
         let first = arguments.argument(0, &["file", "path", "src"]);
         let second = arguments.argument(1, &["dst"]);
         let joined = |restarts| {
             arguments.spread().try_fold(String::new(), |path, next| Some(value::join(path, next.text()?, restarts)))
         };
-        match meaning {
-            Meaning::Run | Meaning::System | Meaning::Eval if first == Some(&Value::Fetched) => {
+        match kind {
+            CallKind::Run | CallKind::System | CallKind::Eval if first == Some(&Value::Fetched) => {
                 self.steps.push(Step::Effect(Effect::UnknownProgram));
             }
-            Meaning::Fetch => return Some(Value::Fetched),
-            Meaning::Request => return Some(self.request(arguments)),
-            Meaning::Read | Meaning::Open if first.and_then(Value::text).is_some_and(requests::is_url) => {
+            CallKind::Fetch => return Some(Value::Fetched),
+            CallKind::Request => return Some(self.request(arguments)),
+            CallKind::Read | CallKind::Open if first.and_then(Value::text).is_some_and(requests::is_url) => {
                 return Some(self.request(arguments));
             }
-            Meaning::Connect => {
+            CallKind::Connect => {
                 self.opened_socket = true;
                 self.request(arguments);
             }
-            Meaning::Run | Meaning::System | Meaning::Spawn | Meaning::Replace => self.command(meaning, arguments)?,
-            Meaning::Eval => {
-                let code = first?.text().filter(|code| self.afford(code.len()))?;
+            CallKind::Run | CallKind::System | CallKind::Spawn | CallKind::Replace => self.command(kind, arguments)?,
+            CallKind::Eval => {
+                let code = first?.text().filter(|code| self.spend(code.len()))?;
                 self.read(code);
             }
-            Meaning::Delete | Meaning::DeleteTree => {
+            CallKind::Delete | CallKind::DeleteTree => {
                 let recursive =
-                    meaning == Meaning::DeleteTree || arguments.option("recursive").is_some_and(Value::is_true);
+                    kind == CallKind::DeleteTree || arguments.option("recursive").is_some_and(Value::is_true);
                 self.touch(first, |path| Step::Delete { path, recursive });
             }
-            Meaning::DeleteEach | Meaning::DeleteEachTree if arguments.option("noop").is_some_and(Value::is_true) => {}
-            Meaning::DeleteEach | Meaning::DeleteEachTree => {
-                let recursive = meaning == Meaning::DeleteEachTree;
+            CallKind::DeleteEach | CallKind::DeleteEachTree if arguments.option("noop").is_some_and(Value::is_true) => {
+            }
+            CallKind::DeleteEach | CallKind::DeleteEachTree => {
+                let recursive = kind == CallKind::DeleteEachTree;
                 arguments.spread().for_each(|path| self.touch(Some(path), |path| Step::Delete { path, recursive }));
             }
-            Meaning::Move | Meaning::Copy => {
-                self.touch(first, if meaning == Meaning::Move { Step::Move } else { Step::Read });
+            CallKind::Move | CallKind::Copy => {
+                self.touch(first, if kind == CallKind::Move { Step::Move } else { Step::Read });
                 self.touch(second, Step::Write);
             }
-            Meaning::Read => self.touch(first, Step::Read),
-            Meaning::Write => self.touch(first, Step::Write),
-            Meaning::Open => self.open(first, arguments.argument(1, &["mode"]).map_or(Some("r"), Value::text)?),
-            Meaning::PerlOpen => self.perl_open(arguments)?,
-            Meaning::ChangeFolder => self.change_folder(first),
-            Meaning::Resolve => return joined(true).map(Value::Text),
-            Meaning::Join => return joined(false).map(Value::Text),
-            Meaning::NewPath => {
+            CallKind::Read => self.touch(first, Step::Read),
+            CallKind::Write => self.touch(first, Step::Write),
+            CallKind::Open => self.open(first, arguments.argument(1, &["mode"]).map_or(Some("r"), Value::text)?),
+            CallKind::PerlOpen => self.perl_open(arguments)?,
+            CallKind::ChangeFolder => self.change_folder(first),
+            CallKind::Resolve => return joined(true).map(Value::Text),
+            CallKind::Join => return joined(false).map(Value::Text),
+            CallKind::NewPath => {
                 return joined(true).map(|path| Value::Path(if path.is_empty() { ".".into() } else { path }));
             }
             // Ruby's second argument is the folder to start from.
-            Meaning::ExpandHome if self.moved_home || second.is_some() => {}
-            Meaning::ExpandHome => {
-                let path = value::expand_home(first?.text()?);
+            CallKind::ExpandHome if self.home_changed || second.is_some() => {}
+            CallKind::ExpandHome => {
+                let path = path::with_home(&HOME.to_string(), first?.text()?);
                 return Some(if let Some(Value::Path(_)) = first { Value::Path(path) } else { Value::Text(path) });
             }
-            Meaning::Home => return Some(self.home()),
-            Meaning::HomePath => return self.home().text().map(|home| Value::Path(home.into())),
-            Meaning::CurrentFolder => return Some(Value::Text(".".into())),
-            Meaning::Variable => return (first?.text()? == "HOME").then(|| self.home()),
-            Meaning::Same => return first.cloned(),
-            Meaning::ToText => return Some(Value::Text(first?.text()?.into())),
-            Meaning::SplitWords => {
+            CallKind::Home => return Some(self.home()),
+            CallKind::HomePath => return self.home().text().map(|home| Value::Path(home.into())),
+            CallKind::CurrentFolder => return Some(Value::Text(".".into())),
+            CallKind::Variable => return (first?.text()? == "HOME").then(|| self.home()),
+            CallKind::Same => return first.cloned(),
+            CallKind::ToText => return Some(Value::Text(first?.text()?.into())),
+            CallKind::SplitWords => {
                 return Some(Value::list(shell_words::split(first?.text()?).ok()?.into_iter().map(Value::Text)));
             }
-            Meaning::Import => return Some(library::module(first?.text()?)),
+            CallKind::Import => return Some(library::module(first?.text()?)),
         }
         None
     }
 
     fn known_path(&self, path: Option<&Value>) -> Option<String> {
-        path?.path().filter(|path| !self.lost_folder || path.starts_with(['/', '~']))
+        path?.path().filter(|path| !self.cwd_unknown || path.starts_with(['/', '~']))
     }
 
     fn touch(&mut self, path: Option<&Value>, step: impl FnOnce(String) -> Step) {
@@ -154,7 +156,7 @@ impl Reader {
     fn change_folder(&mut self, folder: Option<&Value>) {
         // `.` is what the current folder was when the code asked for it, which may be long ago.
         let folder = self.known_path(folder).filter(|folder| folder != ".");
-        self.lost_folder = folder.is_none();
+        self.cwd_unknown = folder.is_none();
         self.steps.extend(folder.map(Step::ChangeFolder));
     }
 
@@ -174,7 +176,7 @@ impl Reader {
         let [_, mode, rest @ ..] = arguments.listed.as_slice() else { return None };
         let mode = mode.text()?.trim();
         if !rest.is_empty() && mode.contains('|') {
-            return self.command(Meaning::System, &Items { listed: rest.to_vec(), named: Vec::new() });
+            return self.command(CallKind::System, &Items { listed: rest.to_vec(), named: Vec::new() });
         } else if !rest.is_empty() {
             self.open(rest.first().filter(|_| !mode.contains('&')), mode);
         } else if let Some(command) = mode.strip_prefix('|').or_else(|| mode.strip_suffix('|')) {
@@ -187,17 +189,17 @@ impl Reader {
         Some(())
     }
 
-    fn command(&mut self, meaning: Meaning, arguments: &Items) -> Option<()> {
+    fn command(&mut self, kind: CallKind, arguments: &Items) -> Option<()> {
         let uses_shell = arguments.option("shell").is_some_and(|shell| shell.is_true() || shell.text().is_some());
-        let words: Vec<&str> = match meaning {
-            Meaning::Run => match arguments.argument(0, &["args", "cmd", "command"])? {
+        let words: Vec<&str> = match kind {
+            CallKind::Run => match arguments.argument(0, &["args", "cmd", "command"])? {
                 // With a shell, Python runs only the first word.
                 Value::Items(words) if uses_shell => return self.shell(words.listed.first()?, arguments),
                 words @ Value::Items(_) => words.words()?,
                 code => return self.shell(code, arguments),
             },
-            Meaning::Replace => arguments.spread().skip(1).map(Value::text).collect::<Option<_>>()?,
-            Meaning::Spawn => {
+            CallKind::Replace => arguments.spread().skip(1).map(Value::text).collect::<Option<_>>()?,
+            CallKind::Spawn => {
                 let more = arguments.option("args").or_else(|| arguments.listed.get(1));
                 let more = more.filter(|more| !matches!(more, Value::Items(options) if options.listed.is_empty()));
                 let mut words = vec![arguments.listed.first()?.text()?];
@@ -232,7 +234,7 @@ impl Reader {
         let given = options.option(if self.language.is_perlish() { "chdir" } else { "cwd" });
         let folder = match given.and_then(Value::text).filter(|_| self.known_path(given).is_some()) {
             Some(folder) => quote(folder),
-            None if given.is_some() || self.lost_folder => "\"${unknown}\"".into(),
+            None if given.is_some() || self.cwd_unknown => "\"${unknown}\"".into(),
             None => return None,
         };
         Some(format!("cd {folder} || exit\n"))

@@ -5,7 +5,7 @@ use super::value::Value;
 use crate::format::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Meaning {
+pub(super) enum CallKind {
     /// Runs its first argument: a string as shell code, or a list of words.
     Run,
     /// Runs a lone string as shell code, and several as words.
@@ -55,10 +55,10 @@ pub(super) enum Meaning {
     Connect,
 }
 
-use Meaning::*;
+use CallKind::*;
 
 /// An owner, the names of its members separated by spaces, and what they do.
-pub(super) type Table = &'static [(&'static str, &'static str, Meaning)];
+pub(super) type Table = &'static [(&'static str, &'static str, CallKind)];
 
 const PYTHON: Table = &[
     ("", "open", Open),
@@ -256,7 +256,7 @@ const R: Table = &[
 ];
 
 /// The methods of path objects in any of the languages. The object is their first argument.
-const PATH_METHODS: &[(&str, Meaning)] = &[
+const PATH_METHODS: &[(&str, CallKind)] = &[
     ("unlink rmdir delete", Delete),
     ("rmtree", DeleteTree),
     ("rename replace", Move),
@@ -286,13 +286,13 @@ fn holds(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
 }
 
-pub(super) fn function(table: Table, name: &str) -> Option<Meaning> {
+pub(super) fn function(table: Table, name: &str) -> Option<CallKind> {
     let name = name.strip_suffix("Sync").unwrap_or(name);
     let (owner, member) = name.rsplit_once('.').unwrap_or(("", name));
     table.iter().find(|(known, members, _)| *known == owner && holds(members, member)).map(|row| row.2)
 }
 
-pub(super) fn path_method(name: &str) -> Option<Meaning> {
+pub(super) fn path_method(name: &str) -> Option<CallKind> {
     PATH_METHODS.iter().find(|(names, _)| holds(names, name)).map(|row| row.1)
 }
 
@@ -324,23 +324,4 @@ pub(super) fn module(name: &str) -> Value {
 pub(super) fn named(name: &str) -> Value {
     const MAX_NAME_BYTES: usize = 80;
     if name.len() <= MAX_NAME_BYTES { Value::Name(usual_name(name).into()) } else { Value::Unknown }
-}
-
-pub(super) fn is_environment(name: &str) -> bool {
-    holds("os.environ process.env Bun.env ENV $ENV", name)
-}
-
-/// A method that hands its first argument to a database.
-pub(super) fn runs_sql(method: &str) -> bool {
-    holds("execute executescript executemany exec exec_driver_sql query run prepare do $executeRawUnsafe", method)
-}
-
-/// A method by which some client, session or socket is given a URL or a host.
-pub(super) fn sends_request(method: &str) -> bool {
-    holds("get post put patch delete head request fetch open urlopen stream goto connect mirror getstore", method)
-}
-
-/// A word that is no value, so that brackets after it are no call.
-pub(super) fn is_keyword(name: &str) -> bool {
-    holds("const let var my our return if elif else while with in not and assert yield echo", name)
 }

@@ -3,6 +3,7 @@
 use super::lexer::Token;
 use crate::languages::Step;
 use crate::model::path;
+use crate::text::lists;
 
 /// Whether the code does nothing but fork in a loop, like `fork while fork`.
 pub(super) fn is_fork_bomb(tokens: &[Token]) -> bool {
@@ -33,6 +34,6 @@ pub(super) fn starts_open_shell(step: &Step) -> bool {
         Step::Argv(words) => words.iter().take(2).map(String::as_str).collect(),
         _ => return false,
     };
-    let is_shell = |word| matches!(path::base_name(word), "sh" | "bash" | "dash" | "ash" | "ksh" | "zsh");
+    let is_shell = |word| lists::INTERPRETERS.value_of(path::base_name(word)) == Some("shell");
     matches!(words.as_slice(), [shell] | [shell, "-i"] if is_shell(shell))
 }

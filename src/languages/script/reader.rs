@@ -12,6 +12,7 @@ use super::patterns;
 use super::value::{Items, Value};
 use crate::languages::Step;
 use crate::model::Effect;
+use crate::text::lists;
 
 /// The bytes that copies of values may take, beyond a multiple of the code's own size.
 const SPARE_BYTES: usize = 1 << 16;
@@ -27,18 +28,18 @@ pub(super) struct Reader {
     pub(super) steps: Vec<Step>,
     pub(super) variables: HashMap<String, Value>,
     /// It changed to a computed folder, so relative paths are no longer known.
-    pub(super) lost_folder: bool,
+    pub(super) cwd_unknown: bool,
     /// It set `HOME`, as a test does before it cleans up.
-    pub(super) moved_home: bool,
+    pub(super) home_changed: bool,
     /// It opened a database in memory, which has nothing to lose.
-    pub(super) scratch_database: bool,
+    pub(super) in_memory_database: bool,
     pub(super) opened_socket: bool,
     /// It sent a request to a URL that is not a constant.
     pub(super) computed_request: bool,
     pub(super) written_urls: Vec<String>,
     budget: usize,
     depth: usize,
-    passed_limit: bool,
+    over_limit: bool,
 }
 
 impl Reader {
@@ -52,12 +53,12 @@ impl Reader {
             mongo: false,
             steps: Vec::new(),
             variables: HashMap::new(),
-            lost_folder: false,
-            moved_home: false,
-            scratch_database: false,
+            cwd_unknown: false,
+            home_changed: false,
+            in_memory_database: false,
             budget: code_bytes.saturating_mul(16).saturating_add(SPARE_BYTES),
             depth: 0,
-            passed_limit: false,
+            over_limit: false,
         }
     }
 
@@ -69,23 +70,23 @@ impl Reader {
         if self.computed_request {
             self.steps.extend(self.written_urls.into_iter().map(Step::Host));
         }
-        self.steps.extend(self.passed_limit.then_some(Step::Unknown("the code is too involved to follow")));
+        self.steps.extend(self.over_limit.then_some(Step::Unknown("the code is too complex to analyse")));
         self.steps
     }
 
     pub(super) fn read(&mut self, code: &str) {
         let mut lexer = Lexer::new(code, self.language, self.depth);
         let tokens = lexer.group(None);
-        self.passed_limit |= lexer.too_deep;
+        self.over_limit |= lexer.too_deep;
         self.steps.extend(patterns::is_fork_bomb(&tokens).then_some(Step::Effect(Effect::ForkBomb)));
         self.items(&tokens, false);
     }
 
     /// Takes `bytes` from the budget that keeps the work linear, if there are that many left.
-    pub(super) fn afford(&mut self, bytes: usize) -> bool {
+    pub(super) fn spend(&mut self, bytes: usize) -> bool {
         let left = self.budget.checked_sub(bytes);
         self.budget = left.unwrap_or(0);
-        self.passed_limit |= left.is_none();
+        self.over_limit |= left.is_none();
         left.is_some()
     }
 
@@ -171,7 +172,7 @@ impl Reader {
     /// Reads at least one token, unless a separator comes next.
     pub(super) fn expression(&mut self, rest: &mut Rest) -> Value {
         if self.depth >= MAX_NESTING {
-            self.passed_limit = true;
+            self.over_limit = true;
             *rest = &[];
             return Value::Unknown;
         }
@@ -217,7 +218,7 @@ impl Reader {
         }
         *rest = after;
         let value = match first {
-            Token::Name(name) if library::is_keyword(name) => return Value::Unknown,
+            Token::Name(name) if lists::SCRIPT_KEYWORDS.has(name) => return Value::Unknown,
             Token::Name(name) => self.variable(name, after),
             Token::Text(parts) => {
                 let mut text = self.text(parts);
@@ -329,8 +330,8 @@ impl Reader {
     /// A member of something that the code did not define. `after` is what follows it.
     pub(super) fn property(&mut self, owner: Value, member: &str, after: Rest) -> Value {
         let Value::Name(owner) = owner else { return Value::Unknown };
-        if member == "HOME" && library::is_environment(&owner) {
-            self.moved_home |= matches!(after, [Token::Operator("="), ..]);
+        if member == "HOME" && lists::ENVIRONMENT_OBJECTS.has(&owner) {
+            self.home_changed |= matches!(after, [Token::Operator("="), ..]);
             return self.home();
         }
         library::named(&format!("{owner}.{member}"))

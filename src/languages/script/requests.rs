@@ -1,12 +1,10 @@
 //! The URLs and hosts that inline code connects to.
 
-use super::library;
 use super::reader::Reader;
 use super::value::{Items, Value};
 use crate::languages::Step;
+use crate::text::lists;
 use crate::text::url::UrlParts;
-
-const HOST_OPTIONS: [&str; 8] = ["url", "uri", "base_url", "baseURL", "hostname", "host", "PeerAddr", "PeerHost"];
 
 pub(super) fn is_url(text: &str) -> bool {
     let url = UrlParts::new(text);
@@ -20,14 +18,14 @@ fn is_host_name(text: &str) -> bool {
 
 /// The URL among the arguments. One that comes later is data to send.
 fn url(arguments: &Items) -> Option<&str> {
-    let options = HOST_OPTIONS.iter().filter_map(|key| arguments.option(key));
+    let options = lists::HOST_OPTIONS.words().filter_map(|key| arguments.option(key));
     arguments.listed.iter().take(3).chain(options).filter_map(Value::text).find(|text| is_url(text))
 }
 
 impl Reader {
     /// A call that is known to use the network.
     pub(super) fn request(&mut self, arguments: &Items) -> Value {
-        let option = || HOST_OPTIONS.iter().find_map(|key| arguments.option(key)?.text());
+        let option = || lists::HOST_OPTIONS.words().find_map(|key| arguments.option(key)?.text());
         let listed = || arguments.spread().take(2).filter_map(Value::text).find(|text| is_host_name(text));
         match url(arguments).or_else(option).or_else(listed) {
             Some(address) => self.steps.push(Step::Host(address.into())),
@@ -38,7 +36,7 @@ impl Reader {
 
     /// A method of an object that is not known, like `session.get(url)` or `socket.connect((host, port))`.
     pub(super) fn client_method(&mut self, name: &str, arguments: &Items) {
-        if library::sends_request(name) && (url(arguments).is_some() || (name == "connect" && self.opened_socket)) {
+        if lists::REQUEST_METHODS.has(name) && (url(arguments).is_some() || (name == "connect" && self.opened_socket)) {
             self.request(arguments);
         }
     }

@@ -142,10 +142,3 @@ pub(super) fn join(mut path: String, next: &str, restarts: bool) -> String {
     }
     path + next
 }
-
-pub(super) fn expand_home(path: &str) -> String {
-    match path.strip_prefix('~') {
-        Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{HOME}{rest}"),
-        _ => path.into(),
-    }
-}

@@ -1,5 +1,7 @@
 //! The tests, settings and actions that GNU find, BSD find and bfs know, by how each is read.
 
+use crate::text::lists;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Primary {
     Name,
@@ -44,31 +46,6 @@ impl Primary {
             "type" => Self::Type,
             "xtype" => Self::LinkType,
             "empty" => Self::Empty,
-            "executable" | "readable" | "writable" | "nouser" | "nogroup" | "acl" | "sparse" | "xattr" | "hidden"
-            | "capable" => Self::Test,
-            "amin" | "atime" | "cmin" | "ctime" | "mmin" | "mtime" | "Bmin" | "Btime" | "used" | "size" | "perm"
-            | "user" | "group" | "uid" | "gid" | "inum" | "links" | "lname" | "ilname" | "fstype" | "flags"
-            | "context" | "xattrname" | "since" | "asince" | "csince" | "msince" | "Bsince" => Self::TestWithValue,
-            "newer" | "anewer" | "cnewer" | "mnewer" | "Bnewer" | "samefile" => Self::TestWithFile,
-            "true"
-            | "quit"
-            | "xdev"
-            | "mount"
-            | "noleaf"
-            | "daystart"
-            | "warn"
-            | "nowarn"
-            | "ignore_readdir_race"
-            | "noignore_readdir_race"
-            | "nohidden"
-            | "nocolor"
-            | "unique"
-            | "E"
-            | "H"
-            | "P"
-            | "X"
-            | "s"
-            | "x" => Self::True,
             "false" => Self::False,
             "maxdepth" | "regextype" | "limit" => Self::Setting,
             "follow" | "L" => Self::Follow,
@@ -86,6 +63,10 @@ impl Primary {
             "execdir" => Self::Exec { in_folder: true, batches: true },
             "ok" => Self::Exec { in_folder: false, batches: false },
             "okdir" => Self::Exec { in_folder: true, batches: false },
+            other if lists::FIND_TESTS.has(other) => Self::Test,
+            other if lists::FIND_VALUE_TESTS.has(other) => Self::TestWithValue,
+            other if lists::FIND_FILE_TESTS.has(other) => Self::TestWithFile,
+            other if lists::FIND_SWITCHES.has(other) => Self::True,
             other => match other.strip_prefix("newer")?.as_bytes() {
                 [b'a' | b'B' | b'c' | b'm', b't'] => Self::TestWithValue,
                 [b'a' | b'B' | b'c' | b'm', b'a' | b'B' | b'c' | b'm'] => Self::TestWithFile,

@@ -32,12 +32,12 @@ impl Entries {
 
 /// The entries for which an expression may be true, and those for which it may be false.
 #[derive(Clone)]
-pub(super) struct Split {
+pub(super) struct Selection {
     yes: Entries,
     no: Entries,
 }
 
-impl Split {
+impl Selection {
     pub(super) fn always() -> Self {
         Self { yes: Entries::all(), no: Entries::default() }
     }

@@ -83,7 +83,7 @@ fn hide(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
         }
         done = done.max(Some(end));
     }
-    clean.push_str(from(text, done.unwrap_or(0)));
+    clean.push_str(tail(text, done.unwrap_or(0)));
     clean.into()
 }
 
@@ -107,20 +107,20 @@ pub fn json(whole: &Value) -> Value {
     }
 }
 
-fn from(text: &str, start: usize) -> &str {
+fn tail(text: &str, start: usize) -> &str {
     text.get(start..).unwrap_or_default()
 }
 
 /// Where the characters that `belongs` accepts end, from `start` on.
 fn end_of(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> usize {
-    text.len() - from(text, start).trim_start_matches(belongs).len()
+    text.len() - tail(text, start).trim_start_matches(belongs).len()
 }
 
 /// Each longest stretch of characters that `belongs` accepts, with its offset.
 fn runs(text: &str, belongs: impl Fn(char) -> bool) -> impl Iterator<Item = (usize, &str)> {
     let mut end = 0;
     std::iter::from_fn(move || {
-        let start = end + from(text, end).find(&belongs)?;
+        let start = end + tail(text, end).find(&belongs)?;
         end = end_of(text, start, &belongs);
         Some((start, text.get(start..end)?))
     })

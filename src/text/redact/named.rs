@@ -1,18 +1,9 @@
 //! Secrets that show by what stands before them: a name, a header, or a program's flag.
 
+use crate::text::lists;
 use std::ops::Range;
 
-use super::{end_of, from, runs};
-
-/// How a secret's name ends, in lower case and without its separators.
-const ENDINGS: &str = "password passwd passphrase secret token apikey accesskey secretkey privatekey signingkey \
-    encryptionkey masterkey accountkey licensekey keybase credential credentials authorization cookie authkey \
-    subscriptionkey functionskey appkey applicationkey adminkey sessionkey sessionid jwt bearer storepass keypass \
-    sshpass requirepass masterauth";
-/// Last words that name a secret only as a word of their own: `DB_PASS`, but not `bypass`.
-const LAST_WORDS: [&str; 7] = ["pass", "pwd", "pw", "pat", "auth", "sig", "signature"];
-const SCHEMES: [&str; 10] =
-    ["bearer", "basic", "token", "digest", "bot", "apikey", "oauth", "negotiate", "ntlm", "ssws"];
+use super::{end_of, runs, tail};
 
 /// Programs or subcommands, and their flags whose value is a secret.
 const FLAGS: [(&str, &[&str]); 11] = [
@@ -48,8 +39,8 @@ pub fn is_secret(name: &str) -> bool {
     // `STRIPE_KEY` is a secret, but `--sort-key` is not.
     let in_capitals = !name.contains(char::is_lowercase);
     !stem.starts_with("--no-")
-        && (ENDINGS.split_ascii_whitespace().any(|ending| joined.ends_with(ending))
-            || last.is_some_and(|last| LAST_WORDS.contains(&last) || (last == "key" && in_capitals))
+        && (lists::SECRET_NAME_ENDINGS.words().any(|ending| joined.ends_with(ending))
+            || last.is_some_and(|last| lists::SECRET_LAST_WORDS.has(last) || (last == "key" && in_capitals))
             || matches!(name, "PASS" | "KEY" | "pass" | "pwd" | "sig" | "auth"))
 }
 
@@ -68,7 +59,7 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             if let Some(secret) = by_flag.or_else(|| after_name(text, start..end, previous.1)) {
                 done = secret.end;
                 found.push(secret);
-            } else if !from(text, end).starts_with(['/', ':']) {
+            } else if !tail(text, end).starts_with(['/', ':']) {
                 let program = FLAGS.iter().find(|(programs, _)| {
                     word.len() > 1 && programs.contains(word) && programs.split(' ').any(|program| program == word)
                 });
@@ -100,16 +91,15 @@ fn after_flag(text: &str, start: usize, word: &str, flag: &str) -> Option<Range<
 
 fn after_name(text: &str, name: Range<usize>, previous: &str) -> Option<Range<usize>> {
     let word = text.get(name.clone())?;
-    let is = |word: &str, wanted| word.eq_ignore_ascii_case(wanted);
     let blanks = |start| end_of(text, start, |letter| letter == ' ' || letter == '\t');
     let next = blanks(name.end);
-    if next > name.end && !from(text, next).starts_with(['=', ':', '-']) {
+    if next > name.end && !tail(text, next).starts_with(['=', ':', '-']) {
         let hides = ((word.starts_with('-') || previous == "set" || previous == "add") && is_secret(word))
             || (word == "Bearer" && end_of(text, next, |letter| !letter.is_whitespace()) - next >= 12);
         return hides.then(|| value(text, next, None)).flatten();
     }
     let sign = blanks(end_of(text, name.end, |letter| "\\\"']".contains(letter)));
-    let rest = from(text, sign);
+    let rest = tail(text, sign);
     if !rest.starts_with(['=', ':'])
         || ["==", "::", "://"].iter().any(|other| rest.starts_with(other))
         || !is_secret(word)
@@ -120,7 +110,7 @@ fn after_name(text: &str, name: Range<usize>, previous: &str) -> Option<Range<us
     // In `TOKEN= make`, the value is empty.
     let mut at = if sign == name.end && rest.starts_with('=') { after } else { blanks(after) };
     let scheme = end_of(text, at, |letter| letter.is_ascii_alphabetic());
-    if blanks(scheme) > scheme && SCHEMES.iter().any(|known| text.get(at..scheme).is_some_and(|own| is(own, known))) {
+    if blanks(scheme) > scheme && text.get(at..scheme).is_some_and(|word| lists::AUTH_SCHEMES.has_any_case(word)) {
         at = blanks(scheme);
     }
     // A header or assignment that is quoted as a whole may have spaces in its value.
@@ -130,7 +120,7 @@ fn after_name(text: &str, name: Range<usize>, previous: &str) -> Option<Range<us
 
 /// The value that starts at `start`, without its quotes. What a shell would expand is no secret, and hides nothing.
 pub fn value(text: &str, start: usize, within: Option<char>) -> Option<Range<usize>> {
-    let rest = from(text, start);
+    let rest = tail(text, start);
     let opening = ["\\\"", "\"", "'", "$'"].into_iter().find(|quote| rest.starts_with(quote));
     if opening.is_some_and(|quote| within.is_some_and(|own| quote.starts_with(own))) {
         return None;
@@ -138,10 +128,10 @@ pub fn value(text: &str, start: usize, within: Option<char>) -> Option<Range<usi
     let start = start + opening.map_or(0, str::len);
     let quote = opening.and_then(|quote| quote.chars().next_back()).or(within);
     let expands = quote != Some('\'');
-    let mut letters = from(text, start).char_indices();
+    let mut letters = tail(text, start).char_indices();
     let length = loop {
         let Some((at, letter)) = letters.next() else { break text.len() - start };
-        let rest = from(text, start + at);
+        let rest = tail(text, start + at);
         let ends = match quote {
             Some(quote) => letter == quote || letter == '\n' || (opening == Some("\\\"") && rest.starts_with("\\\"")),
             None => letter.is_whitespace() || "'\";&|<>()".contains(letter) || rest.starts_with("\\\""),

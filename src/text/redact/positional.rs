@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::statements::{after_quote, argument};
-use super::{end_of, from, runs};
+use super::{end_of, runs, tail};
 
 /// A program, a word of its command, and which operand after that word is the password, from 0.
 const OPERANDS: [(&str, &str, usize); 6] = [
@@ -33,7 +33,7 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
         let secret = match word {
             _ if start < done => None,
             "echo" | "printf" if is_fed => {
-                let rest = from(text, end);
+                let rest = tail(text, end);
                 let line =
                     rest.get(..rest.floor_char_boundary(LINE_BYTES)).and_then(|rest| rest.split(['\n', ';']).next());
                 let is_piped = || line.and_then(|line| line.split('|').nth(1)).is_some_and(reads_stdin);

@@ -1,18 +1,17 @@
 //! Passwords in statements for a database: SQL's `PASSWORD` and `IDENTIFIED BY`, and redis's `AUTH`.
 
+use crate::text::lists;
 use std::ops::Range;
 
-use super::{end_of, from, named, runs};
+use super::{end_of, named, runs, tail};
 
 /// How a string starts and ends in SQL, as it is spelt inside a shell's quotes. Longer ones come first.
 const SQL_QUOTES: [&str; 9] = [r#"'"'"'"#, r"'\''", r"\$\$", "''", r"\'", "\\\"", "$$", "'", "\""];
-/// Signs that a text talks to redis.
-const REDIS: [&str; 5] = ["redis-cli", "valkey-cli", "keydb-cli", "iredis", "6379"];
 /// How many words may lie between `IDENTIFIED` and its `BY`, as in `IDENTIFIED WITH plugin BY`.
 const CLAUSE_WORDS: usize = 6;
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
-    let is_redis = REDIS.iter().any(|sign| text.contains(sign));
+    let is_redis = lists::REDIS_SIGNS.words().any(|sign| text.contains(sign));
     let (mut identified, mut in_acl, mut done) = (None, false, 0);
     for (index, (start, word)) in
         runs(text, |letter| letter.is_ascii_alphanumeric() || "_-".contains(letter)).enumerate()
@@ -25,7 +24,7 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             None
         } else if is("password") || is("secret") {
             // In `grep "password" file`, the quote ends a word.
-            let is_quoted = from(text, end).starts_with(['"', '\'']) && before.ends_with(['"', '\'']);
+            let is_quoted = tail(text, end).starts_with(['"', '\'']) && before.ends_with(['"', '\'']);
             (!is_quoted).then(|| sql_string(text, after_account(text, end))).flatten()
         } else if identified.is_some() && ["by", "as", "using", "replace"].into_iter().any(is) {
             // Oracle takes a password without quotes.
@@ -52,7 +51,7 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
 
 /// Skips the account in `SET PASSWORD FOR 'bob'@'%' = 'x'`.
 fn after_account(text: &str, at: usize) -> usize {
-    let rest = from(text, at);
+    let rest = tail(text, at);
     let has_account = rest.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(" for "));
     let sign = || rest.bytes().take(200).position(|byte| byte == b'=');
     at + has_account.then(sign).flatten().unwrap_or(0)
@@ -62,21 +61,21 @@ fn after_account(text: &str, at: usize) -> usize {
 fn sql_string(text: &str, after: usize) -> Option<Range<usize>> {
     let at = end_of(text, after, |letter| letter.is_ascii_whitespace() || "=(".contains(letter));
     let gap = text.get(after..at)?;
-    let at = at + usize::from(!gap.is_empty() && from(text, at).starts_with(['E', 'e', 'N']));
-    let quote = SQL_QUOTES.into_iter().find(|quote| from(text, at).starts_with(quote))?;
+    let at = at + usize::from(!gap.is_empty() && tail(text, at).starts_with(['E', 'e', 'N']));
+    let quote = SQL_QUOTES.into_iter().find(|quote| tail(text, at).starts_with(quote))?;
     let start = at + quote.len();
     // `PASSWORD="$x"` is a shell's assignment, and `'the password' && ls` ends a word.
     let is_shell =
-        gap.is_empty() || (gap == "=" && quote.len() == 1) || (quote == "\"" && from(text, start).starts_with('$'));
-    if is_shell || from(text, start).starts_with(char::is_whitespace) {
+        gap.is_empty() || (gap == "=" && quote.len() == 1) || (quote == "\"" && tail(text, start).starts_with('$'));
+    if is_shell || tail(text, start).starts_with(char::is_whitespace) {
         return None;
     }
     let mut end = start;
     loop {
-        let Some(length) = from(text, end).find(quote) else { return Some(start..text.len()) };
+        let Some(length) = tail(text, end).find(quote) else { return Some(start..text.len()) };
         end += length;
         let is_escaped = quote.len() == 1 && text.get(..end)?.ends_with('\\');
-        let is_doubled = quote == "'" && from(text, end + 1).starts_with(quote);
+        let is_doubled = quote == "'" && tail(text, end + 1).starts_with(quote);
         if !is_escaped && !is_doubled {
             return Some(start..end);
         }
@@ -88,7 +87,7 @@ fn sql_string(text: &str, after: usize) -> Option<Range<usize>> {
 pub fn argument(text: &str, after: usize) -> Option<Range<usize>> {
     let at = end_of(text, after, |letter| letter == ' ' || letter == '\t');
     // The `2` of `2>&1` is no argument.
-    named::value(text, at, None).filter(|word| at > after && !from(text, word.end).starts_with('>'))
+    named::value(text, at, None).filter(|word| at > after && !tail(text, word.end).starts_with('>'))
 }
 
 /// Where a word ends, with the quote that closes it.

@@ -1,18 +1,9 @@
 //! Secrets in a URL: before its host, in a webhook's path, in its query and in its fragment.
 
+use crate::text::lists;
 use std::ops::Range;
 
-use super::{end_of, from, runs};
-
-/// URLs whose whole path is the secret.
-const WEBHOOKS: &str = "hooks.slack.com/services/ hooks.slack.com/workflows/ hooks.slack.com/triggers/ \
-    discord.com/api/webhooks/ discordapp.com/api/webhooks/ api.telegram.org/bot hooks.zapier.com/hooks/catch/ hc-ping.com/";
-/// After a host or a part of a path that holds one of these, a part with letters and digits is a token.
-const TOKEN_FOLLOWS: [&str; 7] = ["hook", "token", "key", "secret", "trigger", "invite", "reset"];
-/// Parameters that are a credential in a URL, though a variable of that name need not be.
-const SECRET_PARAMETERS: &str = "key code sid session ticket otp hmac appid sas tok access_key signature pat pw";
-/// Parameters whose long values name something public.
-const PUBLIC_PARAMETERS: &str = "ref rev sha commit id q query path file name tag branch version sha256 digest";
+use super::{end_of, runs, tail};
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
     for (start, word) in runs(text, |letter| !letter.is_whitespace() && !"'\"`<>".contains(letter)) {
@@ -33,7 +24,7 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             found.extend(own.into_iter().map(|range| at + range.start..at + range.end));
             at += part.len() + "://".len();
         }
-        let path = WEBHOOKS.split_ascii_whitespace().find_map(|hook| Some(word.find(hook)? + hook.len()));
+        let path = lists::WEBHOOK_URLS.words().find_map(|hook| Some(word.find(hook)? + hook.len()));
         let in_path = |letter: char| letter.is_ascii_alphanumeric() || "/_-:".contains(letter);
         found.extend(path.map(|at| start + at..start + end_of(word, at, in_path)));
     }
@@ -73,20 +64,19 @@ fn path(rest: &str, found: &mut Vec<Range<usize>>) {
         if at > 0 && is_plain && (is_token || (expected && is_random(part, 8))) {
             found.push(at..at + part.len());
         }
-        expected |= TOKEN_FOLLOWS.iter().any(|word| part.to_ascii_lowercase().contains(word));
+        expected |= lists::TOKEN_PATH_WORDS.words().any(|word| part.to_ascii_lowercase().contains(word));
     }
 }
 
 /// Parameters with the usual names of secrets are found by name, as anywhere else.
 fn parameters(rest: &str, found: &mut Vec<Range<usize>>) {
     let Some(start) = rest.find(['?', '#']) else { return };
-    for (at, parameter) in runs(from(rest, start), |letter| !"?#&;|()\\".contains(letter)) {
+    for (at, parameter) in runs(tail(rest, start), |letter| !"?#&;|()\\".contains(letter)) {
         let (name, value) = parameter.split_once('=').unwrap_or(("", parameter));
-        let among = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
         // `repo.git#COMMIT` pins a revision.
         let is_commit = name.is_empty() && value.len() == 40 && value.chars().all(|digit| digit.is_ascii_hexdigit());
-        let is_token = is_random(value, 20) && !among(PUBLIC_PARAMETERS) && !is_commit;
-        if (among(SECRET_PARAMETERS) || is_token) && !value.starts_with('$') {
+        let is_token = is_random(value, 20) && !lists::PUBLIC_PARAMETERS.has_any_case(name) && !is_commit;
+        if (lists::SECRET_PARAMETERS.has_any_case(name) || is_token) && !value.starts_with('$') {
             let end = start + at + parameter.len();
             found.push(end - value.len()..end);
         }
