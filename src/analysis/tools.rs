@@ -80,14 +80,12 @@ fn record_input_fields(cx: &mut Context, call: &Call, process: &Process, file_to
         }
         ("Glob", _) => {
             let pattern = required_field(cx, call, "pattern").unwrap_or_default();
-            let fixed = pattern.split_inclusive('/').take_while(|part| !glob::is_wild(part) && !part.contains('{'));
-            let fixed: String = fixed.collect();
-            let beyond = pattern.strip_prefix(&fixed).unwrap_or_default();
+            let (fixed, beyond) = glob::split_fixed_with_braces(pattern);
             if beyond.contains("..") || ["{/", ",/", "{~", ",~"].iter().any(|root| beyond.contains(root)) {
                 cx.recorder.block_allow(span, "its pattern may leave its folder");
             }
             let base = call.field("path").filter(|base| !base.trim().is_empty()).unwrap_or(".").trim();
-            let folder = if fixed.starts_with('~') { fixed } else { path::join(base, &fixed) };
+            let folder = if fixed.starts_with('~') { fixed.into() } else { path::join(base, fixed) };
             record_tool_path(cx, process, &folder, &PathAccess::tree(Access::List, Search::default(), Via::Itself));
         }
         ("Grep", _) => {

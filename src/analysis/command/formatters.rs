@@ -11,8 +11,7 @@ use crate::text::glob;
 
 /// Go's `dir/...` is all the packages beneath dir, and a formatter may itself match `dir/{a,b}/**/*.ts`.
 fn fixed_part(word: &str) -> &str {
-    let unbraced = word.split_once('{').map(|(start, _)| start.trim_end_matches(|letter| letter != '/'));
-    let fixed = glob::split_fixed(unbraced.unwrap_or(word).trim_end_matches("...")).0;
+    let fixed = glob::split_fixed_with_braces(word.trim_end_matches("...")).0;
     if fixed.is_empty() { "." } else { fixed }
 }
 
