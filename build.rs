@@ -8,6 +8,7 @@ mod format;
 #[path = "src/model"]
 mod model {
     mod effect;
+    pub mod tool;
     mod verdict;
 
     pub use effect::Effect;
@@ -28,8 +29,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use format::{Diagnostic, Document, Matcher, Origin, Rule, Spec, did_you_mean};
-use model::Verdict;
+use format::{Diagnostic, Document, Layer, Matcher, Origin, Presets, Rule, Spec, check_ids};
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
@@ -39,9 +39,6 @@ struct Source {
     text: String,
     document: Document,
 }
-
-/// A preset with all that it extends: a bit for each file, `unmatched`, `on_ask` and the disabled ids.
-type FlatPreset = (u128, Option<Verdict>, Option<Verdict>, Vec<String>);
 
 #[derive(Default)]
 struct Build {
@@ -145,23 +142,15 @@ impl Build {
     }
 
     fn check_rules(&mut self, files: &[Source]) {
-        let mut ids: BTreeMap<&str, &Origin> = BTreeMap::new();
-        for Source { document, .. } in files {
+        let documents: Vec<_> = files.iter().map(|file| &file.document).collect();
+        self.problems.extend(check_ids(&documents, documents.iter().flat_map(|file| &file.rules), std::iter::empty()));
+        for document in documents {
             for rule in &document.rules {
-                let other = ids.insert(&rule.id, &rule.origin);
-                if let Some(other) = other.filter(|other| other.file != rule.origin.file) {
-                    self.report(&rule.origin, format!("the id `{}` is also used at {other}", rule.id));
-                }
                 if !document.ids.iter().any(|id| id.text == rule.id) {
                     self.report(&rule.origin, "a preset rule needs an id");
                 }
                 self.check_rule(rule);
             }
-        }
-        let named = files.iter().flat_map(|file| file.document.disable.iter().chain(&file.document.overridden));
-        for id in named.filter(|id| !ids.contains_key(id.text.as_str())) {
-            let help = did_you_mean(&id.text, ids.keys().copied());
-            self.problems.push(id.origin.problem(format!("no rule has the id `{}`", id.text), help));
         }
     }
 
@@ -188,10 +177,10 @@ impl Build {
         }
     }
 
-    fn presets(&mut self, files: &[Source]) -> BTreeMap<String, FlatPreset> {
+    fn presets(&mut self, files: &[Source]) -> BTreeMap<String, Layer> {
         let presets = files.iter().filter(|file| !file.name.contains('/'));
         let flat: BTreeMap<_, _> = presets.map(|file| (file.name.clone(), self.flatten(files, file, 0))).collect();
-        let used = flat.values().fold(0, |used, preset| used | preset.0);
+        let used = flat.values().fold(0, |used, preset| used | preset.presets.0);
         for (file, _) in files.iter().zip(0..).filter(|(_, bit)| used & (1 << bit) == 0) {
             let message = format!("no preset extends this: add \"{}\" to policies/presets/default.toml", file.name);
             self.report(&Origin::whole_file(&file.document.file), message);
@@ -202,22 +191,18 @@ impl Build {
     }
 
     /// `above` has the bits of the files that are being flattened.
-    fn flatten(&mut self, files: &[Source], file: &Source, above: u128) -> FlatPreset {
+    fn flatten(&mut self, files: &[Source], file: &Source, above: u128) -> Layer {
         let own = files.iter().position(|other| other.name == file.name).map_or(0, |bit| 1 << bit);
         let document = &file.document;
-        let (mut set, mut unmatched, mut on_ask) = (own, None, None);
-        let mut disabled: Vec<_> = document.disable.iter().map(|id| id.text.clone()).collect();
+        let mut layer = Layer { presets: Presets(own), ..Layer::default() };
         for name in document.extends.iter().flatten() {
             match files.iter().find(|other| other.name == name.text) {
                 None => self.report(&name.origin, format!("there is no preset or rules file `{}`", name.text)),
                 Some(_) if above & own != 0 => self.report(&name.origin, "this preset extends itself"),
-                Some(other) => {
-                    let mut other = self.flatten(files, other, above | own);
-                    (set, unmatched, on_ask) = (set | other.0, unmatched.max(other.1), on_ask.max(other.2));
-                    disabled.append(&mut other.3);
-                }
+                Some(other) => layer.merge(self.flatten(files, other, above | own)),
             }
         }
-        (set, document.unmatched.or(unmatched), document.on_ask.or(on_ask), disabled)
+        layer.apply_settings(document);
+        layer
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::format::table::{self, RowKind};
 use super::format::{Flags, Matcher, Origin, Rule, Spec};
 use super::model::Verdict;
-use super::{Build, Fallible, FlatPreset, Source};
+use super::{Build, Fallible, Layer, Source};
 
 /// The files of policies/programs whose programs agents run most.
 const COMMON_FILES: &str = "files git git-changes git-history git-refs listing search shells text wrappers";
@@ -39,19 +39,16 @@ fn program(command: &str) -> &str {
 }
 
 impl Build {
-    pub fn pack(
-        &self,
-        programs: &[Source],
-        files: &[Source],
-        presets: &BTreeMap<String, FlatPreset>,
-    ) -> Fallible<Vec<u8>> {
+    pub fn pack(&self, programs: &[Source], files: &[Source], presets: &BTreeMap<String, Layer>) -> Fallible<Vec<u8>> {
         let common = programs.iter().filter(|file| COMMON_FILES.split(' ').any(|name| name == file.name));
         let common: BTreeSet<_> =
             common.flat_map(|file| &file.document.specs).map(|spec| program(&spec.name)).collect();
         let frequency =
             |command: &str| if common.contains(program(command)) { Frequency::Often } else { Frequency::Seldom };
         let mut rows = Rows::default();
-        presets.iter().try_for_each(|(name, preset)| rows.add(Frequency::Always, RowKind::Presets, name, preset))?;
+        for (name, Layer { presets, unmatched, on_ask, disabled, .. }) in presets {
+            rows.add(Frequency::Always, RowKind::Presets, name, &(presets.0, unmatched, on_ask, disabled))?;
+        }
         self.pack_rules(files, frequency, &mut rows)?;
         self.pack_specs(frequency, &mut rows)?;
         Ok(table::pack(&Vec::from_iter(rows.0.into_values().flatten())).ok_or("the table is too large")?)

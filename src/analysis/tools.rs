@@ -7,27 +7,28 @@ use super::command::{add_filter, record_host, run_inline_code};
 use super::fs::{PathAccess, expand_home, record_path};
 use super::{Context, Process, Scope, limits};
 use crate::format::Role;
-use crate::model::{Access, ActionKind, Call, Dialect, Query, Search, Span, UnknownKind, Via, path};
+use crate::model::{Access, ActionKind, Call, Dialect, Query, Search, Span, UnknownKind, Via, path, tool};
 use crate::programs::Arg;
 use crate::text::glob;
 
 /// The field that each tool cannot do without, and what it does to the path there.
 const FILE_TOOLS: [(&str, &str, Access); 8] = [
-    ("Read", "file_path", Access::Read),
+    (tool::READ, "file_path", Access::Read),
     ("NotebookRead", "notebook_path", Access::Read),
-    ("LS", "path", Access::List),
-    ("Write", "file_path", Access::Write),
-    ("Edit", "file_path", Access::Write),
-    ("MultiEdit", "file_path", Access::Write),
-    ("NotebookEdit", "notebook_path", Access::Write),
+    (tool::LS, "path", Access::List),
+    (tool::WRITE, "file_path", Access::Write),
+    (tool::EDIT, "file_path", Access::Write),
+    (tool::MULTI_EDIT, "file_path", Access::Write),
+    (tool::NOTEBOOK_EDIT, "notebook_path", Access::Write),
     ("Delete", "file_path", Access::Delete),
 ];
 
 pub fn analyse_tool(cx: &mut Context, call: &Call) {
     let name = call.tool.as_str();
     let file_tool = FILE_TOOLS.iter().find(|(tool, ..)| *tool == name);
-    let understood =
-        file_tool.is_some() || call.command().is_some() || matches!(name, "Glob" | "Grep" | "WebFetch" | "apply_patch");
+    let understood = file_tool.is_some()
+        || call.command().is_some()
+        || matches!(name, tool::GLOB | tool::GREP | tool::WEB_FETCH | tool::APPLY_PATCH);
     let whole = Span { start: 0, end: call.command().map_or(0, str::len) };
     let tool = cx.recorder.record(ActionKind::Tool { name: name.into(), understood }, whole, Via::Itself);
     let cwd = call.cwd.as_deref().filter(|cwd| cwd.starts_with('/'));
@@ -72,13 +73,13 @@ fn record_input_fields(cx: &mut Context, call: &Call, process: &Process, file_to
             if let Some(file) = required_field(cx, call, field) {
                 record_tool_path(cx, process, file, &PathAccess { access, tree, via: Via::Itself });
                 // An edit's result shows the lines around it.
-                if call.tool.ends_with("Edit") {
+                if call.tool.ends_with(tool::EDIT) {
                     let read = PathAccess::file(Access::Read, Via::Itself);
                     cx.with_guess("the lines that the edit prints", |cx| record_tool_path(cx, process, file, &read));
                 }
             }
         }
-        ("Glob", _) => {
+        (tool::GLOB, _) => {
             let pattern = required_field(cx, call, "pattern").unwrap_or_default();
             let (fixed, beyond) = glob::split_fixed_with_braces(pattern);
             if beyond.contains("..") || ["{/", ",/", "{~", ",~"].iter().any(|root| beyond.contains(root)) {
@@ -88,27 +89,27 @@ fn record_input_fields(cx: &mut Context, call: &Call, process: &Process, file_to
             let folder = if fixed.starts_with('~') { fixed.into() } else { path::join(base, fixed) };
             record_tool_path(cx, process, &folder, &PathAccess::tree(Access::List, Search::default(), Via::Itself));
         }
-        ("Grep", _) => {
+        (tool::GREP, _) => {
             let search = grep_search(call);
             let folder = call.field("path").filter(|folder| !folder.trim().is_empty()).unwrap_or(".");
             record_tool_path(cx, process, folder, &PathAccess::tree(Access::Read, search, Via::Itself));
         }
-        ("WebFetch", _) => {
+        (tool::WEB_FETCH, _) => {
             if let Some(url) = required_field(cx, call, "url") {
                 record_host(cx, process, &Arg::new(url.trim(), span), &Via::Itself);
             }
         }
-        ("Monitor", _) if call.input.get("ws").is_some() => {
+        (tool::MONITOR, _) if call.input.get("ws").is_some() => {
             let url = call.input.pointer("/ws/url").and_then(|url| url.as_str()).unwrap_or_default();
             record_host(cx, process, &Arg::new(url, span), &Via::Itself);
         }
-        ("Bash" | "Monitor", _) => drop(required_field(cx, call, "command")),
-        ("apply_patch", _) => {
+        (tool::BASH | tool::MONITOR, _) => drop(required_field(cx, call, "command")),
+        (tool::APPLY_PATCH, _) => {
             if let Some(patch) = required_field(cx, call, "command") {
                 run_inline_code(cx, process, Role::Patch, &Arg::new(patch, span), &Via::Itself);
             }
         }
-        ("Artifact" | "Projects" | "Workflow", _) => {
+        ("Artifact" | "Projects" | tool::WORKFLOW, _) => {
             let fields = ["file_path", "file_paths", "local_path", "scriptPath"].map(|field| call.input.get(field));
             let values = fields.into_iter().flatten();
             let files = values.flat_map(one_or_more);

@@ -7,6 +7,7 @@ pub mod diff;
 mod examples;
 mod generated_rule;
 pub mod import;
+mod loosenings;
 mod narrowest;
 pub mod replay;
 mod runner;
@@ -16,5 +17,6 @@ mod view;
 
 pub use compare::entries;
 pub use generated_rule::GeneratedRule;
+pub use loosenings::loosenings;
 pub use narrowest::narrowest;
 pub use runner::{TestCall, TestRunner, alone};

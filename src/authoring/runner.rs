@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::format::{Rule, Test};
 use crate::guard::Guard;
-use crate::model::{BaseDirs, Call, Disk, FileKind, Listing, Unreadable, path};
+use crate::model::{BaseDirs, Call, Disk, FileKind, Listing, Unreadable, path, tool};
 use crate::policy::{Engine, Evaluation, Finding, Layer, Policy};
 use crate::state::example_dirs;
 
@@ -25,7 +25,7 @@ impl TestCall {
     }
 
     pub fn command(command: &str, dirs: &BaseDirs) -> Self {
-        Self::tool("Bash", json!({ "command": command }), dirs)
+        Self::tool(tool::BASH, json!({ "command": command }), dirs)
     }
 
     pub fn of_test(test: &Test, dirs: &BaseDirs) -> Self {

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::compare::spell;
 use super::runner::TestCall;
 use crate::format::{Matcher, Paths, Pattern, Rule};
-use crate::model::{BaseDirs, Effect};
+use crate::model::{BaseDirs, Effect, tool};
 use crate::text::glob;
 
 /// What stands for a wildcard.
@@ -54,7 +54,7 @@ pub fn calls(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<TestCall> {
         Matcher::Delete(patterns) => on_paths(patterns, "rm", "rm -r"),
         Matcher::Host(hosts) => {
             let fetch = |host: &String| json!({ "url": format!("https://{}/", word(host)) });
-            hosts.iter().map(|host| TestCall::tool("WebFetch", fetch(host), dirs)).collect()
+            hosts.iter().map(|host| TestCall::tool(tool::WEB_FETCH, fetch(host), dirs)).collect()
         }
         Matcher::Tool(tools) => tools.iter().map(|name| tool(&word(name), dirs)).collect(),
         Matcher::Effect(effects) => effects.iter().map(|&effect| command(having(effect).into())).collect(),
@@ -70,11 +70,11 @@ pub fn commands(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<String> 
 /// A harmless call of a tool, with the input that it cannot do without.
 pub fn tool(name: &str, dirs: &BaseDirs) -> TestCall {
     let input = match name {
-        "Bash" | "Monitor" => json!({ "command": "ls" }),
-        "Read" | "Write" | "Edit" | "MultiEdit" => json!({ "file_path": WORD }),
-        "NotebookEdit" => json!({ "notebook_path": WORD }),
-        "Glob" | "Grep" => json!({ "pattern": WORD }),
-        "WebFetch" => json!({ "url": "https://example.com/" }),
+        tool::BASH | tool::MONITOR => json!({ "command": "ls" }),
+        tool::READ | tool::WRITE | tool::EDIT | tool::MULTI_EDIT => json!({ "file_path": WORD }),
+        tool::NOTEBOOK_EDIT => json!({ "notebook_path": WORD }),
+        tool::GLOB | tool::GREP => json!({ "pattern": WORD }),
+        tool::WEB_FETCH => json!({ "url": "https://example.com/" }),
         _ => json!({}),
     };
     TestCall::tool(name, input, dirs)

@@ -3,7 +3,9 @@
 mod diagnostic;
 mod document;
 mod flags;
+mod ids;
 pub mod keys;
+mod layer;
 mod paths;
 mod pattern;
 mod read;
@@ -17,6 +19,8 @@ mod traits;
 pub use diagnostic::{Diagnostic, Origin, did_you_mean};
 pub use document::{AgentTable, Document, Log, Name, Test};
 pub use flags::{FlagSpec, Flags};
+pub use ids::check_ids;
+pub use layer::{Agent, Layer, Presets};
 pub use paths::Paths;
 pub use pattern::Pattern;
 pub use read::MODES;

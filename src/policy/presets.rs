@@ -42,11 +42,6 @@ impl Presets {
         postcard::from_bytes(BUILTIN.get(RowKind::Files, file)?).ok().map(|(_, text): (u8, _)| text)
     }
 
-    #[must_use]
-    pub fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
     /// The rules under `key`, without their examples. Disabled ones are among them.
     pub fn rules(self, key: RuleKey) -> Vec<Rule> {
         match key {

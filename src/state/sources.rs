@@ -1,20 +1,18 @@
 //! Following `extends` from one policy file, and flattening all that it reaches into a layer.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::Metadata;
 use std::mem::take;
 use std::os::unix::fs::MetadataExt;
 use std::rc::Rc;
 
 use super::files;
-use crate::format::{AgentTable, Diagnostic, Document, Name, Origin, Rule, Spec, did_you_mean};
+use crate::format::{AgentTable, Diagnostic, Document, Name, Origin, Rule, Spec, check_ids, did_you_mean};
 use crate::model::{Unreadable, Verdict, path};
 use crate::policy::{Agent, Layer, Presets};
 
 /// How many times the files of one layer may extend a file.
 const MAX_INCLUDES: usize = 256;
-/// How many unknown ids get a suggestion, which takes a pass over all ids.
-const MAX_SUGGESTIONS: usize = 20;
 
 /// A file's device and inode.
 type Identity = (u64, u64);
@@ -100,7 +98,9 @@ impl PolicyTree {
             Layer::default()
         });
         tree.layer.files = tree.sources.iter().map(|source| source.document.file.clone()).collect();
-        tree.check_ids();
+        let documents: Vec<_> = tree.sources.iter().map(|source| &source.document).collect();
+        let rules = tree.sources.iter().flat_map(|source| &source.rules).map(AsRef::as_ref);
+        tree.problems.extend(check_ids(&documents, rules, Presets::ids()));
         if !tree.problems.is_empty() {
             let mut again = walk(Self { sources: tree.sources.clone(), ..Self::default() }, true);
             let layer = start(&mut again).unwrap_or_default();
@@ -119,41 +119,6 @@ impl PolicyTree {
 
     pub fn broken(problem: Diagnostic) -> Self {
         Self { problems: vec![problem], ..Self::default() }
-    }
-
-    fn check_ids(&mut self) {
-        let documents = || self.sources.iter().map(|source| &source.document);
-        if self.sources.len() > 1 {
-            let mut seen: BTreeMap<&str, &Origin> = BTreeMap::new();
-            for id in documents().flat_map(|document| &document.ids) {
-                if let Some(other) = seen.insert(&id.text, &id.origin).filter(|other| other.file != id.origin.file) {
-                    let help = format!("the rule at {other} has it too; give each its own");
-                    self.problems.push(id.origin.problem(format!("the id `{}` is used twice", id.text), Some(help)));
-                }
-            }
-        }
-        let named: Vec<_> = documents().flat_map(|file| file.disable.iter().chain(&file.overridden)).collect();
-        if named.is_empty() {
-            return;
-        }
-        let rules = self.sources.iter().flat_map(|source| &source.rules);
-        let own: BTreeSet<_> = rules.map(|rule| rule.id.as_str()).collect();
-        for Name { text: id, origin } in named {
-            let (message, help) = match (own.contains(id.as_str()), Presets::has_id(id)) {
-                (true, true) => (
-                    format!("`{id}` is the id of both a preset's rule and one of this policy"),
-                    "give your rule another id".into(),
-                ),
-                (false, false) => {
-                    let ids = own.iter().copied().chain(Presets::ids().map(|id| -> &str { id }));
-                    let nearest = (self.problems.len() < MAX_SUGGESTIONS).then(|| did_you_mean(id, ids)).flatten();
-                    let general = || "name a rule of a preset, of this file, or of one that it extends".into();
-                    (format!("no rule has the id `{id}`"), nearest.unwrap_or_else(general))
-                }
-                (true, false) | (false, true) => continue,
-            };
-            self.problems.push(origin.problem(message, Some(help)));
-        }
     }
 }
 
@@ -222,14 +187,7 @@ impl Walk<'_> {
         layer.rules.extend(source.rules.iter().cloned());
         layer.specs.extend(source.specs.iter().cloned());
         layer.roots.extend(document.roots.iter().map(|root| self.root(root)));
-        layer.disabled.extend(document.disable.iter().map(|id| id.text.clone()));
-        // A file's own settings win over those of what it extends.
-        layer.unmatched = document.unmatched.or(layer.unmatched);
-        layer.on_ask = document.on_ask.or(layer.on_ask);
-        layer.on_preset_ask = layer.on_preset_ask.filter(|_| document.on_ask.is_none());
-        layer.log = document.log.or(layer.log);
-        layer.brief = document.brief.or(layer.brief);
-        layer.notify = document.notify.clone().or(layer.notify);
+        layer.apply_settings(document);
         layer
     }
 

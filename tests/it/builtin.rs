@@ -80,7 +80,7 @@ fn presets_build_on_one_another() {
     let [catastrophes, default, dev, readonly] =
         ["catastrophes", "default", "dev", "readonly"].map(|name| Layer::preset(name).unwrap());
     for (wider, narrower) in [(&default, &catastrophes), (&dev, &default), (&readonly, &default)] {
-        assert_eq!(wider.presets.union(narrower.presets), wider.presets);
+        assert_eq!(wider.presets.0 | narrower.presets.0, wider.presets.0);
     }
     assert!(catastrophes.presets.all_rules().iter().all(|rule| rule.verdict == Verdict::Deny));
     assert!(default.presets.rules(RuleKey::Write).iter().all(|rule| rule.verdict.stops()));

@@ -7,12 +7,22 @@ use crate::authoring::runner::TestCall;
 use crate::authoring::samples::{self, WORD};
 use crate::authoring::view::{agents, own_rules};
 use crate::format::{Document, Rule};
-use crate::model::{BaseDirs, Effect};
+use crate::model::{BaseDirs, Effect, tool};
 use crate::policy::{Layer, Presets};
 
 /// With a command for each effect, these show a change of `unmatched`, `tools` or a preset's allows.
 const COMMANDS: [&str; 4] = ["some-program", "cat /srv/example", "touch example", "rm example"];
-const TOOLS: [&str; 9] = ["Bash", "Read", "Write", "Edit", "Grep", "WebFetch", "WebSearch", "Task", "TodoWrite"];
+const TOOLS: [&str; 9] = [
+    tool::BASH,
+    tool::READ,
+    tool::WRITE,
+    tool::EDIT,
+    tool::GREP,
+    tool::WEB_FETCH,
+    tool::WEB_SEARCH,
+    tool::TASK,
+    tool::TODO_WRITE,
+];
 
 /// Each call once: the policies' tests and examples, calls made up from their patterns, then the presets' examples.
 ///

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::authoring::compare::{admits, entries, exceptions, includes, is_subset};
 use crate::authoring::view::{View, agents};
 use crate::format::{Matcher, Origin, Rule};
-use crate::model::Verdict;
+use crate::model::{Verdict, tool};
 use crate::policy::Layer;
 use crate::text::glob;
 
@@ -125,7 +125,7 @@ fn settings(old: &View, new: &View) -> Vec<Unproven> {
 
 fn has_tool(tools: &[String], tool: &str) -> bool {
     // `Task` stands for the Agent tool too, which a pattern that matches `Task` may not.
-    let is_one_name = !tool.contains('*') && tool != "Task";
+    let is_one_name = !tool.contains('*') && tool != tool::TASK;
     tools.iter().any(|pattern| pattern == tool || pattern == "*" || (is_one_name && glob::stars(pattern, tool)))
 }
 

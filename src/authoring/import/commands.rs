@@ -5,7 +5,7 @@
 
 use super::table::{Table, wildcard_regex};
 use super::translate::Translation;
-use crate::host::claude::permissions::{CommandPattern, FILE_COMMANDS};
+use crate::host::claude::permissions::CommandPattern;
 use crate::model::{Span, Verdict, path};
 use crate::programs::{self, Arg, Catalog};
 use crate::shell;
@@ -146,9 +146,10 @@ impl Shape<'_> {
         }
         let Some(table) = self.regex() else { return Translation::none(self.why_no_regex()) };
         // What the rule's text leaves open: `ls*` may be `ls` or `lsof`, and `npm *` may be `npm run`.
-        let could_be = |name: &&str| self.pattern.matches(&format!("{name} x"));
+        let could_be = |name: &str| self.pattern.matches(&format!("{name} x"));
         let program = path::base_name(start.split(' ').next().unwrap_or(start));
-        let table = match FILE_COMMANDS.contains(&program) || FILE_COMMANDS.iter().any(could_be) {
+        let table = match lists::CLAUDE_FILE_COMMANDS.has(program) || lists::CLAUDE_FILE_COMMANDS.words().any(could_be)
+        {
             true => table.with(IN_PROJECT),
             false => table,
         };

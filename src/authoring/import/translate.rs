@@ -3,7 +3,7 @@
 use super::commands;
 use super::table::{Table, wildcard_regex};
 use crate::host::claude::permissions::{NEED_READ, NativeRule, PathPattern, Root, Target};
-use crate::model::{Access, Verdict, path};
+use crate::model::{Access, Verdict, path, tool};
 use crate::text::glob;
 
 /// A regex for a field that only has to be there. It ties a rule to the tools that have the field.
@@ -125,11 +125,11 @@ impl ImportContext<'_> {
 
 fn tool(verdict: Verdict, name: &str) -> Translation {
     match name {
-        "Bash" | "Monitor" | "PowerShell" if verdict == Verdict::Allow => {
+        tool::BASH | tool::MONITOR | tool::POWERSHELL if verdict == Verdict::Allow => {
             Translation::none("a hook that allowed every command would switch off Claude Code's own checks on them")
         }
         "EndConversation" => Translation::none("this tool is never shown to a hook"),
-        "Read" if verdict == Verdict::Deny => {
+        tool::READ if verdict == Verdict::Deny => {
             let entries = NEED_READ.map(Into::into).into();
             Translation::whole([Table { entries, ..Table::new(verdict, "tool", name) }]).short_if(true, BEYOND_HOOKS)
         }

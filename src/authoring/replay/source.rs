@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::Guard;
 use crate::host::history::{self, History, Record};
-use crate::model::{BaseDirs, Context, Error, path};
+use crate::model::{Context, Error, path};
 use crate::policy::Policy;
 use crate::state::environment::{current_folder, machine};
 use crate::state::{self, Machine, find_project};
@@ -21,12 +22,12 @@ pub struct Source {
 }
 
 /// What a pass over the files left out.
-pub struct Damage {
+pub struct SkippedLines {
     pub lines: u64,
     first: Option<(PathBuf, u64)>,
 }
 
-impl Damage {
+impl SkippedLines {
     pub fn sentence(&self) -> Option<String> {
         let (file, line) = self.first.as_ref()?;
         Some(format!("Skipped {}, the first at {}:{line}.", count(self.lines, "damaged line"), file.display()))
@@ -65,8 +66,8 @@ impl Source {
     /// Reads all the files, and hands `visit` each stretch of calls from one project, with its policy.
     pub fn each_project(
         &self,
-        mut visit: impl FnMut(&Policy, &BaseDirs, &mut dyn Iterator<Item = Record>) -> Result<(), Error>,
-    ) -> Result<Damage, Error> {
+        mut visit: impl FnMut(&Guard, &mut dyn Iterator<Item = Record>) -> Result<(), Error>,
+    ) -> Result<SkippedLines, Error> {
         let size = self.files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
         let style = ProgressStyle::with_template(PROGRESS).context("cannot draw a progress bar")?;
         let bar = ProgressBar::new(size).with_style(style).with_finish(ProgressFinish::AndClear);
@@ -86,9 +87,9 @@ impl Source {
                 record.call.cwd.get_or_insert_with(|| project.clone());
                 record
             });
-            visit(&self.policy(&project)?, &self.machine.dirs(&project), &mut stretch)?;
+            visit(&Guard::new(self.policy(&project)?, self.machine.dirs(&project)), &mut stretch)?;
         }
-        Ok(Damage { lines: history.damaged, first: history.first_damage })
+        Ok(SkippedLines { lines: history.damaged, first: history.first_damage })
     }
 
     /// A session from another machine, like a CI job's, is judged by this project's policy.

@@ -8,7 +8,6 @@ use crate::authoring::GeneratedRule;
 use crate::authoring::replay::source::Source;
 use crate::host::history::Outcome;
 use crate::model::{Disk, Error};
-use crate::policy::Engine;
 
 /// As many as a person will read.
 const MAX_RULES: usize = 20;
@@ -30,8 +29,8 @@ pub fn choose(
     rejected: &BTreeSet<GeneratedRule>,
 ) -> Result<Vec<GeneratedRule>, Error> {
     let mut needs = Needs::new();
-    source.each_project(|policy, dirs, records| {
-        let (engine, proposer) = (Engine::new(policy, dirs), Proposer::new(policy, dirs, rejected));
+    source.each_project(|guard, records| {
+        let (engine, proposer) = (guard.engine(), Proposer::new(&guard.policy, &guard.dirs, rejected));
         let is_refused = |outcome| matches!(outcome, Outcome::Rejected | Outcome::Refused);
         for record in records.filter(|record| !record.cut && !is_refused(record.outcome)) {
             let rules = proposer.rules(&record.call, &engine.judge(&record.call, disk));

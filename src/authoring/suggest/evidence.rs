@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::FEWEST_CALLS;
+use crate::Guard;
 use crate::authoring::GeneratedRule;
 use crate::authoring::examples::{example, is_example};
-use crate::authoring::replay::source::{Damage, Source};
+use crate::authoring::replay::source::{SkippedLines, Source};
 use crate::format::Rule;
 use crate::host::history::{Outcome, Record};
 use crate::model::{ActionKind, Disk, Error, Text, Verdict};
@@ -22,7 +23,7 @@ pub struct Evidence {
     /// The calls that are allowed only with the rules, and those of them that would have prompted.
     pub calls: u64,
     pub prompts: u64,
-    pub damage: Damage,
+    pub damage: SkippedLines,
 }
 
 #[derive(Default)]
@@ -44,7 +45,7 @@ impl Evidence {
             .map(|generated_rule| Tried { generated_rule: generated_rule.clone(), ..Tried::default() })
             .collect();
         let (mut read, mut calls, mut prompts) = (0, 0, 0);
-        let damage = source.each_project(|policy, dirs, records| {
+        let damage = source.each_project(|Guard { policy, dirs }, records| {
             let widened =
                 GeneratedRule::added(policy, generated).ok_or_else(|| Error::new("a proposed rule does not load"))?;
             let added = widened.trusted.rules.get(policy.trusted.rules.len()..).unwrap_or_default();

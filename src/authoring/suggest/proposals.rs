@@ -8,7 +8,7 @@ use crate::authoring::GeneratedRule;
 use crate::authoring::arbitrary_code::runs_arbitrary_code;
 use crate::authoring::narrowest::{self, tool_runs_code};
 use crate::format::{Behaviour, Role};
-use crate::model::{Access, ActionKind, BaseDirs, Call, Effect, PathUse, Run, Span, Verdict, Via, path};
+use crate::model::{Access, ActionKind, BaseDirs, Call, Effect, PathUse, Run, Span, Verdict, Via, path, tool};
 use crate::policy::{Basis, Evaluation, Finding, Policy};
 use crate::programs::{self, Arg, Catalog, Invocation, environment};
 use crate::text::lists;
@@ -228,8 +228,8 @@ fn stays_in_project(found: &Invocation) -> bool {
 }
 
 fn tool(name: &str, call: &Call) -> Option<GeneratedRule> {
-    let own = name.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__")).map(|(_, own)| own);
+    let own = name.strip_prefix(tool::MCP_PREFIX).and_then(|rest| rest.rsplit_once("__")).map(|(_, own)| own);
     let verb = own.and_then(|own| own.split(|letter: char| !letter.is_ascii_lowercase()).next());
-    let looks = name == "WebSearch" || verb.is_some_and(|verb| lists::READ_ONLY_VERBS.has(verb));
+    let looks = name == tool::WEB_SEARCH || verb.is_some_and(|verb| lists::READ_ONLY_VERBS.has(verb));
     (looks && !name.contains('*') && !tool_runs_code(name, &call.input)).then(|| GeneratedRule::new("tool", name))
 }

@@ -1,6 +1,5 @@
 //! `callvet replay`: what the policy would have made of past sessions.
 
-mod tally;
 mod text;
 
 use std::path::PathBuf;
@@ -9,10 +8,7 @@ use clap::Args;
 
 use super::outcome::{Outcome, Status};
 use super::print;
-use crate::authoring::replay::source::Source;
-use crate::policy::Engine;
-use crate::state::CachedDisk;
-use tally::Tally;
+use crate::authoring::replay::{self, source::Source};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -34,17 +30,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (source, disk) = (arguments.source()?, CachedDisk::default());
-    let mut tally = Tally::default();
-    let damage = source.each_project(|policy, dirs, records| {
-        let engine = Engine::new(policy, dirs);
-        for record in records {
-            let evaluation = (!record.cut).then(|| engine.judge(&record.call, &disk));
-            tally.count(&record, evaluation.as_ref(), policy);
-        }
-        Ok(())
-    })?;
-    let report = tally.report(source.files.len(), damage.lines);
-    if arguments.json { print::json(&report) } else { print::line(text::render(&report, &damage).join("\n")) }?;
+    let (report, skipped) = replay::run(&arguments.source()?)?;
+    if arguments.json { print::json(&report) } else { print::line(text::render(&report, &skipped).join("\n")) }?;
     Ok(Status::Fine)
 }

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::tally::{Agent, Report};
-use crate::authoring::replay::source::Damage;
+use crate::authoring::replay::source::SkippedLines;
+use crate::authoring::replay::tally::{Agent, Report};
 use crate::cli::print::{FAINT, STRONG, count, paint, verdict_style};
 use crate::text::escape::visible;
 
-pub fn render(report: &Report, damage: &Damage) -> Vec<String> {
+pub fn render(report: &Report, skipped: &SkippedLines) -> Vec<String> {
     let heading = format!("{} in {}", count(report.calls, "call"), count(report.files, "file"));
     let mut lines = vec![paint(STRONG, heading).to_string()];
     let digits = report.calls.to_string().len();
@@ -21,7 +21,7 @@ pub fn render(report: &Report, damage: &Damage) -> Vec<String> {
         lines.push(String::new());
         lines.extend(summary(report));
     }
-    lines.extend(damage.sentence().map(|sentence| visible(&sentence).into_owned()));
+    lines.extend(skipped.sentence().map(|sentence| visible(&sentence).into_owned()));
 
     if !report.rules.is_empty() {
         lines.extend([String::new(), paint(STRONG, "Hits by rule").to_string()]);

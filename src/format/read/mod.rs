@@ -19,6 +19,7 @@ use toml::de::{DeTable, DeValue};
 use self::reader::{Item, Reader, Section, UnlocatedError};
 use super::document::{AGENT, RawTest, TEST, TOP_LEVEL};
 use super::{AgentTable, Diagnostic, Document, Name, Test, keys};
+use crate::model::tool;
 
 /// How deeply a test's `input` may nest, which is as deeply as a payload's may.
 const MAX_DEPTH: usize = 128;
@@ -146,7 +147,7 @@ impl Reader<'_> {
         let mut raw = RawTest::default();
         self.fill(&mut raw, test, TEST);
         let RawTest { command, tool, input, cwd, branch, agent, mode, expect, rule } = raw;
-        let command = command.map(|command| ("Bash".to_owned(), json!({ "command": command })));
+        let command = command.map(|command| (tool::BASH.to_owned(), json!({ "command": command })));
         if test.has("command") && (test.has("tool") || test.has("input")) {
             let error = UnlocatedError::new("a test has either `command`, or `tool` and `input`");
             self.report(test.span.clone(), error.help("make it two tests"));

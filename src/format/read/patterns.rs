@@ -2,11 +2,21 @@
 
 use super::reader::{UnlocatedError, choice};
 use crate::format::{Pattern, did_you_mean};
-use crate::model::Effect;
+use crate::model::{Effect, tool};
 
 /// Hosts add modes and tools, so any name is accepted except a misspelling of one of these.
 pub const MODES: [&str; 6] = ["default", "acceptEdits", "plan", "dontAsk", "bypassPermissions", "auto"];
-const TOOLS: [&str; 9] = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit", "WebFetch", "WebSearch"];
+const TOOLS: [&str; 9] = [
+    tool::BASH,
+    tool::READ,
+    tool::WRITE,
+    tool::EDIT,
+    tool::GLOB,
+    tool::GREP,
+    tool::NOTEBOOK_EDIT,
+    tool::WEB_FETCH,
+    tool::WEB_SEARCH,
+];
 
 pub fn text(text: &str) -> Result<String, UnlocatedError> {
     if text.trim().is_empty() {
@@ -96,7 +106,7 @@ pub fn tool(pattern: &str) -> Result<String, UnlocatedError> {
     let help = if pattern.contains('(') {
         Some("give the tool's name alone; match its argument with `command`, a path rule or `input`".into())
     } else if pattern.contains(['|', ',']) || pattern.contains(char::is_whitespace) {
-        Some(r#"give several tools as a list, like ["Edit", "Write"]"#.into())
+        Some(r#"give several tools as a list, like [tool::EDIT, tool::WRITE]"#.into())
     } else {
         did_you_mean(pattern, TOOLS.into_iter().filter(|&tool| tool != pattern && tool.eq_ignore_ascii_case(pattern)))
     };

@@ -2,7 +2,7 @@
 
 use super::{CallMatcher, Candidate, Match};
 use crate::format::Matcher;
-use crate::model::{Action, ActionKind};
+use crate::model::{Action, ActionKind, tool};
 use crate::programs::canonical_host;
 use crate::text::glob;
 
@@ -29,7 +29,7 @@ fn names(matcher: &Matcher, kind: &ActionKind, restricts: bool) -> Match {
         // Monitor runs commands as Bash does, so what restricts the one restricts the other.
         (Matcher::Tool(tools), ActionKind::Tool { name, .. }) => tools
             .iter()
-            .any(|pattern| is_tool(pattern, name) || (restricts && name == "Monitor" && pattern == "Bash"))
+            .any(|pattern| is_tool(pattern, name) || (restricts && name == tool::MONITOR && pattern == tool::BASH))
             .into(),
         (Matcher::Effect(effects), ActionKind::Effect { effect, .. }) => effects.contains(effect).into(),
         _ => Match::No,
@@ -38,5 +38,5 @@ fn names(matcher: &Matcher, kind: &ActionKind, restricts: bool) -> Match {
 
 /// The Agent tool is listed as `Task`.
 pub fn is_tool(pattern: &str, tool: &str) -> bool {
-    glob::stars(pattern, tool) || (pattern == "Task" && tool == "Agent")
+    glob::stars(pattern, tool) || (pattern == tool::TASK && tool == tool::AGENT)
 }

@@ -3,27 +3,8 @@
 use serde_json::Value;
 
 use crate::model::{Call, tool};
-use crate::text::redact;
+use crate::text::{lists, redact};
 
-/// Fields that hold a file's text or other prose, in any tool.
-const CONTENTS: [&str; 16] = [
-    "content",
-    "contents",
-    "old_string",
-    "new_string",
-    "new_source",
-    "edits",
-    "file_text",
-    "patch",
-    "diff",
-    "text",
-    "body",
-    "data",
-    "script",
-    "prompt",
-    "plan",
-    "description",
-];
 const TEXT_BYTES: usize = 8 << 10;
 /// How much of a text is searched for secrets. It is far more than is kept, so that none is cut in two unseen.
 const SEARCHED_BYTES: usize = 32 << 10;
@@ -61,7 +42,7 @@ impl LoggedInput {
             Value::String(text) => start(text, SEARCHED_BYTES).into(),
             Value::Array(items) => items.iter().map_while(|item| self.next(item)).collect(),
             Value::Object(fields) => {
-                let wanted = fields.iter().filter(|(name, _)| !CONTENTS.contains(&name.as_str()));
+                let wanted = fields.iter().filter(|(name, _)| !lists::UNLOGGED_FIELDS.has(name));
                 wanted.map_while(|(name, value)| Some((start(name, MAIN_FIELD_BYTES), self.next(value)?))).collect()
             }
             Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),

@@ -1,46 +1,5 @@
 //! The inside of `Bash(...)`, which Claude Code compares with the text of one command.
 
-/// Programs whose paths Claude Code checks against the working folders and its `Read` and `Edit` rules, even where a
-/// `Bash` rule allows them.
-pub const FILE_COMMANDS: [&str; 36] = [
-    "awk",
-    "base64",
-    "cat",
-    "cd",
-    "column",
-    "cp",
-    "cut",
-    "diff",
-    "file",
-    "find",
-    "grep",
-    "head",
-    "hexdump",
-    "jq",
-    "ls",
-    "md5sum",
-    "mkdir",
-    "mv",
-    "nl",
-    "od",
-    "paste",
-    "rg",
-    "rm",
-    "rmdir",
-    "sed",
-    "sha1sum",
-    "sha256sum",
-    "sort",
-    "stat",
-    "strings",
-    "tail",
-    "tee",
-    "touch",
-    "tr",
-    "uniq",
-    "wc",
-];
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommandPattern {
     /// The text around its wildcards, each of which spans spaces. There is at least one piece.

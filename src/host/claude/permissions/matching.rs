@@ -2,18 +2,13 @@
 
 use serde_json::Value;
 
-use super::{FILE_COMMANDS, NativeRule, Permissions, Target};
+use super::{NativeRule, Permissions, Target};
 use crate::model::{Access, Action, ActionKind, Call, PathUse, Run, Text, Verdict, Via, path, tool};
 use crate::policy::Evaluation;
-use crate::text::glob;
+use crate::text::{glob, lists};
 
 /// What may not be read may not be edited by a file tool either.
 pub const NEED_READ: [&str; 4] = [tool::READ, tool::WRITE, tool::EDIT, tool::MULTI_EDIT];
-/// An allow rule for the command that one of these starts is enough.
-const PLAIN_WRAPPERS: [&str; 5] = ["timeout", "time", "nice", "nohup", "stdbuf"];
-/// A deny or ask rule sees through these too, and through a shell's `-c`.
-const OTHER_WRAPPERS: [&str; 8] = ["env", "command", "exec", "setsid", "flock", "ionice", "xargs", "sudo"];
-const SHELLS: [&str; 3] = ["bash", "sh", "zsh"];
 
 /// A call as Claude Code sees it.
 pub(super) struct View<'a> {
@@ -34,9 +29,9 @@ impl<'a> View<'a> {
 
     fn is_seen(&self, action: &Action) -> bool {
         self.is_within(action, |run| {
-            is_one_of(run, &PLAIN_WRAPPERS)
-                || is_one_of(run, &OTHER_WRAPPERS)
-                || (is_one_of(run, &SHELLS) && run.flags.iter().any(|flag| flag.name == "-c"))
+            is_one_of(run, lists::CLAUDE_PLAIN_WRAPPERS)
+                || is_one_of(run, lists::CLAUDE_OTHER_WRAPPERS)
+                || (is_one_of(run, lists::CLAUDE_SHELLS) && run.flags.iter().any(|flag| flag.name == "-c"))
         })
     }
 
@@ -50,14 +45,17 @@ impl<'a> View<'a> {
     /// The commands that each need leave to run, with their indexes.
     pub fn commands(&self) -> impl Iterator<Item = (usize, &'a Action, &'a Run)> {
         self.runs().filter(|(_, action, run)| {
-            !is_one_of(run, &PLAIN_WRAPPERS) && self.is_within(action, |run| is_one_of(run, &PLAIN_WRAPPERS))
+            !is_one_of(run, lists::CLAUDE_PLAIN_WRAPPERS)
+                && self.is_within(action, |run| is_one_of(run, lists::CLAUDE_PLAIN_WRAPPERS))
         })
     }
 
     /// The paths of a file tool, a redirect or a file command.
     pub fn paths(&self) -> impl Iterator<Item = &'a PathUse> {
         let is_checked = |action: &&Action| match self.owner(action) {
-            Some((owner, run)) => self.is_seen(owner) && (action.via == Via::Aside || is_one_of(run, &FILE_COMMANDS)),
+            Some((owner, run)) => {
+                self.is_seen(owner) && (action.via == Via::Aside || is_one_of(run, lists::CLAUDE_FILE_COMMANDS))
+            }
             None => true,
         };
         let actions = self.evaluation.findings.iter().map(|finding| &finding.action);
@@ -105,8 +103,8 @@ impl<'a> View<'a> {
     }
 }
 
-pub(super) fn is_one_of(run: &Run, programs: &[&str]) -> bool {
-    run.words.first().and_then(Text::known).is_some_and(|word| programs.contains(&path::base_name(word)))
+pub(super) fn is_one_of(run: &Run, programs: lists::List) -> bool {
+    run.words.first().and_then(Text::known).is_some_and(|word| programs.has(path::base_name(word)))
 }
 
 pub(super) fn changes(path: &PathUse) -> bool {

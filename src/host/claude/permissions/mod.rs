@@ -8,7 +8,7 @@ mod paths;
 mod prediction;
 mod rule;
 
-pub use command::{CommandPattern, FILE_COMMANDS};
+pub use command::CommandPattern;
 pub use matching::NEED_READ;
 pub use paths::{PathPattern, Root};
 pub use prediction::{HostOutcome, Prediction};

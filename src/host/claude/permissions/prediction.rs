@@ -9,34 +9,7 @@ use super::{NativeRule, Permissions};
 use crate::host::claude::needs_a_person;
 use crate::model::{Access, ActionKind, Call, PathUse, Run, Verdict, path, tool};
 use crate::policy::Evaluation;
-
-/// Writes to these names prompt, whoever allows them.
-const PROTECTED: [&str; 15] = [
-    ".git",
-    ".claude",
-    ".vscode",
-    ".idea",
-    ".husky",
-    ".gitconfig",
-    ".gitmodules",
-    ".bashrc",
-    ".bash_profile",
-    ".zshrc",
-    ".zprofile",
-    ".profile",
-    ".ripgreprc",
-    ".mcp.json",
-    ".claude.json",
-];
-/// The commands that `acceptEdits` takes as edits.
-const EDITING_COMMANDS: [&str; 7] = ["mkdir", "touch", "rm", "rmdir", "mv", "cp", "sed"];
-/// Claude Code runs these unasked, unless they write.
-const READING_COMMANDS: [&str; 14] =
-    ["ls", "cat", "echo", "pwd", "head", "tail", "grep", "find", "wc", "which", "diff", "stat", "du", "cd"];
-const FILE_TOOLS: [&str; 7] =
-    [tool::READ, tool::GLOB, tool::GREP, tool::WRITE, tool::EDIT, tool::MULTI_EDIT, tool::NOTEBOOK_EDIT];
-const FREE_TOOLS: [&str; 7] =
-    [tool::AGENT, tool::TODO_WRITE, "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", tool::TOOL_SEARCH];
+use crate::text::lists;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -112,7 +85,7 @@ impl Permissions {
     fn is_protected(&self, path: &PathUse) -> bool {
         let file = &path.resolved.clone().unwrap_or_else(|| path.spelling());
         let file = path::beneath(file, &self.dirs.project).unwrap_or(file).replace(".claude/worktrees/", "");
-        changes(path) && path::parts(&file).any(|name| PROTECTED.contains(&name))
+        changes(path) && path::parts(&file).any(|name| lists::CLAUDE_PROTECTED.has(name))
     }
 
     fn native_allow(&self, view: &View<'_>, edits: bool) -> NativeAllow<'_> {
@@ -123,7 +96,7 @@ impl Permissions {
         let (mut deciding, mut doubtful) = (None, false);
         match view.call.command() {
             Some(_) => {}
-            None if FILE_TOOLS.contains(&tool) || FREE_TOOLS.contains(&tool) => {}
+            None if lists::CLAUDE_FILE_TOOLS.has(tool) || lists::CLAUDE_FREE_TOOLS.has(tool) => {}
             None if tool.starts_with(tool::MCP_PREFIX) || tool == tool::WEB_SEARCH => return NativeAllow::No,
             None => return NativeAllow::Maybe,
         }
@@ -140,7 +113,7 @@ impl Permissions {
                 }
                 _ if edits && is_editing(run) => {}
                 None if writes && is_editing(run) => return NativeAllow::No,
-                _ if is_one_of(run, &READING_COMMANDS) && run.unexplained.is_none() && !run.open => {}
+                _ if is_one_of(run, lists::CLAUDE_READING_COMMANDS) && run.unexplained.is_none() && !run.open => {}
                 _ => doubtful = true,
             }
         }
@@ -159,7 +132,7 @@ impl Permissions {
 }
 
 fn is_editing(run: &Run) -> bool {
-    is_one_of(run, &EDITING_COMMANDS)
+    is_one_of(run, lists::CLAUDE_EDITING_COMMANDS)
 }
 
 impl fmt::Display for Prediction<'_> {
