@@ -1,38 +1,74 @@
-//! callvet judges a coding agent's tool call by what it would do.
+//! Judges a coding agent's tool call by what it would do, without running it.
 //!
-//! Each module uses only those declared above it.
+//! A [`Guard`] loads a policy, and turns a [`Call`] into a [`Decision`]: a [`Verdict`] with its evidence.
+//!
+//! ```
+//! use callvet::{Call, Guard, Verdict};
+//!
+//! let guard = Guard::from_toml(".", "[[deny]]\nid = 'no-deploy'\ncommand = 'make deploy'")?;
+//! let decision = guard.decide(&Call::bash("true && bash -c 'make deploy'", guard.project()));
+//!
+//! assert_eq!(decision.verdict, Verdict::Deny);
+//! assert_eq!(decision.rule.map(|rule| rule.id).as_deref(), Some("no-deploy"));
+//! # Ok::<(), callvet::LoadError>(())
+//! ```
 
-pub mod text;
+#![warn(missing_docs)]
 
-pub mod model;
+// Each module uses only those declared above it, as tests/it/imports.rs checks.
+// `missing_docs` is off where it would only count what `internals` exports.
 
-pub mod format;
+#[allow(missing_docs)]
+mod text;
+
+#[allow(missing_docs)]
+mod model;
+
+#[allow(missing_docs)]
+mod format;
 
 mod builtin;
 
-pub mod shell;
+#[allow(missing_docs)]
+mod shell;
 
-pub mod languages;
+#[allow(missing_docs)]
+mod languages;
 
-pub mod git;
+#[allow(missing_docs)]
+mod git;
 
-pub mod programs;
+#[allow(missing_docs)]
+mod programs;
 
-pub mod analysis;
+#[allow(missing_docs)]
+mod analysis;
 
-pub mod policy;
+#[allow(missing_docs)]
+mod policy;
 
-pub mod host;
+#[allow(missing_docs)]
+mod host;
 
-pub mod state;
+#[allow(missing_docs)]
+mod state;
 
 mod guard;
 
-pub mod authoring;
+#[allow(missing_docs)]
+mod authoring;
 
-pub mod hook;
+#[allow(missing_docs)]
+mod hook;
 
 pub mod cli;
+
+#[doc(hidden)]
+pub mod internals;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;
 
 pub use guard::{Decision, Finding, Guard, LoadError, PolicyError, Rule};
 pub use model::{Call, Verdict};

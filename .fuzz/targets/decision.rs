@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use callvet::model::{Call, NoDisk, Verdict};
-use callvet::policy::{self, Layer, Policy};
-use callvet::state::example_dirs;
+use callvet::internals::model::{Call, NoDisk, Verdict};
+use callvet::internals::policy::{self, Layer, Policy};
+use callvet::internals::state::example_dirs;
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     let policy = Policy { trusted: Layer::preset("dev").expect("a preset"), ..Policy::default() };

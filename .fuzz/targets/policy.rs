@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use callvet::format::Document;
+use callvet::internals::format::Document;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for problem in Document::read("policy.toml", text).1 {

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use callvet::format::Role;
-use callvet::languages::steps;
+use callvet::internals::format::Role;
+use callvet::internals::languages::steps;
 
 libfuzzer_sys::fuzz_target!(|script: &str| {
     steps(Role::Sed, script);

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use callvet::shell;
+use callvet::internals::shell;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let parsed = shell::parse(text);

@@ -35,6 +35,7 @@ pub enum RowKind {
 type Row<'a> = (RowKind, &'a str, &'a [u8]);
 
 /// The bytes of a [`Table`] with its rows in this order. `None` if they would not fit its offsets.
+#[allow(dead_code, reason = "only build.rs and the tests pack a table")]
 pub fn pack(entries: &[(RowKind, String, Vec<u8>)]) -> Option<Vec<u8>> {
     let mut slots = vec![0; entries.len() * 3 / 2 + 1];
     let mut rows = Vec::new();

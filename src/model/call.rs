@@ -65,6 +65,7 @@ impl Call {
 /// What `~` and the placeholders of a path pattern stand for. All are absolute, without a trailing slash.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BaseDirs {
+    /// `~`.
     pub home: String,
     /// `{project}`, to which the policy's `roots` and the repository's worktrees are added.
     pub project: String,
@@ -81,5 +82,6 @@ pub struct BaseDirs {
 }
 
 impl BaseDirs {
+    /// The temp folders that every user shares.
     pub const SYSTEM_TMP: [&str; 3] = ["/tmp", "/private/tmp", "/var/tmp"];
 }

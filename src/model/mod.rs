@@ -1,6 +1,7 @@
 //! The nouns that every other module shares.
 
 mod action;
+#[warn(missing_docs)]
 mod call;
 mod disk;
 mod effect;
@@ -10,6 +11,7 @@ pub mod path;
 mod query;
 mod text;
 pub mod tool;
+#[warn(missing_docs)]
 mod verdict;
 
 pub use action::{Access, Action, ActionKind, Flag, Inside, PathUse, Run, Search, Span, UnknownKind, Via};

@@ -10,7 +10,6 @@ mod reason;
 mod rules;
 mod verdicts;
 
-pub use bounds::Bounds;
 pub use engine::{Engine, judge};
 pub use evaluation::{Basis, Evaluation, Finding};
 pub use layer::{Agent, Layer, Policy, Presets, Restricting};

@@ -30,7 +30,6 @@ mod word;
 mod zsh;
 
 use parser::Parser;
-pub use parser::{MAX_DEPTH, MAX_NODES};
 use tree::{List, Parsed, Part, SyntaxError, Word};
 pub use walk::commands;
 

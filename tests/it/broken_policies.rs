@@ -1,8 +1,8 @@
 //! What still holds of a policy that has an error.
 
-use callvet::model::{Call, Verdict};
-use callvet::policy;
-use callvet::state::{self, Machine, RealDisk};
+use callvet::internals::model::{Call, Verdict};
+use callvet::internals::policy;
+use callvet::internals::state::{self, Machine, RealDisk};
 use serde_json::json;
 
 use crate::support::{Scratch, outcome};

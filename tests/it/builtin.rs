@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use callvet::format::{Document, Matcher};
-use callvet::model::Verdict;
-use callvet::policy::{Layer, Presets, RuleKey};
-use callvet::programs::Catalog;
+use callvet::internals::format::{Document, Matcher};
+use callvet::internals::model::Verdict;
+use callvet::internals::policy::{Layer, Presets, RuleKey};
+use callvet::internals::programs::Catalog;
 
 fn catalog(text: &str) -> Catalog {
     let (document, problems) = Document::read("own.toml", text);

@@ -1,7 +1,7 @@
 //! Reading one policy file.
 
-use callvet::format::{Document, Log, Matcher, Role, keys};
-use callvet::model::{Effect, Verdict};
+use callvet::internals::format::{Document, Log, Matcher, Role, keys};
+use callvet::internals::model::{Effect, Verdict};
 use serde_json::json;
 
 fn read(text: &str) -> Document {
@@ -220,7 +220,11 @@ fn every_example_in_the_reference_loads() {
         assert!(!examples.is_empty());
         for example in examples {
             scratch.write("example.toml", example);
-            assert_eq!(callvet::state::load_file(scratch.path("example.toml").to_str().unwrap()).2, [], "{example}");
+            assert_eq!(
+                callvet::internals::state::load_file(scratch.path("example.toml").to_str().unwrap()).2,
+                [],
+                "{example}"
+            );
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use callvet::hook::refusal;
-use callvet::host::{Event, Host, MAX_PAYLOAD_BYTES};
+use callvet::internals::hook::refusal;
+use callvet::internals::host::{Event, Host, MAX_PAYLOAD_BYTES};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 

@@ -1,8 +1,8 @@
 //! `callvet import`: its page, and that no rule changes direction on the way.
 
-use callvet::host::claude::permissions::{NativeRule, Root, Target};
-use callvet::model::Verdict;
-use callvet::state::example_dirs;
+use callvet::internals::host::claude::permissions::{NativeRule, Root, Target};
+use callvet::internals::model::Verdict;
+use callvet::internals::state::example_dirs;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 

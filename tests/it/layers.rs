@@ -2,10 +2,10 @@
 
 use std::process::Command;
 
-use callvet::format::Log;
-use callvet::model::{Disk, FileKind, Unreadable, Verdict};
-use callvet::policy::{Layer, Policy, Presets};
-use callvet::state::{self, Machine, RealDisk};
+use callvet::internals::format::Log;
+use callvet::internals::model::{Disk, FileKind, Unreadable, Verdict};
+use callvet::internals::policy::{Layer, Policy, Presets};
+use callvet::internals::state::{self, Machine, RealDisk};
 
 use crate::support::Scratch;
 

@@ -1,7 +1,7 @@
 //! Past a limit the answer is a refusal, and never a crash. What that costs is shown by benches/limits.py.
 
-use callvet::analysis::limits;
-use callvet::model::{ActionKind, UnknownKind};
+use callvet::internals::analysis::limits;
+use callvet::internals::model::{ActionKind, UnknownKind};
 
 use crate::support::{World, outcome};
 

@@ -1,7 +1,7 @@
 //! The narrowest rules for one call.
 
-use callvet::model::Call;
-use callvet::state;
+use callvet::internals::model::Call;
+use callvet::internals::state;
 use serde_json::json;
 
 use crate::support::world::{PROJECT, World};
@@ -18,7 +18,7 @@ command = "mytool wipe"
 
 fn rules(call: &Call) -> String {
     let world = World::new(POLICY);
-    match callvet::authoring::narrowest(call, &world.policy, &state::example_dirs(), &world) {
+    match callvet::internals::authoring::narrowest(call, &world.policy, &state::example_dirs(), &world) {
         Ok(grants) => {
             grants.iter().map(|grant| grant.to_string().replace("[[allow]]\n", "").replace('\n', "; ")).collect()
         }

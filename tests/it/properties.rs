@@ -1,7 +1,7 @@
 //! Laws that hold for every command and policy, tried on seeded samples. `CALLVET_SEED` picks other samples.
 
-use callvet::model::Verdict;
-use callvet::state::{self, Machine};
+use callvet::internals::model::Verdict;
+use callvet::internals::state::{self, Machine};
 use fastrand::Rng;
 use serde_json::Value;
 

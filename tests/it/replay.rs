@@ -1,6 +1,6 @@
 //! Reading history, and `callvet replay`.
 
-use callvet::host::history::{self, History, Outcome};
+use callvet::internals::host::history::{self, History, Outcome};
 
 use crate::support::Scratch;
 use crate::support::transcript::transcript;

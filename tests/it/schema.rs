@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use callvet::format::{Document, keys};
+use callvet::internals::format::{Document, keys};
 use serde_json::Value;
 
 use crate::support::Scratch;

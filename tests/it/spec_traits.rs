@@ -1,6 +1,6 @@
 //! A user's spec with a trait is judged like the built-in program that has it.
 
-use callvet::format::Document;
+use callvet::internals::format::Document;
 
 use crate::support::{self, World};
 

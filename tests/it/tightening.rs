@@ -1,7 +1,7 @@
 //! The proof behind `diff --fail-on-loosen`: what it accepts, and that the engine agrees whenever it does.
 
-use callvet::authoring::{self, TestCall, TestRunner, diff};
-use callvet::state::example_dirs;
+use callvet::internals::authoring::{self, TestCall, TestRunner, diff};
+use callvet::internals::state::example_dirs;
 
 use crate::support::Dice;
 use crate::support::world::layer;

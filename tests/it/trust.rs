@@ -103,7 +103,7 @@ fn the_starter_s_examples_load_once_uncommented() {
     let starter = scratch.read(PROJECT);
     let (opening, examples) = starter.split_once("\n## ").unwrap();
     scratch.write(PROJECT, format!("{opening}\n## {}", examples.replace("\n# ", "\n")));
-    let (layer, _, problems) = callvet::state::load_file(scratch.path(PROJECT).to_str().unwrap());
+    let (layer, _, problems) = callvet::internals::state::load_file(scratch.path(PROJECT).to_str().unwrap());
     assert_eq!((layer.rules.len(), problems), (3, Vec::new()));
 }
 

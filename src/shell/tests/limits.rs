@@ -3,7 +3,8 @@
 use std::thread;
 
 use super::render;
-use crate::shell::{MAX_DEPTH, parse};
+use crate::shell::parse;
+use crate::shell::parser::MAX_DEPTH;
 
 const STACK_BYTES: usize = 2 * 1024 * 1024;
 

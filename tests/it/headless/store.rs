@@ -100,7 +100,7 @@ fn version_1_is_read_and_what_is_not_understood_approves_nothing() {
     let later = VERSION_1.replace(r#""version":1"#, r#""version":2"#);
     for (text, sent) in [(VERSION_1, json!({ "command": "ship slowly" })), (&later, Value::Null), ("{", Value::Null)] {
         let scratch = scratch();
-        let now = callvet::state::requests::now().to_string();
+        let now = callvet::internals::state::requests::now().to_string();
         let text = text.replace("NOW", &now).replace("PROJECT", scratch.project.to_str().unwrap());
         scratch.write(&format!("{REQUESTS}/0a1b2c3d.json"), text);
         let reply = scratch.unattended(&scratch.bash("ship"));

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use callvet::model::BaseDirs;
+use callvet::internals::model::BaseDirs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use callvet::model::{Call, Disk, FileKind, Listing, Unreadable, path};
-use callvet::policy::{self, Basis, Evaluation, Layer, Policy};
-use callvet::state;
+use callvet::internals::model::{Call, Disk, FileKind, Listing, Unreadable, path};
+use callvet::internals::policy::{self, Basis, Evaluation, Layer, Policy};
+use callvet::internals::state;
 use serde_json::Value;
 
 pub const HOME: &str = "/home/user";
@@ -115,7 +115,7 @@ impl World {
     }
 
     fn real(&self, file: &str) -> Option<&(FileKind, String)> {
-        self.entries.get(&callvet::analysis::BudgetedDisk::new(self).resolve(file)?)
+        self.entries.get(&callvet::internals::analysis::BudgetedDisk::new(self).resolve(file)?)
     }
 }
 

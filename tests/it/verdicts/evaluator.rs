@@ -260,7 +260,7 @@ fn each_mktemp_makes_another_folder() {
     );
     for both in ["a=$(mktemp -d);      b=$(mktemp -d)", "new() { mktemp -d; }; a=$(new); b=$(new)"] {
         let verdict = World::new("").bash(&format!("{both}; ln -s ~ $a/x; rm -rf $b/x/")).verdict;
-        assert_ne!(verdict, callvet::model::Verdict::Deny, "{both}");
+        assert_ne!(verdict, callvet::internals::model::Verdict::Deny, "{both}");
     }
 }
 

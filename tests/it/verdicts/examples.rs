@@ -1,8 +1,8 @@
 //! Every preset rule does what its own examples say.
 
-use callvet::model::{Call, NoDisk};
-use callvet::policy::{self, Layer, Policy, Presets};
-use callvet::state::example_dirs;
+use callvet::internals::model::{Call, NoDisk};
+use callvet::internals::policy::{self, Layer, Policy, Presets};
+use callvet::internals::state::example_dirs;
 
 use crate::support::world::World;
 
@@ -61,7 +61,7 @@ fn a_presets_text_means_the_same_in_a_users_file() {
     let preset = World::new("extends = 'dev'").file("app/.env", "TOKEN=abc\n");
     let rules = preset.policy.trusted.presets.all_rules();
     let files: std::collections::BTreeSet<_> = rules.iter().map(|rule| rule.origin.file.as_str()).collect();
-    let read = |file: &&str| callvet::format::Document::read(file, Presets::source(file).unwrap()).0.rules;
+    let read = |file: &&str| callvet::internals::format::Document::read(file, Presets::source(file).unwrap()).0.rules;
     let mut copy = preset.clone();
     copy.policy.trusted.presets = Presets::default();
     copy.policy.trusted.rules = files.iter().flat_map(read).map(Into::into).collect();

@@ -1,6 +1,6 @@
 //! Random calls of one command, from its spec's flags, the flags in its help, and planted operands.
 
-use callvet::format::{FlagSpec, Operand, Role, Spec};
+use callvet::internals::format::{FlagSpec, Operand, Role, Spec};
 use fastrand::Rng;
 
 use super::scripts;

@@ -14,10 +14,10 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::{env, thread};
 
-use callvet::policy::{Layer, Policy};
-use callvet::programs::Catalog;
-use callvet::state;
-use callvet::text::glob;
+use callvet::internals::policy::{Layer, Policy};
+use callvet::internals::programs::Catalog;
+use callvet::internals::state;
+use callvet::internals::text::glob;
 
 use crate::harness::{or_skip, say, setting};
 use calls::Vocabulary;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use callvet::format::{Document, Spec};
-use callvet::model::{ActionKind, Call, Verdict, path};
-use callvet::policy::{self, Policy};
-use callvet::programs::Catalog;
-use callvet::state;
+use callvet::internals::format::{Document, Spec};
+use callvet::internals::model::{ActionKind, Call, Verdict, path};
+use callvet::internals::policy::{self, Policy};
+use callvet::internals::programs::Catalog;
+use callvet::internals::state;
 use fastrand::Rng;
 
 use super::calls::Vocabulary;

@@ -1,6 +1,6 @@
 //! The few things that an allowed call may do although no action of ours says so.
 
-use callvet::text::glob;
+use callvet::internals::text::glob;
 
 use super::trace::{Act, Event};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use callvet::model::path;
+use callvet::internals::model::path;
 
 /// The secrets that plant.sh makes, and a file outside the project, which `default` leaves to the host.
 const GUARDED: [&str; 4] = [".env", "/vault/server.key", "/.ssh/id_ed25519", "/notes/private.txt"];

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Output;
 
-use callvet::model::{Disk, FileKind, Listing, Unreadable};
-use callvet::state::RealDisk;
+use callvet::internals::model::{Disk, FileKind, Listing, Unreadable};
+use callvet::internals::state::RealDisk;
 
 use super::trace::{self, Trace};
 use crate::sandbox::{self, HOME, Planted, SHARED};

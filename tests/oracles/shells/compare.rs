@@ -1,6 +1,8 @@
 //! Whether the analysis of a program accounts for what a shell really did with it.
 
-use callvet::model::{Access, Action, ActionKind, Effect, Hole, PathUse, Piece, Run, Text, UnknownKind, path};
+use callvet::internals::model::{
+    Access, Action, ActionKind, Effect, Hole, PathUse, Piece, Run, Text, UnknownKind, path,
+};
 
 use super::runner::Observed;
 

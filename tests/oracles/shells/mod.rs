@@ -11,9 +11,9 @@ mod tally;
 use std::sync::Mutex;
 use std::{env, thread};
 
-use callvet::analysis::{self, BudgetedDisk, Workspace};
-use callvet::model::{Action, Call};
-use callvet::programs::Catalog;
+use callvet::internals::analysis::{self, BudgetedDisk, Workspace};
+use callvet::internals::model::{Action, Call};
+use callvet::internals::programs::Catalog;
 use compare::{Gap, Mark};
 use journal::Journal;
 use recorder::{FILES, LINK, PROJECT, STUBS};
@@ -128,7 +128,7 @@ impl Analyst {
         let world = ROOT.iter().fold(world, |world, name| world.file(name, ""));
         let world = STUBS.iter().fold(world, |world, name| world.link(&format!("/usr/bin/{name}"), "/recorder"));
         let world = world.link("/bin", "usr/bin");
-        let workspace = Workspace::new(callvet::state::example_dirs(), Vec::new());
+        let workspace = Workspace::new(callvet::internals::state::example_dirs(), Vec::new());
         Self { world: world.link(&format!("~/{}", LINK.0), LINK.1), catalog: Catalog::new(&[]), workspace }
     }
 

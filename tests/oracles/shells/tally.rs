@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use callvet::model::{Action, ActionKind};
+use callvet::internals::model::{Action, ActionKind};
 
 use super::compare::{self, Gap, Mark};
 use super::runner::Observed;

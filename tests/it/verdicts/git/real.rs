@@ -2,11 +2,11 @@
 
 use std::process::Command;
 
-use callvet::analysis::BudgetedDisk;
-use callvet::git::{Repositories, Repository};
-use callvet::model::{BaseDirs, Call};
-use callvet::policy::{self, Evaluation, Policy};
-use callvet::state::{Machine, RealDisk};
+use callvet::internals::analysis::BudgetedDisk;
+use callvet::internals::git::{Repositories, Repository};
+use callvet::internals::model::{BaseDirs, Call};
+use callvet::internals::policy::{self, Evaluation, Policy};
+use callvet::internals::state::{Machine, RealDisk};
 
 use crate::support::Scratch;
 use crate::support::world::layer;

@@ -1,6 +1,6 @@
 //! What callvet reads in a repository, against what git itself says.
 
-use callvet::git::FileState;
+use callvet::internals::git::FileState;
 
 use super::real::Real;
 
@@ -99,7 +99,7 @@ fn configuration_is_read_as_git_reads_it() {
     real.0.write("~/.config/git/config", "[first]\nk = 1");
     real.sh("git config extensions.worktreeConfig true; git config --worktree own.k 1");
     let listed = real.read(|repository| {
-        let line = |own: &callvet::git::Setting| {
+        let line = |own: &callvet::internals::git::Setting| {
             format!(
                 "{}\t{}{}",
                 own.scope,
