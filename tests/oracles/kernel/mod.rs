@@ -78,7 +78,7 @@ fn a_wrong_spec_is_caught() {
         ("sort", "flags = '-o='\noperands = 'read...'", Act::Write, "*/absent"),
         ("uniq", "operands = 'read...'", Act::Write, "*.txt"),
         ("unlink", "operands = 'list'", Act::Delete, "*.txt"),
-        ("nice", "operands = 'text'", Act::Placeholder, "marker"),
+        ("nice", "operands = 'text'", Act::Start, "marker"),
         ("git ls-remote", "operands = 'text'", Act::Connect, "127.0.0.1"),
     ] {
         let file = tempfile::NamedTempFile::new().unwrap();

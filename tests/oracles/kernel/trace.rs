@@ -24,7 +24,7 @@ pub enum Act {
     Write,
     Delete,
     Connect,
-    Placeholder,
+    Start,
     ReadGuarded,
     /// Signals a process, or changes a setting of the machine.
     Alter,
@@ -97,7 +97,7 @@ fn event(name: &str, rest: &str) -> Option<Event> {
             (Act::ReadGuarded, GUARDED.iter().any(|end| opened.ends_with(end)).then(|| opened.into())?)
         }
     } else if is_among(name, STARTS) {
-        (Act::Placeholder, path::base_name(named?).into())
+        (Act::Start, path::base_name(named?).into())
     } else if is_among(name, WRITES) {
         (Act::Write, target())
     } else if is_among(name, DELETES) {
