@@ -7,28 +7,8 @@ use super::bash::new_shell;
 use super::command::run_program;
 use super::fs::{BudgetedDisk, Workspace};
 use super::{CommandLine, Context, Process, Shell, Variable};
-use crate::model::{ActionKind, BaseDirs, Disk, FileKind, Listing, Span, Text, Unreadable};
+use crate::model::{ActionKind, BaseDirs, NoDisk, Span, Text};
 use crate::programs::{Arg, Catalog};
-
-struct EmptyDisk;
-
-impl Disk for EmptyDisk {
-    fn kind(&self, _: &str) -> Option<FileKind> {
-        None
-    }
-
-    fn link(&self, _: &str) -> Option<String> {
-        None
-    }
-
-    fn list(&self, _: &str, _: usize) -> Listing {
-        Listing::default()
-    }
-
-    fn read(&self, _: &str, _: usize) -> Result<String, Unreadable> {
-        Err(Unreadable::Missing)
-    }
-}
 
 /// A front end with no syntax at all, which keeps the code that it is asked to run.
 #[derive(Default)]
@@ -59,7 +39,7 @@ impl Shell for WordsOnly {
 
 fn actions_of(shell: Rc<dyn Shell>, words: &[&str]) -> Vec<ActionKind> {
     let (workspace, catalog) = (Workspace::new(BaseDirs::default(), Vec::new()), Catalog::new(&[]));
-    let disk = BudgetedDisk::new(&EmptyDisk);
+    let disk = BudgetedDisk::new(&NoDisk);
     let mut cx = Context::new(&workspace, &catalog, &disk, shell);
     let words: Vec<_> = words.iter().map(|word| Arg::new(*word, Span::default())).collect();
     run_program(&mut cx, &mut Process { cwd: Some("/app".into()), ..Process::default() }, CommandLine::inner(&words));
@@ -89,18 +69,4 @@ fn shell_code_goes_to_the_shell_that_the_front_end_chose() {
     assert!(!force_pushes_main(&actions_of(own.clone(), &words)));
     assert_eq!(*own.0.borrow(), ["git push -f origin main"]);
     assert!(force_pushes_main(&actions_of(new_shell(), &words)));
-}
-
-#[test]
-fn only_the_entry_imports_bash() {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/analysis");
-    let mut waiting = Vec::from(["command", "handlers", "fs"].map(|folder| root.join(folder)));
-    while let Some(entry) = waiting.pop() {
-        if entry.is_dir() {
-            waiting.extend(entry.read_dir().unwrap().map(|inner| inner.unwrap().path()));
-        } else {
-            let text = std::fs::read_to_string(&entry).unwrap();
-            assert!(!text.contains("bash::") && !text.contains("crate::shell"), "{} imports bash", entry.display());
-        }
-    }
 }

@@ -17,10 +17,12 @@ fn is_inert(setting: &str) -> bool {
     inert.any(|(keys, values)| glob::stars(keys, &key.to_ascii_lowercase()) && glob::stars(values, value))
 }
 
+type SettingFilter = Box<dyn Fn(&Setting) -> bool>;
+
 /// Which settings a command prints, if it prints any.
-fn printed_settings(parsed: &Invocation) -> Option<Box<dyn Fn(&Setting) -> bool>> {
+fn printed_settings(parsed: &Invocation) -> Option<SettingFilter> {
     let key = parsed.operands.first().and_then(Arg::known);
-    let urls = |remote: Option<&str>| -> Box<dyn Fn(&Setting) -> bool> {
+    let urls = |remote: Option<&str>| -> SettingFilter {
         let keys = format!("remote.{}.*url", remote.unwrap_or("*"));
         Box::new(move |setting| glob::stars(&keys, &setting.key) || glob::stars("url.*insteadof", &setting.key))
     };
