@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -11,6 +12,10 @@ const ORDER: &str =
 const APART: [(&str, &str); 2] = [("analysis/command", "analysis/bash"), ("analysis/handlers", "analysis/bash")];
 /// The crate's public face, which may name everything.
 const ROOT: [&str; 3] = ["lib", "main", "internals"];
+
+static PATH: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u:\b)(crate|super)(::[[:word:]]+)*(::\{[^;]*\};|::[[:word:]]+)").unwrap());
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new("[[:word:]]+|[{},;]").unwrap());
 
 /// Each module under `folder`, as a path like `host/claude`, with its text.
 fn modules(folder: &Path, name: &str) -> Vec<(String, String)> {
@@ -31,12 +36,10 @@ fn modules(folder: &Path, name: &str) -> Vec<(String, String)> {
 fn imports(module: &str, text: &str) -> Vec<String> {
     let code: Vec<_> = text.lines().map(|line| line.split("//").next().unwrap()).collect();
     let code = code.join("\n");
-    let paths = Regex::new(r"\b(crate|super)(::\w+)*(::\{[^;]*\};|::\w+)").unwrap();
-    let tokens = Regex::new(r"\w+|[{},;]").unwrap();
     let mut found = Vec::new();
-    for path in paths.find_iter(&code) {
+    for path in PATH.find_iter(&code) {
         let (mut parts, mut open): (Vec<_>, Vec<usize>) = (module.split('/').collect(), Vec::new());
-        for token in tokens.find_iter(path.as_str()).map(|token| token.as_str()).chain([";"]) {
+        for token in TOKEN.find_iter(path.as_str()).map(|token| token.as_str()).chain([";"]) {
             match token {
                 "crate" => parts.clear(),
                 "super" => _ = parts.pop(),
