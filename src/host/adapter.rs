@@ -68,7 +68,7 @@ impl Host {
         }
     }
 
-    /// The line of JSON that carries a settled verdict. `None` is silence.
+    /// The line of JSON that carries a supported verdict. `None` is silence.
     pub fn reply(
         self,
         event: Event,

@@ -167,7 +167,7 @@ enum Decision {
     Deny { message: String },
 }
 
-/// The reply that carries a [settled](Session::settle) verdict. `None` is silence.
+/// The reply that carries a [supported](Session::supported_verdict) verdict. `None` is silence.
 pub fn reply(event: Event, verdict: Verdict, reason: impl FnOnce() -> String) -> Option<Reply> {
     let hook_event_name = event_name(event);
     let output = match (event, verdict) {
