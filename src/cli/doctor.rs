@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::outcome::{self, Error, Outcome, Status};
-use super::print::{self, ERROR, HELP, paint, verdict_style};
+use super::print::{self, ERROR, HELP, WARNING, paint, verdict_style};
 use crate::hook::doctor::{self, Finding, Report};
 use crate::model::Verdict;
 use crate::state::environment::current_folder;
@@ -30,6 +30,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
 fn show(report: &Report) -> Result<(), Error> {
     for text in &report.passed {
         print::line(format_args!("{:8}{}", paint(verdict_style(Verdict::Allow), "ok"), visible(text)))?;
+    }
+    for text in &report.notes {
+        print::line(format_args!("{:8}{}", paint(WARNING, "note"), visible(text)))?;
     }
     for Finding { file, message, remedy, .. } in &report.findings {
         let place = file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();

@@ -35,7 +35,7 @@ fn page(definition: &Command) -> std::io::Result<Vec<u8>> {
     whole.render_description_section(&mut page)?;
     whole.render_options_section(&mut page)?;
     Roff::new().control("SH", ["COMMANDS"]).to_writer(&mut page)?;
-    for command in definition.get_subcommands() {
+    for command in definition.get_subcommands().filter(|command| !command.is_hide_set()) {
         let about = command.get_long_about().or(command.get_about()).map(ToString::to_string).unwrap_or_default();
         Roff::new().control("SS", [command.get_name()]).text([roman(about)]).control("PP", []).to_writer(&mut page)?;
         let (mut sections, part) = (Vec::new(), Man::new(command.clone()));

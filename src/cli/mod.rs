@@ -2,6 +2,7 @@
 
 mod answer;
 mod brief;
+mod changes;
 mod check;
 mod diff;
 mod doctor;
@@ -19,6 +20,7 @@ mod replay;
 mod schema;
 mod suggest;
 mod trust;
+mod undo;
 
 use std::env;
 use std::ffi::OsString;
@@ -53,6 +55,13 @@ enum Command {
     /// Show what a call would do and how it is judged, without running it
     #[command(long_flag = "explain")]
     Explain(explain::Arguments),
+    /// List the calls that changed files in this project, or show one's diff
+    Changes(changes::Arguments),
+    /// Put back what a call or a session changed
+    Undo(undo::Arguments),
+    /// Remove the saved files that are too old or too many, as the hook does by itself
+    #[command(hide = true)]
+    Prune,
     /// Register the hook in the settings of Claude Code or another agent
     Install(install::Install),
     /// Remove the hook from those settings
@@ -95,6 +104,9 @@ impl Command {
     fn run(self) -> Outcome {
         match self {
             Self::Explain(arguments) => explain::run(&arguments),
+            Self::Changes(arguments) => changes::run(&arguments),
+            Self::Undo(arguments) => undo::run(&arguments),
+            Self::Prune => undo::prune(),
             Self::Install(arguments) => install::install(arguments),
             Self::Uninstall(arguments) => install::uninstall(&arguments),
             Self::Doctor(arguments) => doctor::run(&arguments),

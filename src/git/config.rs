@@ -193,7 +193,7 @@ impl Repository<'_> {
         self.config.get_or_init(load).as_ref()
     }
 
-    pub(super) fn hash_kind(&self) -> Option<gix::hash::Kind> {
+    pub fn hash_kind(&self) -> Option<gix::hash::Kind> {
         self.config()?.get("extensions.objectFormat").unwrap_or("sha1").parse().ok()
     }
 }

@@ -4,6 +4,8 @@
 //! starts a filter, a monitor or any other program. Each part is read when it is first needed.
 //! `None` always means "cannot be read", never "no".
 
+mod blobs;
+mod committed;
 mod config;
 mod history;
 mod ignore;
@@ -20,6 +22,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
+pub use blobs::{BlobId, Blobs, HashKind};
 pub use config::{Config, Setting};
 pub use layout::{Layout, Lookup};
 pub use pathspec::{Pathspec, Pathspecs};

@@ -108,7 +108,7 @@ impl Repository<'_> {
 }
 
 /// Whether the file is the very one that git saw. One written in the same tick as the index may have changed since.
-fn is_untouched(entry: &Entry, file: &Stat, index: &Stat) -> bool {
+pub(super) fn is_untouched(entry: &Entry, file: &Stat, index: &Stat) -> bool {
     let same = |seen: gix::index::entry::stat::Time, (seconds, nanos): (i64, i64)| {
         i64::from(seen.secs) == seconds && (seen.nsecs == 0 || i64::from(seen.nsecs) == nanos)
     };

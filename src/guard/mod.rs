@@ -2,6 +2,7 @@
 
 mod decision;
 mod error;
+mod secrets;
 
 use std::mem::{self, ManuallyDrop};
 use std::path::Path;

@@ -12,7 +12,7 @@ use crate::host::hooks_file::{Settings, SettingsError};
 use crate::model::path::{base_name, beneath, join, normalize};
 use crate::model::{Context, Error};
 use crate::state::environment::{binary, current_folder, machine};
-use crate::state::{EditableFile, find_project, load_file};
+use crate::state::{EditableFile, find_project, load_file, saved};
 
 /// A settings file with the text that it is to have. Nothing changes until it is written.
 pub struct SettingsChange {
@@ -60,7 +60,11 @@ impl SettingsChange {
             settings.unregister(|handler| host.is_callvet(handler, &binary));
             Ok(())
         };
-        Ok(Self::new(scope, host, &find_project(&current_folder()?), unregister)?.0)
+        let (mut change, _) = Self::new(scope, host, &find_project(&current_folder()?), unregister)?;
+        let store = saved::folder(&machine()?);
+        let note = || format!("the files that were saved for undo stay in {}, which you can delete", store.display());
+        change.notes.extend(store.exists().then(note));
+        Ok(change)
     }
 
     fn new(

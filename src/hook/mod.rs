@@ -1,7 +1,7 @@
 //! The hook: one payload in, one reply or silence out.
 //!
 //! [`Guard`] gives the policy's verdict. This module adds all that depends on the session: the restrictions that
-//! subagents inherit, approvals, the log and notifications. [`handle`] lists the steps.
+//! subagents inherit, approvals, saving for undo, the log and notifications. [`handle`] lists the steps.
 
 pub mod approval;
 pub mod brief;
@@ -11,10 +11,12 @@ pub mod install;
 mod notify;
 pub mod refusal;
 mod response;
+mod saving;
 pub mod stdin;
 pub mod subagents;
 
 use std::process::ExitCode;
+use std::time::Instant;
 use std::{env, io};
 
 use approval::ApprovalFlow;
@@ -44,9 +46,15 @@ pub fn run(flags: &HookFlags) -> ExitCode {
 }
 
 fn handle(flags: &HookFlags) -> Result<(), Error> {
-    let Some(mut request) = receive(flags)? else { return Ok(()) };
+    let (start, mut message) = (Instant::now(), Message::read(io::stdin().lock(), flags.host));
+    if let Some(end) = message.call_end() {
+        saving::after_call(&end, start);
+        return Ok(());
+    }
+    let Some(mut request) = receive(message, flags)? else { return Ok(()) };
     let hook = Hook::load(flags, &request)?;
-    let response = hook.decide(&mut request)?;
+    let mut response = hook.decide(&mut request)?;
+    saving::before_call(&hook, &request, &mut response, start);
     // What a later verdict depends on is stored before the reply, so that a failure can still refuse the call.
     hook.update_session(&request, &response)?;
     response.send(&request)?;
@@ -58,9 +66,8 @@ fn handle(flags: &HookFlags) -> Result<(), Error> {
     Ok(())
 }
 
-/// The request on stdin; `None` for an event that is not handled.
-fn receive(flags: &HookFlags) -> Result<Option<Request>, Error> {
-    let message = Message::read(io::stdin().lock(), flags.host);
+/// `None` for an event that is not handled.
+fn receive(message: Message, flags: &HookFlags) -> Result<Option<Request>, Error> {
     if let Ok(Some(event)) = message.event() {
         refusal::set_event(message.host, event);
     }

@@ -9,7 +9,7 @@ use crate::host::claude::resume;
 use crate::model::{Context, Error, Verdict};
 use crate::policy::Evaluation;
 
-const CANNOT_ASK: &str = " A hook cannot ask for approval here, so the call is refused: leave it to the user.";
+pub const CANNOT_ASK: &str = " A hook cannot ask for approval here, so the call is refused: leave it to the user.";
 
 pub struct Response {
     pub verdict: Verdict,

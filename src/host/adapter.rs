@@ -6,10 +6,12 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Event, Payload, PayloadError, Request, claude, codex, copilot, cursor, gemini, input};
+use super::claude::end::{self, CallEnd};
+use super::{Event, Ids, Payload, PayloadError, Request, claude, codex, copilot, cursor, gemini, input};
 use crate::model::Verdict;
 
-const FIELDS: [&[&str]; 5] = [claude::FIELDS, codex::FIELDS, gemini::FIELDS, copilot::FIELDS, cursor::FIELDS];
+const FIELDS: [&[&str]; 6] =
+    [claude::FIELDS, end::FIELDS, codex::FIELDS, gemini::FIELDS, copilot::FIELDS, cursor::FIELDS];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -126,6 +128,11 @@ impl Message {
         }
     }
 
+    /// `None` unless the payload reports that a call has ended.
+    pub fn call_end(&mut self) -> Option<CallEnd> {
+        CallEnd::of(&mut self.payload)
+    }
+
     /// What the hook is to judge. `None` for an event that is not handled.
     pub fn request(self) -> Result<Option<Request>, PayloadError> {
         match self.event() {
@@ -138,6 +145,8 @@ impl Message {
         let Self { host, payload, read } = self;
         read?;
         input::unix_path(payload.text("cwd")?)?;
+        let named = |name| payload.text(name).ok().flatten().map(String::from);
+        let session = ["session_id", "sessionId", "conversation_id"].into_iter().find_map(named).unwrap_or_default();
         let request = match host {
             Host::Claude => claude::request(event, payload),
             Host::Codex => codex::request(payload),
@@ -146,6 +155,6 @@ impl Message {
             Host::Cursor => cursor::request(payload),
         }?;
         input::unix_paths(&request)?;
-        Ok(Request { host, event, ..request })
+        Ok(Request { host, event, ids: Ids { session, ..request.ids }, ..request })
     }
 }

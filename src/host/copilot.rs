@@ -7,7 +7,7 @@ use super::input::{self, Names};
 use super::{Event, Payload, PayloadError, Request, claude};
 use crate::model::{Call, Verdict, tool};
 
-pub const FIELDS: &[&str] = &["hookName", "toolName", "toolArgs", "toolInput", "timestamp"];
+pub const FIELDS: &[&str] = &["hookName", "sessionId", "toolName", "toolArgs", "toolInput", "timestamp"];
 pub const EVENT: &str = "preToolUse";
 
 const FILE: (&str, &str) = ("path", "file_path");

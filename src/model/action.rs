@@ -111,6 +111,8 @@ pub struct Run {
     pub open: bool,
     /// It only prints its help or version.
     pub help: bool,
+    /// It, or an earlier command, was started with `&` and may outlast the call.
+    pub in_background: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

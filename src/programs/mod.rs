@@ -8,6 +8,7 @@ mod connection;
 pub mod environment;
 pub mod find;
 mod invocation;
+mod read_only;
 mod scan;
 
 pub use address::{Address, address, canonical_host, is_remote};

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use crate::git::Lookup;
 use crate::model::{Disk, FileKind, Listing, Stat, Unreadable, path};
 
 /// No file system takes a name of more characters.
@@ -66,6 +67,24 @@ impl Disk for RealDisk {
 
     fn os_path(&self, path: &str) -> Option<PathBuf> {
         Some(path.into())
+    }
+}
+
+impl Lookup for RealDisk {
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        Disk::kind(self, path)
+    }
+
+    fn resolve(&self, path: &str) -> Option<String> {
+        real_path(path)
+    }
+
+    fn text(&self, path: &str, limit: usize) -> Option<String> {
+        self.read(path, limit).ok()
+    }
+
+    fn names(&self, folder: &str, limit: usize) -> Vec<String> {
+        self.list(folder, limit).entries.into_iter().map(|(name, _)| name).collect()
     }
 }
 

@@ -11,6 +11,7 @@ mod machine;
 mod private;
 mod projects;
 pub mod requests;
+pub mod saved;
 pub mod sessions;
 mod sources;
 pub mod trust;

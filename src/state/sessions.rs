@@ -40,6 +40,11 @@ pub fn searched(machine: &Machine, session: &str) -> String {
     folder(machine, session).join(SEARCHED).to_string_lossy().into_owned()
 }
 
+/// The file that lists the paths which the session has created, each ended by a NUL.
+pub fn created(machine: &Machine, session: &str) -> String {
+    folder(machine, session).join("created").to_string_lossy().into_owned()
+}
+
 pub fn note_search(machine: &Machine, session: &str, file: &str) -> io::Result<()> {
     let folder = create(machine, session)?.join(SEARCHED);
     private::create_folder(&folder)?;
@@ -47,7 +52,7 @@ pub fn note_search(machine: &Machine, session: &str, file: &str) -> io::Result<(
 }
 
 /// Makes a session's folder. A new session clears away the old ones.
-fn create(machine: &Machine, session: &str) -> io::Result<PathBuf> {
+pub(super) fn create(machine: &Machine, session: &str) -> io::Result<PathBuf> {
     let folder = folder(machine, session);
     if !folder.exists() {
         let others = private::entries(&Path::new(&machine.state).join(SESSIONS)).unwrap_or_default();

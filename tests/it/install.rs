@@ -10,6 +10,8 @@ use crate::support::Scratch;
 
 const USER: &str = "~/.claude/settings.json";
 const EVENTS: [&str; 3] = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"];
+const ENDS: [&str; 2] = ["PostToolUse", "PostToolUseFailure"];
+const WRITERS: &str = "^(Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$";
 const STARTS: [&str; 2] = ["SessionStart", "SubagentStart"];
 const LIVED_IN: &str = r#"{
   "z": [1.50, 1e3, 12345678901234567890123, -0],
@@ -42,7 +44,10 @@ fn registered(handler: &Value) -> Value {
     let arguments: Value = [json!("brief")].into_iter().chain(flags).collect();
     let brief = json!({ "type": "command", "command": handler["command"], "args": arguments, "timeout": 10 });
     let hooks = EVENTS.map(|event| (event, handler)).into_iter().chain(STARTS.map(|event| (event, &brief)));
-    json!({ "hooks": Value::from_iter(hooks.map(|(event, handler)| (event, json!([group(handler.clone())])))) })
+    let hooks = hooks.map(|(event, handler)| (event, json!([group(handler.clone())])));
+    let after = json!({ "type": "command", "command": handler["command"], "args": [], "timeout": 10 });
+    let ends = ENDS.map(|event| (event, json!([{ "matcher": WRITERS, "hooks": [after] }])));
+    json!({ "hooks": Value::from_iter(hooks.chain(ends)) })
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn the_policy_says_what_is_logged() {
         let scratch = Scratch::with_policy(&format!("{setting}\n{POLICY}"));
         assert_eq!(["ls", "other", "tool"].map(|command| scratch.verdict(command)), all);
         assert_eq!(entries(&scratch).iter().map(|entry| &entry["verdict"]).collect::<Vec<_>>(), expected);
-        assert_eq!(scratch.path("~/.local").exists(), !expected.is_empty());
+        assert_eq!(scratch.path("~/.local/state/callvet/log.jsonl").exists(), !expected.is_empty());
     }
 }
 

@@ -36,4 +36,5 @@ mod subfolders;
 mod suggest;
 mod tightening;
 mod trust;
+mod undo;
 mod verdicts;

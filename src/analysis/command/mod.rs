@@ -86,6 +86,7 @@ pub fn describe_run(cx: &Context, line: CommandLine, parsed: &Invocation, proces
         unexplained: parsed.unexplained.clone(),
         open: parsed.open,
         help: parsed.help,
+        in_background: cx.pending.background,
     }
 }
 

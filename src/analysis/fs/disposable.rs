@@ -5,7 +5,7 @@ use crate::model::path;
 use crate::text::lists;
 
 /// Whether a resolved folder, which `has` some entries, shows a sign and has nothing tracked in it.
-pub(super) fn is_disposable(repository: Option<&Repository>, folder: &str, has: impl Fn(&str) -> bool) -> bool {
+pub fn is_disposable(repository: Option<&Repository>, folder: &str, has: impl Fn(&str) -> bool) -> bool {
     let is_named = |list: lists::List| list.words().any(|name| name == path::base_name(folder));
     let inside = repository.and_then(|repository| Some((repository, repository.relative(folder)?)));
     let is_ignored = || inside.is_some_and(|(repository, folder)| repository.is_ignored(folder, true) == Some(true));

@@ -15,6 +15,7 @@ mod workspace;
 
 pub use contents::{contents_key, input_files, input_texts, note_contents};
 pub use disk::BudgetedDisk;
+pub use disposable::is_disposable;
 pub use folders::{enter_folder, expand_home, is_under, working_folder};
 pub use globs::{expand_glob, fixed_folder, to_glob};
 pub use paths::{PathAccess, locate, record_path};

@@ -3,6 +3,7 @@
 mod policies;
 mod probe;
 mod registration;
+mod saving;
 mod shadows;
 
 use serde::Serialize;
@@ -18,6 +19,8 @@ use crate::state::environment::{binary, machine};
 pub struct Report {
     /// What was seen to be in order.
     pub passed: Vec<String>,
+    /// What could be better, and is no fault.
+    pub notes: Vec<String>,
     pub findings: Vec<Finding>,
 }
 
@@ -54,6 +57,8 @@ pub fn this_machine(project: &str) -> Result<Report, Error> {
         probe::check(hook, &binary, &dirs, &mut report)?;
     }
     policies::on_machine(&hooks, &sources, &machine, &dirs, &mut report);
+    saving::store(&machine, &mut report);
+    saving::events(&sources, &hooks, &binary, &mut report);
     Ok(report)
 }
 

@@ -1,5 +1,6 @@
 //! Claude Code. This file has its hook protocol: what its payloads mean, and which replies it honours where.
 
+pub mod end;
 pub mod permissions;
 pub mod questions;
 pub mod resume;

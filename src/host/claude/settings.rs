@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::start;
-use super::{EVENTS, event_name};
+use super::{EVENTS, end, event_name};
 use crate::host::hooks_file::{Settings, SettingsError};
 use crate::model::path::base_name;
 
@@ -63,6 +63,10 @@ pub fn register(settings: &mut Settings, program: &str, arguments: &[String]) ->
     });
     let is_ours = |handler: &Value| is_callvet(handler, program);
     EVENTS.into_iter().try_for_each(|event| settings.register(event_name(event), &handler, is_ours))?;
+
+    // After a call there is nothing left to block, and no policy is read.
+    let after = json!({ "type": "command", "command": program, "args": [], "timeout": TIMEOUT_SECONDS });
+    end::EVENTS.into_iter().try_for_each(|event| settings.register_for(end::MATCHER, event, &after, is_ours))?;
 
     // The brief is only advice, so its failure blocks nothing. Of the flags it takes those that choose the rules.
     let flags = arguments.chunk_by(|_, next| !next.starts_with("--"));

@@ -1,0 +1,38 @@
+//! Claude Code's events after a call. The hook only takes note of them, and its reply decides nothing.
+
+use serde_json::{Value, json};
+
+use crate::host::Payload;
+use crate::model::{Call, tool};
+
+pub const FIELDS: &[&str] = &["tool_response"];
+pub const EVENTS: [&str; 2] = ["PostToolUse", "PostToolUseFailure"];
+/// The tools that can change files. No process is started after the others.
+pub const MATCHER: &str = "^(Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$";
+
+pub struct CallEnd {
+    pub session: String,
+    pub call: String,
+    /// Its command was left running in the background.
+    pub goes_on: bool,
+}
+
+impl CallEnd {
+    /// `None` for any other event. What is missing or damaged in the payload is left empty.
+    pub fn of(payload: &mut Payload) -> Option<Self> {
+        let text = |name| payload.text(name).ok().flatten().unwrap_or_default().to_owned();
+        EVENTS.contains(&payload.text("hook_event_name").ok()??).then_some(())?;
+        let (session, call) = (text("session_id"), text("tool_use_id"));
+        Some(Self { session, call, goes_on: payload.take("tool_response").get("backgroundTaskId").is_some() })
+    }
+}
+
+/// Whether the end of a call is reported as soon as it has started.
+pub fn runs_in_background(call: &Call) -> bool {
+    call.tool == tool::MONITOR || call.input.get("run_in_background").is_some_and(|flag| flag == true)
+}
+
+/// A reply that the person sees, and the model does not.
+pub fn message(text: &str) -> Value {
+    json!({ "systemMessage": text })
+}
