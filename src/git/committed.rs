@@ -4,8 +4,10 @@ use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
 use rustc_hash::FxHashMap;
 
+use super::layout::POINTER_BYTES;
+use super::refs::PACKED_BYTES;
 use super::status::is_untouched;
-use super::{BlobId, Repository, optional_file};
+use super::{BlobId, Layout, Repository, optional_file};
 use crate::model::{Stat, path};
 
 const ATTRIBUTES_BYTES: usize = 1 << 20;
@@ -39,9 +41,18 @@ impl Repository<'_> {
         path::join(&self.layout.common, "objects")
     }
 
-    /// The commit that is checked out: empty before the first one.
+    /// The commit that is checked out: empty before the first one. Every checkpoint asks, so it opens no objects.
     pub fn head(&self) -> Option<String> {
-        self.with_objects(|repository| Some(repository.head().ok()?.id().map(|id| id.to_string()).unwrap_or_default()))
+        let (Layout { git_folder, common, .. }, branch) = (&self.layout, self.branch()?);
+        let name = format!("refs/heads/{branch}");
+        let file = if branch.is_empty() { path::join(git_folder, "HEAD") } else { path::join(common, &name) };
+        let loose = optional_file(self.disk, &file, POINTER_BYTES)?;
+        if !loose.is_empty() {
+            return Some(ObjectId::from_hex(loose.trim_ascii()).ok()?.to_string());
+        }
+        let packed = optional_file(self.disk, &path::join(common, "packed-refs"), PACKED_BYTES)?;
+        let Some(end) = packed.find(format!(" {name}\n")) else { return Some(String::new()) };
+        Some(ObjectId::from_hex(packed.get(..end)?.rsplit_str("\n").next()?).ok()?.to_string())
     }
 
     /// The blob of each file in the commit `head`. What is only staged has none, since `git gc` may prune it.

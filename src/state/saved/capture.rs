@@ -93,7 +93,12 @@ impl<'a> Capture<'a> {
                 let state = GitState { top: repository.layout.top.clone(), objects, head: repository.head() };
                 let is_as_before = state.head.is_some() && last.git.contains(&state);
                 git.push(state.clone());
-                Source { repository, head: state.head, is_as_before }
+                Source {
+                    repository,
+                    kind: repository.hash_kind().unwrap_or(HashKind::Sha1),
+                    head: state.head,
+                    is_as_before,
+                }
             })
         });
         saver.save(&mut found, &sources.collect::<Vec<_>>());

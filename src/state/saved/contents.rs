@@ -32,6 +32,7 @@ pub(super) struct Pending<'a> {
 /// A repository whose objects will outlast the call.
 pub(super) struct Source<'a> {
     pub repository: &'a Repository<'a>,
+    pub kind: HashKind,
     pub head: Option<String>,
     /// The last snapshot saw this same commit.
     pub is_as_before: bool,
@@ -92,7 +93,7 @@ impl Saver<'_> {
         let mut groups: FxHashMap<Option<usize>, Vec<Pending>> = FxHashMap::default();
         for (Listing { folder, entries, .. }, index) in found {
             let source = index.and_then(|index| sources.get(index)?.as_ref());
-            let kind = source.and_then(|source| source.repository.hash_kind()).unwrap_or(HashKind::Sha1);
+            let kind = source.map_or(HashKind::Sha1, |source| source.kind);
             let (folder, group) = (folder.as_path(), groups.entry(source.and(*index)).or_default());
             for entry in entries {
                 if let Node::File(file) = &mut entry.node
@@ -160,14 +161,14 @@ impl Saver<'_> {
 }
 
 /// Looks up each file's blob in the last commit, unless the last snapshot has done so.
-fn ask_git(Source { repository, head, is_as_before }: &Source, files: &mut [Pending]) {
+fn ask_git(Source { repository, kind, head, is_as_before }: &Source, files: &mut [Pending]) {
     let is_open = |pending: &&mut Pending| !is_as_before || pending.file.contents.id().is_none();
     let open: Vec<_> = files.iter_mut().filter(is_open).collect();
     if open.is_empty() {
         return;
     }
     let names: Vec<_> = open.iter().map(|pending| pending.relative(repository)).collect();
-    let blobs = std::cell::LazyCell::new(|| Blobs::open(&repository.objects(), repository.hash_kind()?));
+    let blobs = std::cell::LazyCell::new(|| Blobs::open(&repository.objects(), *kind));
     for (pending, id) in open.into_iter().zip(repository.committed(head.as_deref(), &names)) {
         // Git LFS commits a small pointer in place of a large file.
         let has_size = |id: &BlobId| blobs.as_ref().and_then(|blobs| blobs.size(*id)) == Some(pending.file.size);

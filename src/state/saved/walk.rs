@@ -30,7 +30,7 @@ pub(super) struct Walk<'a> {
     repository_of: FxHashMap<PathBuf, Option<usize>>,
     /// Folders that are entered whatever they look like now.
     is_wanted: &'a dyn Fn(&Path) -> bool,
-    /// Folders that are known to hold a committed file, so that no ignore file need be read for them.
+    /// Folders that are known to hold a committed file, and so are neither ignored nor disposable.
     is_tracked: &'a dyn Fn(&Path) -> bool,
     never: PathBuf,
     tops: [PathBuf; 2],
@@ -119,7 +119,9 @@ impl<'a> Walk<'a> {
 
     fn is_disposable(&self, folder: &Path, repository: Option<usize>, has: impl Fn(&str) -> bool) -> bool {
         let repository = repository.and_then(|index| self.repositories.get(index));
-        folder.to_str().is_some_and(|text| is_disposable(repository, text, has)) && !(self.is_wanted)(folder)
+        !(self.is_tracked)(folder)
+            && folder.to_str().is_some_and(|text| is_disposable(repository, text, has))
+            && !(self.is_wanted)(folder)
     }
 
     fn repository(&mut self, folder: &Path) -> Option<usize> {

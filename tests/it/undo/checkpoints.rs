@@ -178,3 +178,18 @@ fn a_home_folder_that_serves_as_the_project_keeps_its_settings_out_of_it() {
     assert_eq!(project.feed(undo, "").code, 0);
     assert_eq!([project.read("~/letter.txt"), project.read("~/.browser/history")], ["Dear\n", "another program's\n"]);
 }
+
+#[test]
+fn committed_files_are_found_however_head_is_kept_and_a_moved_head_is_named() {
+    for arguments in [&["gc", "-q"][..], &["checkout", "-q", "--detach"], &["checkout", "-qb", "a/b"]] {
+        let project = Project::new(true);
+        project.git(arguments);
+        project.call("./release", || {
+            project.remove("src/lib.rs");
+            project.commit();
+        });
+        assert_eq!((project.listed(), project.object("committed\n")), (vec!["deleted src/lib.rs".to_owned()], None));
+        assert!(project.undo(&[]).stderr.contains("git's HEAD moved from"));
+        assert_eq!(project.read("src/lib.rs"), "committed\n");
+    }
+}
