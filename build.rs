@@ -8,10 +8,12 @@ mod format;
 #[path = "src/model"]
 mod model {
     mod effect;
+    mod path_state;
     pub mod tool;
     mod verdict;
 
     pub use effect::Effect;
+    pub use path_state::PathState;
     pub use verdict::Verdict;
 }
 

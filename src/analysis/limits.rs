@@ -43,6 +43,12 @@ pub const FOLDER_ENTRIES: usize = 20_000;
 pub const WALK_ENTRIES: usize = 1_000_000;
 /// Time that walks may wait for the disk. Three layers of policy must fit in the hook's ten seconds.
 pub const WALK_TIME: std::time::Duration = std::time::Duration::from_millis(2_500);
+/// Time for telling the states of the files in trees. What is left then counts as changed.
+pub const STAKE_TIME: std::time::Duration = std::time::Duration::from_millis(1_000);
+/// How much is saved of what one call replaces or removes.
+pub const SAVED_BYTES: u64 = 256 << 20;
+/// The list of the paths that a session has created.
+pub const CREATED_BYTES: usize = 8 << 20;
 /// A larger file counts as holding a secret, and as matching any search.
 pub const SECRET_BYTES: usize = 4 << 20;
 /// Links followed in one path, as in Linux.

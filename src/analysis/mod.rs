@@ -25,7 +25,7 @@ mod streams;
 mod tests;
 mod tools;
 
-pub use fs::{BudgetedDisk, Entry, Placeholder, Tree, Walk, Workspace, is_disposable, never_reaches};
+pub use fs::{BudgetedDisk, Entry, Placeholder, Stake, Stakes, Tree, Walk, Workspace, is_disposable, never_reaches};
 
 use crate::model::{Action, Call};
 use crate::programs::Catalog;

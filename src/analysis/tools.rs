@@ -71,7 +71,8 @@ fn record_input_fields(cx: &mut Context, call: &Call, process: &Process, file_to
         (_, Some(&(_, field, access))) => {
             let tree = (access == Access::Delete).then(Default::default);
             if let Some(file) = required_field(cx, call, field) {
-                record_tool_path(cx, process, file, &PathAccess { access, tree, via: Via::Itself });
+                let usage = PathAccess::new(access, tree, Via::Itself).replacing(!call.tool.ends_with("Edit"));
+                record_tool_path(cx, process, file, &usage);
                 // An edit's result shows the lines around it.
                 if call.tool.ends_with(tool::EDIT) {
                     let read = PathAccess::file(Access::Read, Via::Itself);

@@ -1,6 +1,7 @@
 //! Comparing rules by what they say. Two entries are the same only if they are spelt the same.
 
 use crate::format::{Matcher, Rule};
+use crate::model::PathState;
 
 /// A matcher's key, and each of its entries as text.
 pub fn entries(matcher: &Matcher) -> (&'static str, Vec<String>) {
@@ -56,12 +57,17 @@ pub fn asks_no_more(wide: &Rule, narrow: &Rule) -> bool {
     let input = wide.input.iter().all(|(field, patterns)| {
         narrow.input.iter().any(|(own_field, own)| own_field == field && is_subset(own, patterns))
     });
+    let is_wanted = |state: &PathState| state.is_among(&wide.states);
     input
         && (narrow.exact || !wide.exact)
         && (narrow.recursive || !wide.recursive)
         && list(&wide.within.to_vec(), &narrow.within.to_vec())
         && (wide.env.is_none() || wide.env == narrow.env)
         && (wide.cwd.is_none() || wide.cwd == narrow.cwd)
+        && (wide.states.is_empty() || (!narrow.states.is_empty() && narrow.states.iter().all(is_wanted)))
+        && (narrow.replaces || !wide.replaces)
+        && (narrow.if_saved || !wide.if_saved)
+        && narrow.deletes.iter().all(|state| state.is_among(&wide.deletes))
         && list(&wide.branches, &narrow.branches)
         && list(&wide.agents, &narrow.agents)
         && list(&wide.modes, &narrow.modes)
@@ -76,6 +82,7 @@ fn other_keys(rule: &Rule) -> Rule {
     (rest.verdict, rest.overrides, rest.matcher, rest.except, rest.lenient, rest.if_secret) = Default::default();
     (rest.input, rest.exact, rest.recursive, rest.within, rest.env, rest.cwd) = Default::default();
     (rest.branches, rest.agents, rest.modes) = Default::default();
+    (rest.states, rest.replaces, rest.if_saved, rest.deletes) = Default::default();
     rest
 }
 

@@ -25,6 +25,7 @@ pub fn loosenings(layer: &Layer, user: Option<&Layer>) -> Vec<(&'static str, Vec
     let parks = layer.on_ask == Some(Verdict::Defer);
     let settings = [
         (layer.log == Some(Log::None), r#"log = "none""#),
+        (layer.undo == Some(false), "undo = false"),
         (layer.brief == Some(false), "brief = false"),
         (parks, r#"on_ask = "defer""#),
     ];

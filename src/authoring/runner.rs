@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::format::{Rule, Test};
 use crate::guard::Guard;
-use crate::model::{BaseDirs, Call, Disk, FileKind, Listing, Unreadable, path, tool};
+use crate::model::{Access, BaseDirs, Call, Disk, FileKind, Listing, PathState, Unreadable, path, tool};
 use crate::policy::{Engine, Evaluation, Finding, Layer, Policy};
 use crate::state::example_dirs;
 
@@ -13,6 +13,8 @@ use crate::state::example_dirs;
 pub struct TestCall {
     pub call: Call,
     pub branch: String,
+    /// The state of every path that it changes.
+    pub state: Option<PathState>,
 }
 
 impl TestCall {
@@ -21,7 +23,11 @@ impl TestCall {
 
     pub fn tool(tool: &str, input: Value, dirs: &BaseDirs) -> Self {
         let (cwd, mode) = (Some(dirs.project.clone()), Some(Self::MODE.into()));
-        Self { call: Call { tool: tool.into(), input, cwd, mode, ..Call::default() }, branch: Self::BRANCH.into() }
+        Self {
+            call: Call { tool: tool.into(), input, cwd, mode, ..Call::default() },
+            branch: Self::BRANCH.into(),
+            state: None,
+        }
     }
 
     pub fn command(command: &str, dirs: &BaseDirs) -> Self {
@@ -29,13 +35,13 @@ impl TestCall {
     }
 
     pub fn of_test(test: &Test, dirs: &BaseDirs) -> Self {
-        let Self { mut call, branch } = Self::tool(&test.tool, test.input.clone(), dirs);
+        let Self { mut call, branch, .. } = Self::tool(&test.tool, test.input.clone(), dirs);
         if let Some(cwd) = &test.cwd {
             call.cwd = Some(path::normalize(&path::join(&dirs.project, &path::with_home(&dirs.home, cwd))));
         }
         call.mode = test.mode.clone().or(call.mode);
         call.agents.extend(test.agent.clone());
-        Self { call, branch: test.branch.clone().unwrap_or(branch) }
+        Self { call, branch: test.branch.clone().unwrap_or(branch), state: test.state }
     }
 
     /// The same call from `agent`, unless it has an agent already.
@@ -72,7 +78,11 @@ impl<'a> TestRunner<'a> {
     }
 
     pub fn judge(&self, test_call: &TestCall) -> Evaluation {
-        let disk = EmptyRepository { head: path::join(&self.dirs.project, ".git/HEAD"), branch: &test_call.branch };
+        let disk = EmptyRepository {
+            head: path::join(&self.dirs.project, ".git/HEAD"),
+            branch: &test_call.branch,
+            state: test_call.state,
+        };
         self.engine.judge(&test_call.call, &disk)
     }
 }
@@ -90,9 +100,20 @@ pub(super) fn reached<'e>(evaluation: &'e Evaluation, rule: &'e Rule) -> impl It
 struct EmptyRepository<'a> {
     head: String,
     branch: &'a str,
+    state: Option<PathState>,
 }
 
 impl Disk for EmptyRepository<'_> {
+    /// Nobody tests the removal of what is not there.
+    fn assumed_state(&self, access: Access) -> Option<PathState> {
+        Some(match self.state {
+            Some(PathState::Uncommitted) => PathState::Changed,
+            Some(state) => state,
+            None if access == Access::Write => PathState::Absent,
+            None => PathState::Unknown,
+        })
+    }
+
     fn kind(&self, file: &str) -> Option<FileKind> {
         path::beneath(&self.head, file).map(|rest| if rest.is_empty() { FileKind::File } else { FileKind::Folder })
     }

@@ -18,9 +18,10 @@ pub fn word(pattern: &str) -> String {
     pattern.replace('*', WORD)
 }
 
-/// The call from an agent and in a mode that the rule names.
+/// The call from an agent in a mode and on paths in a state that the rule names.
 pub fn with_agent_and_mode(mut test_call: TestCall, rule: &Rule) -> TestCall {
     test_call.call.mode = rule.modes.first().map(|mode| word(mode)).or(test_call.call.mode);
+    test_call.state = rule.states.first().copied().or(test_call.state);
     test_call.by(rule.agents.first().map(|agent| word(agent)).as_deref())
 }
 
@@ -50,7 +51,7 @@ pub fn calls(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<TestCall> {
         Matcher::Command(commands) => commands.iter().map(|own| command(spell(&words(own)))).collect(),
         Matcher::Regex(patterns) => patterns.iter().filter_map(text).map(command).collect(),
         Matcher::Read(patterns) => on_paths(patterns, "cat", "grep -r word"),
-        Matcher::Write(patterns) => on_paths(patterns, "touch", "chmod -R u+w"),
+        Matcher::Write(patterns) => on_paths(patterns, if rule.replaces { "tee" } else { "touch" }, "chmod -R u+w"),
         Matcher::Delete(patterns) => on_paths(patterns, "rm", "rm -r"),
         Matcher::Host(hosts) => {
             let fetch = |host: &String| json!({ "url": format!("https://{}/", word(host)) });

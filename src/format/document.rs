@@ -4,7 +4,7 @@ use super::keys::{Field, Key, Type, names};
 use super::read::reader::choice;
 use super::read::{paths, patterns};
 use super::{Origin, Rule, Spec};
-use crate::model::Verdict;
+use crate::model::{PathState, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
@@ -31,6 +31,7 @@ pub struct Document {
     /// A program and its arguments.
     pub notify: Option<Vec<String>>,
     pub brief: Option<bool>,
+    pub undo: Option<bool>,
 }
 
 /// A name whose meaning depends on other files, with its place for reporting.
@@ -59,6 +60,8 @@ pub struct Test {
     pub cwd: Option<String>,
     /// The branch that is checked out.
     pub branch: Option<String>,
+    /// The state of every path that the call changes.
+    pub state: Option<PathState>,
     pub agent: Option<String>,
     pub mode: Option<String>,
     pub expect: Verdict,
@@ -105,6 +108,8 @@ pub(super) const TOP_LEVEL: &[Field<Document>] = &[
         .read(|policy, reader, table, key| policy.notify = reader.notify(table, key)),
     Key::new("brief", Type::Boolean, "Whether agents are told the rules beforehand")
         .read(|policy, reader, table, key| policy.brief = reader.switch(table, key)),
+    Key::new("undo", Type::Boolean, "Whether files are saved before a call changes them")
+        .read(|policy, reader, table, key| policy.undo = reader.switch(table, key)),
     Key::new("lenient", Type::Boolean, "The default of `lenient` for the rules in this file")
         .read(|policy, reader, table, key| policy.lenient = reader.switch(table, key).unwrap_or_default()),
     Key::new("deny", Type::Tables("rule"), "Rules that refuse a call")
@@ -146,6 +151,7 @@ pub(super) struct RawTest {
     pub input: Option<serde_json::Value>,
     pub cwd: Option<String>,
     pub branch: Option<String>,
+    pub state: Option<PathState>,
     pub agent: Option<String>,
     pub mode: Option<String>,
     pub expect: Option<Verdict>,
@@ -161,6 +167,8 @@ pub(super) const TEST: &[Field<RawTest>] = &[
         .read(|test, reader, table, key| test.input = reader.json(table, key)),
     Key::new("cwd", Type::String, "The folder that the call starts in")
         .read(|test, reader, table, key| test.cwd = reader.one(table, key, paths::folder)),
+    Key::new("state", Type::OneOf(|| names(&PathState::NAMED)), "The state of every path that the call changes")
+        .read(|test, reader, table, key| test.state = reader.one(table, key, patterns::state)),
     Key::new("branch", Type::String, "The branch that is checked out. Left out: main")
         .read(|test, reader, table, key| test.branch = reader.one(table, key, patterns::text)),
     Key::new("agent", Type::String, "The calling agent")

@@ -27,6 +27,8 @@ pub enum Type {
     String,
     Strings,
     OneOf(fn() -> Vec<&'static str>),
+    /// A list of these names.
+    SomeOf(fn() -> Vec<&'static str>),
     Effects,
     /// Names of presets, or files.
     Presets,

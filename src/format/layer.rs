@@ -35,6 +35,8 @@ pub struct Layer {
     pub notify: Option<Vec<String>>,
     /// Whether agents are briefed. `None` is yes.
     pub brief: Option<bool>,
+    /// Whether files are saved. `None` is yes.
+    pub undo: Option<bool>,
 }
 
 impl Layer {
@@ -52,6 +54,7 @@ impl Layer {
         self.on_preset_ask = self.on_preset_ask.max(other.on_preset_ask);
         self.log = self.log.max(other.log);
         self.brief = self.brief.max(other.brief);
+        self.undo = self.undo.into_iter().chain(other.undo).min();
         self.notify = other.notify.or(self.notify.take());
     }
 
@@ -62,6 +65,7 @@ impl Layer {
         self.on_ask = document.on_ask.or(self.on_ask);
         self.on_preset_ask = self.on_preset_ask.filter(|_| document.on_ask.is_none());
         self.log = document.log.or(self.log);
+        self.undo = document.undo.or(self.undo);
         self.brief = document.brief.or(self.brief);
         self.notify = document.notify.clone().or(self.notify.take());
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::keys::{self, Field, Key, Type};
 use super::read::{paths, patterns};
 use super::{Origin, Paths, Pattern};
-use crate::model::{Effect, Verdict};
+use crate::model::{Effect, PathState, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
@@ -26,6 +26,14 @@ pub struct Rule {
     pub cwd: Option<String>,
     /// Only actions on a whole tree match.
     pub recursive: bool,
+    /// Only paths in one of these states match. Empty for any.
+    pub states: Vec<PathState>,
+    /// Only removing a path, or overwriting a file, matches.
+    pub replaces: bool,
+    /// An allow for `write` also covers removing paths in these states.
+    pub deletes: Vec<PathState>,
+    /// With `undo = false`, an allow covers only what needs no saving.
+    pub if_saved: bool,
     /// It stops only what certainly matches, and looks at what a search would print. docs/policy.md has the details.
     pub lenient: bool,
     /// `*` wildcards, as are `agents` and `modes`.
@@ -95,6 +103,8 @@ pub(super) const MATCHERS: &[Field<Option<Matcher>>] = &[
         .read(|matcher, reader, table, key| *matcher = reader.list(table, key, patterns::effect).map(Matcher::Effect)),
 ];
 
+const STATES: Type = Type::SomeOf(|| keys::names(&PathState::NAMED));
+
 /// A rule's other keys, in the order in which they are read.
 ///
 /// `whole` leaves out a condition that has an error, so that a restriction matches no less than was meant.
@@ -134,6 +144,21 @@ pub(super) const OPTIONS: &[Field<Rule>] = &[
     Key::new("recursive", Type::Boolean, "Only actions on a whole tree match")
         .goes_with(&["read", "write", "delete"])
         .read(|rule, reader, table, key| rule.recursive = reader.switch(table, key).unwrap_or_default()),
+    Key::new("state", STATES, "What is at stake in the paths that are changed")
+        .goes_with(&["write", "delete", "command", "regex", "effect"])
+        .read(|rule, reader, table, key| rule.states = reader.condition(table, key, patterns::state)),
+    Key::new("replaces", Type::Boolean, "Only removing a path or overwriting a file matches")
+        .goes_with(&["write", "delete"])
+        .only_in(&["deny", "defer", "ask"])
+        .read(|rule, reader, table, key| rule.replaces = reader.switch(table, key).unwrap_or_default()),
+    Key::new("deletes", STATES, "In an allow: it also covers removing paths in these states")
+        .goes_with(&["write"])
+        .only_in(&["allow"])
+        .read(|rule, reader, table, key| rule.deletes = reader.condition(table, key, patterns::state)),
+    Key::new("if_saved", Type::Boolean, "In an allow: with undo = false, it covers only what needs no saving")
+        .goes_with(&["write", "delete"])
+        .only_in(&["allow"])
+        .read(|rule, reader, table, key| rule.if_saved = reader.switch(table, key).unwrap_or_default()),
     Key::new("lenient", Type::Boolean, "Stop only what certainly matches, as the presets do")
         .read(|rule, reader, table, key| rule.lenient = reader.switch(table, key).unwrap_or(rule.lenient)),
     Key::new("branch", Type::Strings, "The branch that a git command changes")

@@ -46,6 +46,7 @@ fn value_schema(value: Type, presets: &[&str], rule_ids: &[&str]) -> Value {
         Type::String => string,
         Type::Strings => strings,
         Type::OneOf(names) => json!({ "enum": names() }),
+        Type::SomeOf(names) => one_or_more(json!({ "enum": names() })),
         Type::Effects => {
             one_or_more(json!({ "enum": Value::from_iter(Effect::ALL.iter().map(|effect| effect.name())) }))
         }

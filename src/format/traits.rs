@@ -11,6 +11,8 @@ optional_keys! {
         prints: Prints,
         /// It copies its standard input to the files that it writes
         copies_stdin: CopyMode,
+        /// What a file held is still there after it writes to it, or it leaves an existing file alone
+        keeps_contents: bool,
         /// Given a pipe and no path, it reads the pipe and not its default
         prefers_stdin: bool,
         /// What it writes in the working folder when given no destination

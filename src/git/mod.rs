@@ -7,6 +7,7 @@
 mod blobs;
 mod committed;
 mod config;
+mod discards;
 mod history;
 mod ignore;
 mod index;
@@ -46,6 +47,7 @@ pub struct Parts {
     index: OnceCell<Option<index::Index>>,
     ignores: OnceCell<Option<ignore::GitIgnores>>,
     packed_refs: OnceCell<Option<Vec<String>>>,
+    staged: OnceCell<Option<history::Files>>,
     printed: RefCell<Vec<(GitOutput, Depth, Rc<Printed>)>>,
     /// Reading objects has once taken too long.
     stalled: Cell<bool>,
@@ -95,6 +97,7 @@ impl<'a> Repositories<'a> {
             index: OnceCell::new(),
             ignores: OnceCell::new(),
             packed_refs: OnceCell::new(),
+            staged: OnceCell::new(),
             printed: RefCell::default(),
             stalled: Cell::new(false),
         });

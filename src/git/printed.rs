@@ -111,7 +111,7 @@ impl Repository<'_> {
         Some(entries.map(|entry| index.name(entry).into()).collect()).filter(|files: &Files| !files.is_empty())
     }
 
-    fn staged(&self, revision: String) -> Option<Files> {
+    pub(super) fn staged(&self, revision: String) -> Option<Files> {
         let index = self.index()?;
         let known = index.trees();
         let mut committed = self.with_objects(move |objects| history::tree(objects, &revision, &known))?;

@@ -73,7 +73,10 @@ fn phrase(rule: &Rule) -> String {
     let (verb, things) = listed(&rule.matcher);
     let mut phrase = format!("{verb}{things}");
     let fields: Vec<_> = rule.input.iter().map(|(field, _)| field.clone()).collect();
-    for (joint, list) in [("within", &rule.within.to_vec()), ("on branch", &rule.branches), ("with certain", &fields)] {
+    let (within, states) = (rule.within.to_vec(), rule.states.iter().map(|state| state.name().into()).collect());
+    for (joint, list) in
+        [("within", &within), ("on branch", &rule.branches), ("with certain", &fields), ("if", &states)]
+    {
         if !list.is_empty() {
             phrase = format!("{phrase} {joint} {}", list.join(", "));
         }

@@ -26,11 +26,13 @@ use crate::model::Effect;
 pub enum Step {
     Read(String),
     Write(String),
+    /// A write that certainly leaves nothing of the old contents.
+    Overwrite(String),
     Delete {
         path: String,
         recursive: bool,
     },
-    /// The source of a move. Its destination is a `Write`.
+    /// The source of a move. Its destination is an `Overwrite`.
     Move(String),
     /// Applies to the later steps.
     ChangeFolder(String),

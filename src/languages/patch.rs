@@ -29,7 +29,7 @@ pub(super) fn steps(code: &str) -> Vec<Step> {
         match header {
             "End of File" => {}
             "Add File" | "Update File" | "Delete File" | "Move to" if path.is_empty() => well_formed = false,
-            "Add File" => steps.push(Step::Write(path)),
+            "Add File" => steps.push(Step::Overwrite(path)),
             "Delete File" => steps.push(Step::Delete { path, recursive: false }),
             "Update File" => {
                 steps.push(Step::Write(path.clone()));
@@ -38,7 +38,7 @@ pub(super) fn steps(code: &str) -> Vec<Step> {
             "Move to" => {
                 well_formed &= updated.is_some();
                 steps.extend(updated.take().map(Step::Move));
-                steps.push(Step::Write(path));
+                steps.push(Step::Overwrite(path));
             }
             _ => well_formed &= line.starts_with(' '),
         }

@@ -69,7 +69,7 @@ impl Reader<'_> {
             ':' | 'b' | 't' | 'T' | 'v' => self.label()?,
             'a' | 'i' | 'c' => drop(self.text_argument()),
             'r' | 'R' => self.file(Step::Read)?,
-            'w' | 'W' => self.file(Step::Write)?,
+            'w' | 'W' => self.file(Step::Overwrite)?,
             'e' => self.execute(),
             's' => self.substitute()?,
             'y' => {
@@ -157,7 +157,7 @@ impl Reader<'_> {
         if flags.contains('e') {
             self.steps.push(Step::Effect(Effect::UnknownProgram));
         }
-        if self.text.eat("w") { self.file(Step::Write) } else { self.end() }
+        if self.text.eat("w") { self.file(Step::Overwrite) } else { self.end() }
     }
 
     fn delimiter(&mut self) -> Option<char> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Effect, GitOutput, Query, Text, path};
+use super::{Change, Discard, Effect, GitOutput, Query, Text, path};
 use crate::text::glob;
 
 /// A range of bytes in the call's command. Code that is not written there has the span of what brought it in.
@@ -103,6 +103,8 @@ pub struct Run {
     pub cwd: Option<String>,
     /// For git, the branches that it changes; `None` stands for one that is not known.
     pub branches: Vec<Option<String>>,
+    /// For git, what it throws away.
+    pub discard: Option<Discard>,
     /// Why the program may not be the one that its name suggests, like a changed `PATH`.
     pub environment_change: Option<String>,
     /// Why its spec does not say all that it does. `None` if its other actions are the whole story.
@@ -162,12 +164,18 @@ pub struct PathUse {
     pub glob: bool,
     /// Set if the action reaches what lies beneath the path.
     pub tree: Option<Rc<Search>>,
+    pub change: Change,
 }
 
 impl PathUse {
     /// An action on a path that is known and leads through no link.
     pub fn known(access: Access, path: &str, tree: Option<Rc<Search>>) -> Self {
-        Self { access, written: path.into(), resolved: Some(path.into()), glob: false, tree }
+        Self { access, written: path.into(), resolved: Some(path.into()), glob: false, tree, change: Change::default() }
+    }
+
+    /// Whether what is there now is gone afterwards.
+    pub fn replaces(&self) -> bool {
+        self.access == Access::Delete || (self.access == Access::Write && self.change.replaces)
     }
 
     /// Whether the first folder of the written path is known: not so in `$DIR/x` or `/$DIR/x`.

@@ -79,6 +79,8 @@ pub struct BaseDirs {
     pub policy_files: Vec<String>,
     /// The folder that notes which secret files this session's searches were stopped for.
     pub searched: Option<String>,
+    /// The file that lists the paths which this session has created, each ended by a NUL.
+    pub created: Option<String>,
 }
 
 impl BaseDirs {

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::{Access, PathState};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     File,
@@ -60,6 +62,11 @@ pub trait Disk {
 
     /// Where a library can open `path` itself, as gix must to read packs. A made-up disk has no such place.
     fn os_path(&self, _path: &str) -> Option<PathBuf> {
+        None
+    }
+
+    /// On a made-up disk, the state of every path that is changed in this way.
+    fn assumed_state(&self, _access: Access) -> Option<PathState> {
         None
     }
 }

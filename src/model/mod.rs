@@ -3,11 +3,13 @@
 mod action;
 #[warn(missing_docs)]
 mod call;
+mod change;
 mod disk;
 mod effect;
 mod error;
 mod git_output;
 pub mod path;
+mod path_state;
 mod query;
 mod text;
 pub mod tool;
@@ -16,10 +18,12 @@ mod verdict;
 
 pub use action::{Access, Action, ActionKind, Flag, Inside, PathUse, Run, Search, Span, UnknownKind, Via};
 pub use call::{BaseDirs, Call};
+pub use change::{Change, Discard, DiscardKind, DiscardedFiles};
 pub use disk::{Disk, FileKind, Listing, NoDisk, Stat, Unreadable};
 pub use effect::Effect;
 pub use error::{Context, Error};
 pub use git_output::{GitLog, GitOutput, GitSource};
+pub use path_state::PathState;
 pub use query::{Dialect, Query};
 pub use text::{External, Hole, Piece, Text};
 pub use verdict::Verdict;

@@ -56,7 +56,7 @@ impl<'a> Engine<'a> {
         if let Some(known) = cache.iter().find(|known| known.agents == call.agents && known.mode == call.mode) {
             return Rc::clone(known);
         }
-        let engine = |layer| LayerEngine::new(layer, call, &self.dirs);
+        let engine = |layer| LayerEngine::new(layer, call, &self.dirs, self.policy.saves());
         let layers = Rc::new(AgentLayers {
             agents: call.agents.clone(),
             mode: call.mode.clone(),
@@ -106,7 +106,7 @@ impl<'a> Engine<'a> {
 }
 
 impl<'a> LayerEngine<'a> {
-    fn new(layer: &'a Layer, call: &Call, dirs: &BaseDirs) -> Self {
+    fn new(layer: &'a Layer, call: &Call, dirs: &BaseDirs, saves: bool) -> Self {
         let bound = layer.agents.iter().filter(|agent| call.agents.contains(&agent.name));
         let sources = || std::iter::once(layer).chain(bound.clone().filter_map(|agent| agent.extends.as_ref()));
         let agents = call.agents.iter().cloned().map(Some).chain(call.agents.is_empty().then_some(None));
@@ -116,7 +116,7 @@ impl<'a> LayerEngine<'a> {
                 dirs.clone(),
                 sources().flat_map(|source| source.roots.iter().cloned()).collect(),
             ),
-            rules: agents.map(|agent| Rules::new(layer, agent, call.mode.clone())).collect(),
+            rules: agents.map(|agent| Rules::new(layer, agent, call.mode.clone()).saving(saves)).collect(),
         }
     }
 

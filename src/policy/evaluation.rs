@@ -25,6 +25,8 @@ pub struct Finding {
     pub matched: Vec<Rc<Rule>>,
     /// For a recursive search, the secret files of which it may print a line.
     pub secrets: Vec<String>,
+    /// What it would change, in words, if a rule asked for its state.
+    pub at_stake: Option<String>,
 }
 
 /// Why an action got its verdict.

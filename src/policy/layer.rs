@@ -26,6 +26,11 @@ pub struct Restricting {
 }
 
 impl Policy {
+    /// Whether files are saved for undo. The managed policy has the last word, and an untrusted one has none.
+    pub fn saves(&self) -> bool {
+        self.managed.as_ref().and_then(|managed| managed.undo).or(self.trusted.undo).unwrap_or(true)
+    }
+
     pub fn layers(&self) -> impl Iterator<Item = &Layer> {
         let restricting = self.restricting.iter().map(|restricting| &restricting.layer);
         [&self.trusted].into_iter().chain(&self.untrusted).chain(restricting).chain(&self.managed)

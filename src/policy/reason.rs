@@ -39,10 +39,12 @@ impl Evaluation {
                     Verdict::Deny => "Find another way, or ask the user to do it.",
                     _ => "It needs the user's approval.",
                 };
+                let at_stake = finding.at_stake.as_deref().filter(|_| !rule.states.is_empty());
                 format!(
-                    "callvet: {} (rule {}). {}",
+                    "callvet: {} (rule {}). {}{}",
                     self.subject(finding),
                     rule.id,
+                    at_stake.map(|files| format!("At stake: {}. ", shorten(files))).unwrap_or_default(),
                     rule.reason.as_deref().unwrap_or(advice)
                 )
             }

@@ -22,6 +22,8 @@ pub struct Rules<'a> {
     agent: Option<String>,
     mode: Option<String>,
     pub(super) regexes: Regexes,
+    /// Whether files are saved for undo.
+    pub(super) saves: bool,
     /// By the program as written and its first subcommand.
     for_commands: RefCell<Map<String, Rc<[Candidate]>>>,
     /// For lists, reads, writes, hosts, tools and effects.
@@ -32,7 +34,11 @@ impl<'a> Rules<'a> {
     pub fn new(layer: &'a Layer, agent: Option<String>, mode: Option<String>) -> Self {
         let tables = layer.agents.iter().filter(|table| Some(&table.name) == agent.as_ref()).collect();
         let (regexes, for_commands, for_others) = Default::default();
-        Self { layer, tables, agent, mode, regexes, for_commands, for_others }
+        Self { layer, tables, agent, mode, regexes, saves: true, for_commands, for_others }
+    }
+
+    pub(super) fn saving(self, saves: bool) -> Self {
+        Self { saves, ..self }
     }
 
     /// The rules that could match an action of this kind.

@@ -28,12 +28,14 @@ pub(super) fn findings(
         }
         let (verdict, basis) = decide(rules, action, &matches, above);
         let printed = matcher.printed_file(action, &basis);
-        judged.push((printed, verdict, basis, matched(&matches), secrets(&matches)));
+        let at_stake = matcher.at_stake(index, action, &basis);
+        judged.push((printed, verdict, basis, matched(&matches), secrets(&matches), at_stake));
         certain.push(matches.certain);
     }
-    let finding = |(mut action, (printed, verdict, basis, matched, secrets)): (Action, (Option<_>, _, _, _, _))| {
+    let finding = |(mut action, judged): (Action, (Option<_>, _, _, _, _, _))| {
+        let (printed, verdict, basis, matched, secrets, at_stake) = judged;
         action.kind = printed.unwrap_or(action.kind);
-        Finding { action, verdict, basis, matched, secrets }
+        Finding { action, verdict, basis, matched, secrets, at_stake }
     };
     actions.into_iter().zip(judged).map(finding).collect()
 }

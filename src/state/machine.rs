@@ -87,6 +87,7 @@ impl Machine {
         let settings = settings.chain(self.host_files.iter().cloned());
         BaseDirs {
             searched: None,
+            created: None,
             home: self.home.clone(),
             project: project.into(),
             tmpdir: self.tmpdir.clone(),

@@ -145,9 +145,9 @@ impl Walk<'_> {
         self.open.push(identity);
         let layer = self.flatten(&source);
         self.open.pop();
-        let Layer { unmatched, on_ask, on_preset_ask, log, brief, ref notify, .. } = layer;
+        let Layer { unmatched, on_ask, on_preset_ask, log, brief, undo, ref notify, .. } = layer;
         let settings =
-            Layer { unmatched, on_ask, on_preset_ask, log, brief, notify: notify.clone(), ..Layer::default() };
+            Layer { unmatched, on_ask, on_preset_ask, log, brief, undo, notify: notify.clone(), ..Layer::default() };
         self.merged.insert(identity, settings);
         Ok(layer)
     }

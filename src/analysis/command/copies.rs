@@ -56,7 +56,7 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
     let spelt_as_folder = dest.arg.text.to_string().ends_with('/') || sources.len() > 1 || dest.position.is_none();
     let into = (kind == Some(FileKind::Folder) || spelt_as_folder) && !parsed.has_any(&["--no-target-directory"]);
     // The call itself may have made the folder.
-    let perhaps_into = into || (kind.is_none() && located.is_some_and(|located| cx.pending.may_exist(&located)));
+    let perhaps_into = into || (kind.is_none() && located.as_ref().is_some_and(|own| cx.pending.may_exist(own)));
     for source in sources.into_iter().filter(|source| !source.arg.text.is("")) {
         let written = source.arg.text.to_string();
         let name = path::base_name(written.rsplit(':').next().unwrap_or_default());
@@ -69,13 +69,17 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
         let from = locate(cx, process, &source_path(cx, cmd, &source.arg).text);
         let is_file = from.as_ref().is_some_and(|from| cx.disk.kind(from) == Some(FileKind::File));
         let replaces = source.role != Role::Read || (recursive && !is_file);
-        let usage =
-            PathAccess { access: Access::Write, tree: (replaces && !is_file).then(Rc::default), via: dest.via.clone() };
+        let usage = PathAccess::new(Access::Write, (replaces && !is_file).then(Rc::default), dest.via.clone())
+            .replacing(parsed.traits.keeps_contents != Some(true));
         for (target, merges) in inside.map(|inside| (inside, false)).into_iter().chain(itself.map(|own| (own, merges)))
         {
             let entry = target.known().and_then(|target| process.absolute(target));
             record_path(cx, process, &Arg { text: target, glob: None, ..dest.arg.clone() }, &usage);
-            match (entry.and_then(|entry| cx.disk.trace(&entry, merges, |_| {})), &from) {
+            let entry = entry.and_then(|entry| cx.disk.trace(&entry, merges, |_| {}));
+            if let Some(to) = entry.as_ref().or(located.as_ref()).filter(|_| source.role == Role::Move) {
+                cx.pending.note_move(to, from.clone().filter(|_| entry.is_some()));
+            }
+            match (entry, &from) {
                 (Some(entry), _) if merges => cx.pending.unpack(entry),
                 (Some(entry), _) if replaces => cx.pending.replace(entry, from.clone()),
                 (Some(entry), Some(from)) => cx.pending.copy(entry, from.clone()),

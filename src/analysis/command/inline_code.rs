@@ -52,11 +52,11 @@ fn record_steps(cx: &mut Context, process: &Process, role: Role, code: &Arg, via
             let (file, usage) = match step {
                 Step::Read(file) => (file, PathAccess::file(Access::Read, via.clone())),
                 Step::Write(file) => (file, PathAccess::file(Access::Write, via.clone())),
+                Step::Overwrite(file) => (file, PathAccess::file(Access::Write, via.clone()).replacing(true)),
                 Step::Move(file) => (file, PathAccess::tree(Access::Move, Default::default(), via.clone())),
-                Step::Delete { path, recursive } => (
-                    path,
-                    PathAccess { access: Access::Delete, tree: recursive.then(Default::default), via: via.clone() },
-                ),
+                Step::Delete { path, recursive } => {
+                    (path, PathAccess::new(Access::Delete, recursive.then(Default::default), via.clone()))
+                }
                 other => {
                     record_step(cx, &mut process, other, span);
                     continue;
@@ -86,6 +86,6 @@ fn record_step(cx: &mut Context, process: &mut Process, step: Step, span: Span) 
         Step::Effect(effect @ Effect::UnknownProgram) => cx.recorder.unknown_effect(effect, span),
         Step::Effect(effect) => cx.recorder.effect(effect, None, span, Via::Aside),
         Step::Unknown(why) => cx.recorder.block_allow(span, why),
-        Step::Read(_) | Step::Write(_) | Step::Move(_) | Step::Delete { .. } => {}
+        Step::Read(_) | Step::Write(_) | Step::Overwrite(_) | Step::Move(_) | Step::Delete { .. } => {}
     }
 }

@@ -82,6 +82,7 @@ pub fn describe_run(cx: &Context, line: CommandLine, parsed: &Invocation, proces
         operands: parsed.operands.iter().chain(script).map(|operand| operand.text.clone()).collect(),
         cwd: process.cwd.as_deref().map(Into::into),
         branches: Vec::new(),
+        discard: None,
         environment_change: process.environment_change.as_deref().map(Into::into),
         unexplained: parsed.unexplained.clone(),
         open: parsed.open,

@@ -6,7 +6,7 @@ use super::ParsedCommand;
 use super::copies::{note_race, record_destination, record_link_source};
 use super::filters::recursive_search;
 use super::hosts::record_host;
-use super::transfers::{record_download, record_mount};
+use super::transfers::{names_all_downloads, record_download, record_mount};
 use crate::analysis::fs::{PathAccess, contents_key, locate, note_contents, record_path};
 use crate::analysis::handlers::{for_each_tar_value, record_revision};
 use crate::analysis::{Context, Input, Process, Scope};
@@ -46,11 +46,12 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
     let arg = &Arg { span: if *implied { cmd.line.span } else { arg.span }, ..arg.clone() };
     let remote_paths = parsed.spec.as_ref().is_some_and(|spec| spec.remote_paths);
     let tree = tree.clone().filter(|_| position.is_some() || *implied);
-    let usage = |access| PathAccess { access, tree: tree.clone(), via: via.clone() };
+    let usage = |access| PathAccess::new(access, tree.clone(), via.clone());
     if programs::is_path(*role) && remote_paths && programs::is_remote(&arg.text) {
         record_host(cx, process, arg, via);
         return;
     }
+    let keeps = parsed.traits.keeps_contents == Some(true);
     let stream = arg.text.is("-") && position.is_none_or(|_| !edits || *role != Role::Write);
     match role {
         Role::Write if stream && parsed.effects.is_empty() => {
@@ -66,13 +67,14 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
             }
         }
         Role::List => record_path(cx, process, arg, &usage(Access::List)),
-        Role::Archive if reads_operands => record_path(cx, process, arg, &usage(Access::Write)),
+        Role::Archive if reads_operands => record_path(cx, process, arg, &usage(Access::Write).replacing(!keeps)),
         Role::Read | Role::Archive => record_path(cx, process, arg, &usage(Access::Read)),
         Role::Write => {
             if edits && position.is_some() {
                 record_path(cx, process, arg, &usage(Access::Read));
             }
-            record_path(cx, process, arg, &usage(Access::Write));
+            let is_edited = (edits && position.is_some()) || parsed.traits.copies_stdin == Some(CopyMode::Append);
+            record_path(cx, process, arg, &usage(Access::Write).replacing(!keeps && !is_edited));
             note_written_contents(cx, cmd, arg);
             if position.is_some() {
                 record_backup(cx, cmd, arg, via);
@@ -89,12 +91,13 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
             let is_kept = parsed.with_role(Role::Dest).next().is_some() || parsed.traits.renames == Some(true);
             let access = if is_kept { Access::Move } else { Access::Delete };
             let tree = tree.clone().or_else(|| is_kept.then(Rc::default));
-            record_path(cx, process, arg, &PathAccess { access, tree, via: via.clone() });
+            record_path(cx, process, arg, &PathAccess::new(access, tree, via.clone()));
         }
         Role::Link => record_link_source(cx, cmd, arg, via),
         Role::Dest => record_destination(cx, cmd, value, tree.is_some()),
         Role::Unpack => {
-            record_path(cx, process, arg, &PathAccess::tree(Access::Write, Search::default(), via.clone()));
+            let tree = (!names_all_downloads(parsed)).then(Rc::default);
+            record_path(cx, process, arg, &PathAccess::new(Access::Write, tree, via.clone()));
             locate(cx, process, &arg.text).into_iter().for_each(|folder| cx.pending.unpack(folder));
             note_race(cx);
         }

@@ -6,7 +6,7 @@ use crate::analysis::fs::{PathAccess, contents_key, note_contents, record_path};
 use crate::analysis::{Context, Input, Process};
 use crate::format::{Forge, Role};
 use crate::model::{Access, Effect, External, Hole, Piece, Search, Text, Via};
-use crate::programs::Arg;
+use crate::programs::{Arg, Invocation};
 use crate::text::url::UrlParts;
 
 fn holds(text: &Text, kind: &External) -> bool {
@@ -16,6 +16,14 @@ fn holds(text: &Text, kind: &External) -> bool {
 /// Whether the text is what `docker ps -q` prints.
 pub fn is_every_id(text: &Text) -> bool {
     holds(text, &External::AllIds)
+}
+
+/// Whether all that it puts in its `unpack` folder is a file for each URL, as with `wget -P /tmp URL`.
+pub fn names_all_downloads(parsed: &Invocation) -> bool {
+    let mut urls = parsed.with_role(Role::Download).peekable();
+    parsed.behaviour.recursive != Some(true)
+        && urls.peek().is_some()
+        && urls.all(|url| url.arg.known().is_some_and(|url| !url.contains(['{', '[', '%'])))
 }
 
 /// A URL that is saved under its last name, in the `unpack` folder if one is given.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::walk::Tree;
 use crate::analysis::{Map, limits};
 use crate::git::Repositories;
-use crate::model::{Disk, FileKind, Listing, Search, Unreadable, path};
+use crate::model::{Access, Disk, FileKind, Listing, PathState, Search, Unreadable, path};
 
 /// How many walked trees are kept for later actions of the call.
 const KEPT_TREES: usize = 8;
@@ -83,6 +83,15 @@ impl<'a> BudgetedDisk<'a> {
 
     pub fn read(&self, path: &str, limit: usize) -> Result<String, Unreadable> {
         if self.spend(1) { self.disk.read(path, limit) } else { Err(Unreadable::TooLarge) }
+    }
+
+    /// The bytes of a regular file; 0 for anything else.
+    pub fn size(&self, path: &str) -> u64 {
+        self.disk.stat(path).filter(|stat| stat.kind == FileKind::File).map_or(0, |stat| stat.size)
+    }
+
+    pub fn assumed_state(&self, access: Access) -> Option<PathState> {
+        self.disk.assumed_state(access)
     }
 
     pub fn resolve(&self, path: &str) -> Option<String> {

@@ -4,15 +4,19 @@ use crate::git::Repository;
 use crate::model::path;
 use crate::text::lists;
 
-/// Whether a resolved folder, which `has` some entries, shows a sign and has nothing tracked in it.
+/// Whether a resolved folder, which `has` some entries, shows a sign, is no repository, and has nothing tracked in it.
 pub fn is_disposable(repository: Option<&Repository>, folder: &str, has: impl Fn(&str) -> bool) -> bool {
-    let is_named = |list: lists::List| list.words().any(|name| name == path::base_name(folder));
+    let name = path::base_name(folder);
     let inside = repository.and_then(|repository| Some((repository, repository.relative(folder)?)));
-    let is_ignored = || inside.is_some_and(|(repository, folder)| repository.is_ignored(folder, true) == Some(true));
-    let shows_sign = is_named(lists::DISPOSABLE_FOLDERS)
-        || (is_named(lists::DISPOSABLE_IF_IGNORED) && is_ignored())
-        || (lists::DISPOSABLE_MARKERS.words().any(&has) && !has(".git"));
-    shows_sign
-        && inside
-            .is_none_or(|(repository, folder)| repository.tracked(folder).is_some_and(|mut all| all.next().is_none()))
+    let is_usual = || lists::DISPOSABLE_IF_IGNORED.has(name);
+    // Anyone can drop a marker among the sources, so in a repository it needs a second sign.
+    let is_believed = |marker: &str| {
+        is_usual()
+            || inside.is_none_or(|(own, folder)| own.is_ignored(&path::join(folder, marker), false) == Some(true))
+    };
+    let shows_sign = lists::DISPOSABLE_FOLDERS.has(name)
+        || (is_usual() && inside.is_some_and(|(own, folder)| own.is_ignored(folder, true) == Some(true)))
+        || lists::DISPOSABLE_MARKERS.words().any(|marker| has(marker) && is_believed(marker))
+        || lists::DISPOSABLE_LAYOUTS.words().any(|layout| layout.split('+').all(&has));
+    shows_sign && !has(".git") && inside.is_none_or(|(own, folder)| own.is_tracked(folder) == Some(false))
 }

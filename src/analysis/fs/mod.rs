@@ -10,6 +10,7 @@ mod ignores;
 mod paths;
 mod pending;
 mod searches;
+mod stakes;
 mod walk;
 mod workspace;
 
@@ -21,5 +22,6 @@ pub use globs::{expand_glob, fixed_folder, to_glob};
 pub use paths::{PathAccess, locate, record_path};
 pub use pending::PendingChanges;
 pub use searches::{search_output, search_result};
+pub use stakes::{Stake, Stakes};
 pub use walk::{Entry, Tree, Walk, never_reaches};
 pub use workspace::{Placeholder, Workspace};

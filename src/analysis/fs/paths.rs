@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::globs::{check_concurrent_globs, expand_glob, to_glob};
 use crate::analysis::{Context, Process, Scope, limits};
-use crate::model::{Access, ActionKind, Effect, FileKind, Hole, PathUse, Piece, Search, Text, Via, path};
+use crate::model::{Access, ActionKind, Change, Effect, FileKind, Hole, PathUse, Piece, Search, Text, Via, path};
 use crate::programs::{self, Arg};
 use crate::text::glob;
 
@@ -37,15 +37,26 @@ pub struct PathAccess {
     pub access: Access,
     pub tree: Option<Rc<Search>>,
     pub via: Via,
+    /// A write after which the file's old contents are gone.
+    pub replaces: bool,
 }
 
 impl PathAccess {
+    pub fn new(access: Access, tree: Option<Rc<Search>>, via: Via) -> Self {
+        Self { access, tree, via, replaces: false }
+    }
+
     pub fn file(access: Access, via: Via) -> Self {
-        Self { access, tree: None, via }
+        Self::new(access, None, via)
     }
 
     pub fn tree(access: Access, search: Search, via: Via) -> Self {
-        Self { access, tree: Some(Rc::new(search)), via }
+        Self::new(access, Some(Rc::new(search)), via)
+    }
+
+    #[must_use]
+    pub fn replacing(self, replaces: bool) -> Self {
+        Self { replaces, ..self }
     }
 
     fn removes(&self) -> bool {
@@ -158,7 +169,11 @@ fn record_known_path(cx: &mut Context, absolute: &str, glob: bool, arg: &Arg, us
     let origin = resolved.as_ref().filter(|_| replaced).and_then(|resolved| cx.pending.origin(resolved));
     let written = origin.and_then(|origin| cx.disk.resolve(&origin)).unwrap_or_else(|| path::normalize(absolute));
     let written = restore_tokens(written, &arg.text);
-    let path = PathUse { access: usage.access, written, resolved: resolved.filter(|_| !replaced), glob, tree };
+    let change = match resolved.as_ref().filter(|_| usage.access == Access::Delete) {
+        Some(file) => cx.pending.before_removing(file),
+        None => Change { replaces: usage.replaces && tree.is_none(), ..Change::default() },
+    };
+    let path = PathUse { access: usage.access, written, resolved: resolved.filter(|_| !replaced), glob, tree, change };
     cx.recorder.record(ActionKind::Path(path), arg.span, usage.via.clone());
 }
 
@@ -166,7 +181,8 @@ fn record_unknown_path(cx: &mut Context, written: Text, arg: &Arg, usage: &PathA
     if usage.access == Access::Write {
         cx.pending.create(None);
     }
-    let path = PathUse { access: usage.access, written, resolved: None, glob: false, tree: usage.tree.clone() };
+    let change = Change { replaces: usage.replaces && usage.tree.is_none(), ..Change::default() };
+    let path = PathUse { access: usage.access, written, resolved: None, glob: false, tree: usage.tree.clone(), change };
     cx.recorder.record(ActionKind::Path(path), arg.span, usage.via.clone());
     if usage.access == Access::Delete && usage.tree.is_some() {
         cx.recorder.unknown_effect(Effect::UnknownDelete, arg.span);

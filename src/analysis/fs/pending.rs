@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::analysis::Map;
-use crate::model::{Piece, Span, Text, path};
+use crate::model::{Change, Piece, Span, Text, path};
+
+/// Past this many moves, any path may have been given something unknown.
+const MOVES: usize = 256;
 
 /// Paths are resolved.
 #[derive(Debug, Default)]
@@ -17,6 +20,10 @@ pub struct PendingChanges {
     made: BTreeSet<String>,
     /// Plain files that were copied, and what from.
     copied: Map<String, String>,
+    /// Where things were moved to, and from. `None` for a source that is not known.
+    moved: BTreeSet<(String, Option<String>)>,
+    /// A git command may have changed what is committed.
+    pub after_git: bool,
     /// Folders into which unknown entries were put.
     unpacked: Vec<String>,
     /// Something was linked, moved or unpacked while other commands were running.
@@ -85,7 +92,36 @@ impl PendingChanges {
 
     /// Grows whenever the call changes a part of the disk for the first time.
     pub fn changes(&self) -> usize {
-        self.replacements() + self.made.len() + usize::from(self.created)
+        self.replacements()
+            + self.made.len()
+            + self.moved.len()
+            + usize::from(self.created)
+            + usize::from(self.after_git)
+    }
+
+    /// Notes a move. What was moved into the source earlier goes along.
+    pub fn note_move(&mut self, to: &str, from: Option<String>) {
+        let carried = from.as_deref().map(|from| self.moved_into(from)).unwrap_or_default();
+        // A loop that moves a folder into itself must not make ever longer paths.
+        let is_full = self.moved.len() >= MOVES;
+        self.moved.extend(carried.into_iter().chain([from]).map(|from| match is_full {
+            true => ("/".to_owned(), None),
+            false => (to.to_owned(), from),
+        }));
+    }
+
+    fn moved_into(&self, file: &str) -> Vec<Option<String>> {
+        let source = |(to, from): &(String, Option<String>)| match path::beneath(file, to) {
+            Some(rest) => Some(from.as_ref().map(|from| path::normalize(&path::join(from, rest)))),
+            None => path::beneath(to, file).map(|_| from.clone()),
+        };
+        self.moved.iter().filter_map(source).collect()
+    }
+
+    /// What the call has done so far to a path that it now removes.
+    pub fn before_removing(&self, file: &str) -> Change {
+        let (was_written, moved_in) = (self.may_exist(file), self.moved_into(file));
+        Change { replaces: false, was_written, after_git: self.after_git, moved_in }
     }
 
     pub fn copy(&mut self, file: String, source: String) {

@@ -56,8 +56,8 @@ pub fn probes(layers: &[&Layer], documents: &[&Document], dirs: &BaseDirs) -> Ve
     all.extend(Presets(u128::MAX).all_rules().iter().flat_map(examples));
 
     let (agents, mut seen) = (agents(layers), BTreeSet::new());
-    let mut is_new = |TestCall { call, branch }: &TestCall| {
-        let setting = (call.cwd.clone(), call.mode.clone(), call.agents.clone(), branch.clone());
+    let mut is_new = |TestCall { call, branch, state }: &TestCall| {
+        let setting = (call.cwd.clone(), call.mode.clone(), call.agents.clone(), branch.clone(), *state);
         seen.insert((call.tool.clone(), call.input.to_string(), setting))
     };
     all.retain(&mut is_new);

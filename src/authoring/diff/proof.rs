@@ -60,6 +60,7 @@ fn other_settings(old: &Layer, new: &Layer) -> Vec<Unproven> {
         log,
         notify,
         brief,
+        undo,
         presets: _,
         rules: _,
         specs: _,
@@ -74,6 +75,7 @@ fn other_settings(old: &Layer, new: &Layer) -> Vec<Unproven> {
     let changes = [
         ("notify", old.notify != *notify, "the program that is started when a call waits has changed"),
         ("log", old.log.unwrap_or_default() != log.unwrap_or_default(), "other decisions are logged"),
+        ("undo", old.undo.unwrap_or(true) != undo.unwrap_or(true), "whether files are saved for undo has changed"),
         ("brief", old.brief.unwrap_or(true) != brief.unwrap_or(true), "what agents are told beforehand has changed"),
     ];
     changes.into_iter().filter(|change| change.1).map(|(key, _, message)| setting(key, message.into())).collect()

@@ -35,6 +35,7 @@ fn action((public, finding): (crate::Finding, &Finding)) -> Value {
         "basis": basis(&finding.basis),
         "rule": public.rule,
         "matched": finding.matched.iter().map(|rule| rule.id.as_str()).collect::<Value>(),
+        "at_stake": finding.at_stake,
         "span": public.span.map(|span| [span.start, span.end]),
         "owner": finding.action.owner,
         "inside": finding.action.inside.as_ref().map(|inside| inside.label()),

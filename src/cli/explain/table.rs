@@ -63,6 +63,7 @@ impl Row {
         let longest = if matches!(finding.action.kind, ActionKind::Run(_)) { LONGEST_COMMAND } else { LONGEST_DEED };
         let mut kind = abridge(&layout.tidy(&finding.action.kind.to_string()), longest);
         kind.extend(finding.action.inside.iter().map(|code| format!(" (in {})", layout.tidy(code.label()))));
+        kind.extend(finding.at_stake.iter().map(|files| format!(" ({})", abridge(&layout.tidy(files), longest))));
         let is_own = finding.verdict == verdict;
         let basis = if is_own { abridge(&layout.tidy(&basis(finding)), LONGEST_DEED) } else { String::new() };
         Self { verdict: Some(verdict), kind, basis, stops: is_own && verdict.stops(), ..Self::default() }

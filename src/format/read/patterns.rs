@@ -2,7 +2,7 @@
 
 use super::reader::{UnlocatedError, choice};
 use crate::format::{Pattern, did_you_mean};
-use crate::model::{Effect, tool};
+use crate::model::{Effect, PathState, tool};
 
 /// Hosts add modes and tools, so any name is accepted except a misspelling of one of these.
 pub const MODES: [&str; 6] = ["default", "acceptEdits", "plan", "dontAsk", "bypassPermissions", "auto"];
@@ -122,6 +122,10 @@ pub fn mode(pattern: &str) -> Result<String, UnlocatedError> {
         Some(help) => Err(UnlocatedError::new(format!("unknown permission mode `{pattern}`")).help(help)),
         None => text(pattern),
     }
+}
+
+pub fn state(name: &str) -> Result<PathState, UnlocatedError> {
+    choice(name, "state", PathState::NAMED.iter().copied())
 }
 
 pub fn effect(name: &str) -> Result<Effect, UnlocatedError> {

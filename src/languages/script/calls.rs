@@ -110,7 +110,7 @@ impl Reader {
             }
             CallKind::Move | CallKind::Copy => {
                 self.touch(first, if kind == CallKind::Move { Step::Move } else { Step::Read });
-                self.touch(second, Step::Write);
+                self.touch(second, Step::Overwrite);
             }
             CallKind::Read => self.touch(first, Step::Read),
             CallKind::Write => self.touch(first, Step::Write),
@@ -148,9 +148,10 @@ impl Reader {
 
     fn touch(&mut self, path: Option<&Value>, step: impl FnOnce(String) -> Step) {
         let step = self.known_path(path).map(step);
-        self.steps.extend(
-            step.filter(|step| !matches!(step, Step::Read(path) | Step::Write(path) if is_standard_stream(path))),
-        );
+        self.steps.extend(step.filter(|step| match step {
+            Step::Read(path) | Step::Write(path) | Step::Overwrite(path) => !is_standard_stream(path),
+            _ => true,
+        }));
     }
 
     fn change_folder(&mut self, folder: Option<&Value>) {
@@ -166,7 +167,9 @@ impl Reader {
         if mode.contains(['r', '<']) {
             self.touch(path, Step::Read);
         }
-        if mode.contains(['w', 'a', 'x', '+', '>']) {
+        if mode.contains('w') || matches!(mode.trim(), ">" | "+>") {
+            self.touch(path, Step::Overwrite);
+        } else if mode.contains(['a', 'x', '+', '>']) {
             self.touch(path, Step::Write);
         }
     }

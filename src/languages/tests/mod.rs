@@ -10,7 +10,7 @@ use crate::format::Role;
 fn describe(step: &Step) -> String {
     match step {
         Step::Read(path) => format!("read {path}"),
-        Step::Write(path) => format!("write {path}"),
+        Step::Write(path) | Step::Overwrite(path) => format!("write {path}"),
         Step::Delete { path, recursive: false } => format!("delete {path}"),
         Step::Delete { path, recursive: true } => format!("wipe {path}"),
         Step::Move(path) => format!("move {path}"),

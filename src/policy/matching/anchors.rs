@@ -59,7 +59,10 @@ impl Anchors<'_> {
             if start != latest.0 {
                 latest = (start, self.workspace.spellings(start, self.disk));
             }
-            latest.1.iter().any(|root| test(&Anchored { root, rest }))
+            // `{callvet}/saved` lies in the state folder, and not beneath the binary.
+            let is_binary =
+                |root: &str| start == Placeholder::Own && rest != "**" && self.disk.kind(root) == Some(FileKind::File);
+            latest.1.iter().any(|root| !is_binary(root) && test(&Anchored { root, rest }))
         });
         as_written
             || globs

@@ -1,7 +1,7 @@
 //! Whether a rule's conditions hold. A new condition is one more line in [`CallMatcher::conditions`].
 //!
 //! `agent` and `mode` are settled earlier, when [`Rules`](crate::policy::Rules) picks the rules in force. `except`,
-//! `exact`, `recursive` and `if_secret` change how the matcher itself is read, and are tested with it.
+//! `exact`, `recursive`, `replaces` and `if_secret` change how the matcher itself is read, and are tested with it.
 
 use super::anchors::Anchors;
 use super::path_pattern::Relation;
@@ -26,10 +26,12 @@ impl CallMatcher<'_> {
     /// allows, and asks if it restricts.
     pub(super) fn conditions(&self, candidate: &Candidate, index: usize, action: &Action, reading: Reading) -> Match {
         let rule = &candidate.rule;
-        let conditions: &[&dyn Fn() -> Match] =
-            &[&|| branch(rule, action, reading), &|| self.within(candidate, index, action), &|| {
-                self.env_and_cwd(rule, action, reading)
-            }];
+        let conditions: &[&dyn Fn() -> Match] = &[
+            &|| branch(rule, action, reading),
+            &|| self.within(candidate, index, action),
+            &|| self.env_and_cwd(rule, action, reading),
+            &|| self.state(candidate, index, action, reading),
+        ];
         conditions.iter().fold(Match::Yes, |so_far, next| if so_far == Match::No { so_far } else { so_far.min(next()) })
     }
 

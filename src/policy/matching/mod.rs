@@ -15,6 +15,7 @@ mod path_pattern;
 mod paths;
 mod regexes;
 mod secrets;
+mod states;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -29,7 +30,9 @@ pub use secrets::search_marker;
 
 use self::conditions::Reading;
 use self::paths::PathMatcher;
+use self::states::CallStakes;
 use super::rules::Rules;
+use crate::analysis::Stakes;
 use crate::format::Rule;
 use crate::model::{Access, Action, ActionKind, Call, Effect, PathUse, Verdict, Via};
 use crate::programs::Catalog;
@@ -100,6 +103,7 @@ pub struct CallMatcher<'a> {
     owned: OnceCell<Vec<Vec<usize>>>,
     /// The text that a regex sees of each action.
     regex_texts: OnceCell<Vec<String>>,
+    stakes: CallStakes<'a>,
 }
 
 impl<'a> CallMatcher<'a> {
@@ -110,7 +114,8 @@ impl<'a> CallMatcher<'a> {
         anchors: Anchors<'a>,
         catalog: &'a Catalog,
     ) -> Self {
-        Self { call, actions, rules, anchors, catalog, owned: OnceCell::new(), regex_texts: OnceCell::new() }
+        let stakes = CallStakes::new(Stakes::new(anchors.workspace, anchors.disk));
+        Self { call, actions, rules, anchors, catalog, owned: OnceCell::new(), regex_texts: OnceCell::new(), stakes }
     }
 
     /// The rules that match `action`, which stands at `index`. `above` are those that match its owner for certain.
@@ -165,6 +170,13 @@ impl<'a> CallMatcher<'a> {
         };
         if found > Match::No {
             found = found.min(self.conditions(candidate, index, action, Reading::Wide));
+        }
+        let is_overwrite = |path: &&PathMatcher| candidate.rule.replaces && path.path.access == Access::Write;
+        if found == Match::Yes
+            && candidate.rule.lenient
+            && path.filter(is_overwrite).is_some_and(|path| self.was_tested(index, path.path))
+        {
+            return Match::BlocksAllow;
         }
         if candidate.rule.lenient && found == Match::Possible { Match::No } else { found }
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::anchors::{Anchors, Globs};
 use super::path_pattern::{Anchored, Relation};
 use super::{Candidate, Match};
-use crate::analysis::{Entry, Tree, Walk, never_reaches};
+use crate::analysis::{Entry, Placeholder, Stakes, Tree, Walk, never_reaches};
 use crate::format::{Matcher, Paths, Rule};
 use crate::model::{Access, Action, ActionKind, FileKind, PathUse, Search, Verdict, path};
 use crate::text::glob::{self, Case};
@@ -96,15 +96,22 @@ impl<'a> PathMatcher<'a> {
         matches!(self.path.access, Access::Delete | Access::Move)
     }
 
+    /// The folder that is deleted with all in it.
+    fn deleted_tree(&self) -> Option<&str> {
+        let is_whole = self.path.tree.as_ref().is_some_and(|search| !search.selects());
+        self.path.resolved.as_deref().filter(|_| is_whole && self.path.access == Access::Delete)
+    }
+
     fn concerns(&self, rule: &Rule, widely: bool) -> bool {
         let kind = match (&rule.matcher, self.path.access) {
             (Matcher::Read(_), Access::Read) | (Matcher::Write(_), Access::Write | Access::Move) => true,
             (Matcher::Delete(_), Access::Delete | Access::Move) => true,
             (Matcher::Read(_), Access::List) => !widely,
-            (Matcher::Write(_), Access::Delete) => widely,
+            (Matcher::Write(_), Access::Delete) => widely || !rule.deletes.is_empty(),
             _ => false,
         };
-        kind && (!rule.recursive || (self.path.tree.is_some() && self.path.access != Access::Move))
+        kind && (!rule.replaces || self.path.replaces())
+            && (!rule.recursive || (self.path.tree.is_some() && self.path.access != Access::Move))
     }
 
     /// Whether the rule matches for certain, as it must to allow.
@@ -121,7 +128,14 @@ impl<'a> PathMatcher<'a> {
     /// Whether all that the action touches is known and matches.
     pub fn is_within(&self, patterns: Globs) -> bool {
         let Some(resolved) = &self.path.resolved else { return false };
-        self.covers(patterns, resolved, self.path.tree.as_deref()) && self.stays_within(patterns, resolved)
+        // `delete = "dist"` names the folder with its contents. `delete = "*"` may have meant only files.
+        let names_it = |pattern: &Anchored| {
+            pattern.name().is_some_and(|name| !glob::is_wild(name))
+                && pattern.relate(resolved, Case::Exact) == Relation::Is
+        };
+        let is_named = || self.path.access == Access::Delete && self.anchors.any(patterns, names_it);
+        (self.covers(patterns, resolved, self.path.tree.as_deref()) || is_named())
+            && self.stays_within(patterns, resolved)
     }
 
     fn covers(&self, patterns: Globs, file: &str, tree: Option<&Search>) -> bool {
@@ -166,7 +180,13 @@ impl<'a> PathMatcher<'a> {
         }
         let (except, if_secret) = (candidate.excepted_paths(), candidate.if_secret());
         let scope = Scope { rule, except, if_secret, needs_file: false };
-        let mut matched = self.reaches(candidate.paths(), scope);
+        let mut matched = match self.deleted_tree().filter(|_| !rule.states.is_empty()) {
+            // The condition `state` goes through the tree's files, and matches each.
+            Some(root) => {
+                self.anchors.any(candidate.paths(), |own| own.relate(root, Case::Any) != Relation::Apart).into()
+            }
+            None => self.reaches(candidate.paths(), scope),
+        };
         if !if_secret.list.is_empty() {
             matched = matched.max(self.reaches(if_secret, Scope { needs_file: true, ..scope }));
         }
@@ -230,9 +250,12 @@ impl<'a> PathMatcher<'a> {
             Relation::Above(rest) if self.path.access == Access::Read => {
                 self.may_read(pattern, root, search, rest).into()
             }
-            // Unpacking into the project could write its settings, but rarely does.
+            // Unpacking into the project or temp could write the settings beneath it, but rarely does.
             Relation::Above(_)
-                if !search.selects() && rule.lenient && self.path.access == Access::Write && self.is_project(root) =>
+                if !search.selects()
+                    && rule.lenient
+                    && self.path.access == Access::Write
+                    && self.is_workplace(root) =>
             {
                 Match::BlocksAllow
             }
@@ -266,8 +289,10 @@ impl<'a> PathMatcher<'a> {
                     .any(|entry| pattern.relate(&entry.path(), Case::Any) == Relation::Is && !entry.is_ignored(search)))
     }
 
-    fn is_project(&self, folder: &str) -> bool {
-        self.anchors.workspace.projects(self.anchors.disk).iter().any(|project| project == folder)
+    fn is_workplace(&self, folder: &str) -> bool {
+        let Anchors { workspace, disk } = self.anchors;
+        let mut places = workspace.projects(disk).iter().chain(workspace.spellings(Placeholder::Tmp, disk));
+        places.any(|place| place == folder)
     }
 
     /// How an unknown path could complete a rule.
@@ -299,7 +324,13 @@ impl<'a> PathMatcher<'a> {
             return Match::No;
         }
         let within_reach = !matches!(relation, Relation::Is | Relation::Apart);
-        let walks = self.walks(root, search, !(rule.lenient && reads));
+        // `**/x` does not look inside a disposable folder that goes as a whole.
+        let goes_whole = self.path.access == Access::Delete && search.include.is_empty() && !search.follows_links;
+        let skips_disposable = goes_whole && pattern.rest.starts_with("**/");
+        if skips_disposable && Stakes::new(self.anchors.workspace, self.anchors.disk).is_in_disposable(root) {
+            return Match::No;
+        }
+        let walks = self.walks(root, search, !(skips_disposable || (rule.lenient && reads)));
         let name = pattern.name();
         let takes_folders = self.removes() && !search.include.is_empty();
         let guarded = |entry: Entry| {

@@ -105,17 +105,17 @@ fn apply_redirect(bash: &mut Bash, state: &mut State, redirect: &Redirect, outpu
     let input = match &redirect.target {
         Target::Read(word) => {
             output.may_fail = true;
-            let file = open_file(bash, state, word, &[Access::Read]);
+            let file = open_file(bash, state, word, &[Access::Read], false);
             Some(file.map_or_else(Input::unknown, Input::File))
         }
         Target::ReadWrite(word) => {
             (output.may_fail, output.crossed) = (true, true);
-            open_file(bash, state, word, &[Access::Read, Access::Write]);
+            open_file(bash, state, word, &[Access::Read, Access::Write], false);
             Some(Input::unknown())
         }
         Target::Write(word) | Target::Append(word) => {
-            let file = open_file(bash, state, word, &[Access::Write]);
-            output.write(descriptor, file, matches!(redirect.target, Target::Append(_)));
+            let appends = matches!(redirect.target, Target::Append(_));
+            output.write(descriptor, open_file(bash, state, word, &[Access::Write], !appends), appends);
             None
         }
         Target::CopyInput(word) | Target::CopyOutput(word) => {
@@ -153,7 +153,7 @@ fn copy_descriptor(bash: &mut Bash, state: &mut State, word: &Word, access: Acce
         if source.fill(|_| "").contains(['\'', '"', '\\', '*', '?', '[', '{', '~']) {
             bash.block_allow(word.span, "bash expands this file's name a second time");
         }
-        output.write(1, open_file(bash, state, word, &[access]), false);
+        output.write(1, open_file(bash, state, word, &[access], true), false);
     } else if !matches!(source.known(), Some("1" | "2" | "-")) {
         output.may_fail = true;
         bash.block_allow(word.span, "it uses a descriptor whose file is not known");
@@ -161,12 +161,12 @@ fn copy_descriptor(bash: &mut Bash, state: &mut State, word: &Word, access: Acce
 }
 
 /// Opens a redirect's file, and returns its path if that is known.
-fn open_file(bash: &mut Bash, state: &mut State, word: &Word, accesses: &[Access]) -> Option<String> {
+fn open_file(bash: &mut Bash, state: &mut State, word: &Word, accesses: &[Access], truncates: bool) -> Option<String> {
     let args = expand_words(bash, state, std::slice::from_ref(word));
     for (arg, &access) in args.iter().flat_map(|arg| accesses.iter().map(move |access| (arg, access))) {
         bash.with_frame(
             |frame| frame.owner = None,
-            |bash| record_path(bash.cx, state, arg, &PathAccess::file(access, Via::Aside)),
+            |bash| record_path(bash.cx, state, arg, &PathAccess::file(access, Via::Aside).replacing(truncates)),
         );
     }
     let [only]: &[Arg; 1] = args.as_slice().try_into().ok()?;

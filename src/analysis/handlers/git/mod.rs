@@ -1,6 +1,7 @@
 //! What git's specs cannot say: which repository and branch, refspecs, and when a name is a path.
 
 mod contents;
+mod discards;
 mod pathspecs;
 mod push;
 mod settings;
@@ -51,6 +52,7 @@ pub fn describe_git(cx: &Context, cmd: &ParsedCommand, run: &mut Run, after: &mu
     if parsed.effects.is_empty() && parsed.unexplained.is_none() && !parsed.has_any(&["git -c"]) {
         return;
     }
+    run.discard = discards::discard(cx, cmd, run);
     let elsewhere =
         parsed.flags.iter().any(|flag| flag.name.contains("--git-dir")) || cmd.process.environment_change.is_some();
     let repository = folder.filter(|_| !elsewhere).and_then(|folder| cx.disk.repository(&folder));
@@ -89,6 +91,7 @@ pub fn open_repository<'a>(cx: &Context<'a>, process: &Process) -> Option<Reposi
 
 pub fn run_git(cx: &mut Context, cmd: &ParsedCommand) {
     let ParsedCommand { parsed, process, line } = cmd;
+    cx.pending.after_git |= discards::may_uncommit(parsed);
     record_git_settings(cx, cmd);
     record_printed_files(cx, cmd);
     for flag in parsed.uses("--strategy").filter(|flag| {
@@ -228,7 +231,7 @@ fn checked_out_paths<'r>(cx: &Context, cmd: &'r ParsedCommand) -> Option<&'r [Ar
 /// A revision or a path whose contents git may show.
 pub fn record_revision(cx: &mut Context, cmd: &ParsedCommand, Value { arg, via, position, .. }: &Value) {
     let ParsedCommand { parsed, process, .. } = cmd;
-    let read = PathAccess { access: Access::Read, tree: None, via: via.clone() };
+    let read = PathAccess::file(Access::Read, via.clone());
     let after_dashes = parsed.dashes.zip(*position).is_some_and(|(dashes, position)| position >= dashes);
     let text = arg.text.to_string();
     // `:(top)x`, `:/x` and `:!x` are pathspecs; `REV:x`, `:x` and `:2:x` are files in a commit or the index.

@@ -1,7 +1,5 @@
 //! The files that git reaches through a pathspec: a folder, a wildcard that git matches itself, or `:/from-the-top`.
 
-use std::rc::Rc;
-
 use crate::analysis::command::{ParsedCommand, leave_out};
 use crate::analysis::fs::{PathAccess, expand_glob, record_path, working_folder};
 use crate::analysis::{Context, Process};
@@ -42,7 +40,7 @@ pub fn record_pathspecs(cx: &mut Context, cmd: &ParsedCommand, words: &[Arg], ac
 }
 
 fn record_pathspec(cx: &mut Context, process: &Process, word: &Arg, access: Access, search: Search) {
-    let usage = |search| PathAccess { access, tree: Some(Rc::new(search)), via: Via::Itself };
+    let usage = |search| PathAccess::tree(access, search, Via::Itself);
     let Some(spec) = word.known().map(Pathspec::parse) else { return record_path(cx, process, word, &usage(search)) };
     let base = spec.from_top.then(|| repository_top(cx, process)).flatten().unwrap_or_else(|| ".".into());
     if !glob::is_wild(&spec.pattern) {

@@ -3,6 +3,7 @@
 mod printed;
 mod real;
 mod repository;
+mod stakes;
 
 use crate::support::World;
 

@@ -43,7 +43,8 @@ impl Real {
     }
 
     fn dirs(&self) -> BaseDirs {
-        Machine::with_home(self.0.home.to_str().unwrap()).dirs(self.0.project.to_str().unwrap())
+        let dirs = Machine::with_home(self.0.home.to_str().unwrap()).dirs(self.0.project.to_str().unwrap());
+        BaseDirs { created: Some(format!("{}/created", dirs.home)), ..dirs }
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Repository) -> T) -> T {
