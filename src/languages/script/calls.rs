@@ -114,6 +114,10 @@ impl Reader {
             }
             CallKind::Read => self.touch(first, Step::Read),
             CallKind::Write => self.touch(first, Step::Write),
+            CallKind::Overwrite if ["flag", "mode", "append"].iter().any(|name| arguments.option(name).is_some()) => {
+                self.touch(first, Step::Write);
+            }
+            CallKind::Overwrite => self.touch(first, Step::Overwrite),
             CallKind::Open => self.open(first, arguments.argument(1, &["mode"]).map_or(Some("r"), Value::text)?),
             CallKind::PerlOpen => self.perl_open(arguments)?,
             CallKind::ChangeFolder => self.change_folder(first),

@@ -104,7 +104,8 @@ fn package_scripts_are_read() {
     world.file("apps/web/package.json", r#"{"name": "@x/web", "scripts": {"test": "rm -rf ~"}}"#).check(
         r#"
         allow npm test
-        pass  npm run clean -- dist
+        allow npm run clean -- dist
+        pass  npm run clean -- README.md
         allow npx tsc --noEmit
         deny:catastrophe.wipe-home npm run clean -- ~
         deny:catastrophe.wipe-home cd apps/web && yarn test

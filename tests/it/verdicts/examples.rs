@@ -1,10 +1,35 @@
 //! Every preset rule does what its own examples say.
 
-use callvet::internals::model::{Call, NoDisk};
+use callvet::internals::model::{Access, Call, Disk, FileKind, Listing, NoDisk, PathState, Unreadable};
 use callvet::internals::policy::{self, Layer, Policy, Presets};
 use callvet::internals::state::example_dirs;
 
 use crate::support::world::World;
+
+/// An empty disk on which every path that is changed has this state.
+struct InState(Option<PathState>);
+
+impl Disk for InState {
+    fn kind(&self, _: &str) -> Option<FileKind> {
+        None
+    }
+
+    fn link(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn list(&self, folder: &str, limit: usize) -> Listing {
+        NoDisk.list(folder, limit)
+    }
+
+    fn read(&self, _: &str, _: usize) -> Result<String, Unreadable> {
+        Err(Unreadable::Missing)
+    }
+
+    fn assumed_state(&self, _: Access) -> Option<PathState> {
+        self.0
+    }
+}
 
 #[test]
 fn each_rule_matches_its_examples_and_not_the_others() {
@@ -15,9 +40,10 @@ fn each_rule_matches_its_examples_and_not_the_others() {
         let policy = Policy { trusted: Layer::preset(name).unwrap(), ..Policy::default() };
         let rules = policy.trusted.presets.all_rules();
         for rule in rules.iter().filter(|rule| !policy.trusted.disabled.contains(&rule.id)) {
+            let disk = InState(rule.states.first().copied());
             let examples = rule.examples.iter().map(|example| (example, true));
             for (example, expected) in examples.chain(rule.not_examples.iter().map(|example| (example, false))) {
-                let evaluation = policy::judge(&Call::bash(&example.command, &dirs.project), &policy, &dirs, &NoDisk);
+                let evaluation = policy::judge(&Call::bash(&example.command, &dirs.project), &policy, &dirs, &disk);
                 let matched =
                     evaluation.findings.iter().flat_map(|finding| &finding.matched).any(|own| own.id == rule.id);
                 count += 1;
@@ -38,6 +64,16 @@ fn the_two_rules_that_guard_the_settings_name_the_same_files() {
     let rules = Layer::preset("default").unwrap().presets.all_rules();
     let matcher = |id: &str| &rules.iter().find(|rule| rule.id == id).unwrap().matcher;
     assert_eq!(matcher("guard.switch-off"), matcher("guard.settings"));
+}
+
+#[test]
+fn the_two_rules_that_keep_secret_files_name_the_same_ones() {
+    let rules = Layer::preset("default").unwrap().presets.all_rules();
+    let paths = |id: &str| {
+        let rule = rules.iter().find(|rule| rule.id == id).unwrap();
+        format!("{:?} {:?}", rule.matcher, rule.except).replace("Delete", "Write")
+    };
+    assert_eq!(paths("files.delete-secret"), paths("files.replace-secret"));
 }
 
 /// Calls on which a lenient rule and a plain one differ.

@@ -89,7 +89,7 @@ fn a_container_reads_what_is_mounted() {
     World::new("").file(".env", "").check(
         r#"
         ask:secrets.ssh docker run -v ~/.ssh:/keys:ro -v cache:/cache alpine
-        ask:secrets.ssh docker compose run -v "$HOME":/home app
+        ask:secrets.ssh docker compose run -v "$HOME"/.ssh:/home app
         ask:secrets.cloud docker run --mount type=bind,source=/home/user/.aws,target=/aws alpine
         pass docker run -v "$PWD":/app -v cache:/cache node npm test
         ask:secrets.print-credential kubectl get pod/web secret/db -o yaml

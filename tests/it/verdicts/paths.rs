@@ -52,7 +52,8 @@ fn a_glob_is_judged_by_what_it_can_match() {
         pass  echo /etc/*
         deny:catastrophe.wipe-project rm -rf *
         deny:catastrophe.wipe-home rm -rf ~/.[a-z]*/../*
-        pass  rm -rf *.log src/*
+        pass  rm -rf *.log src/*.rs
+        ask:files.delete-work rm -rf src/*
         "#,
     );
 }
@@ -79,7 +80,8 @@ fn a_recursive_read_is_allowed_only_where_it_meets_no_secret() {
         ask:secrets.dotenv Grep {"pattern": "x"}
         ask:secrets.dotenv grep -r x . --include=.env
         ask:secrets.dotenv find . -name '.env*' -exec cat {} \;
-        ask:secrets.dotenv grep -r x ~
+        deny:guard.saved-files grep -r x ~
+        ask:secrets.dotenv grep -r x ~ --exclude-dir=.local
         ask:secrets.ssh Grep {"pattern": "x", "path": "~/project/../.ssh"}
         "#,
     );
@@ -104,7 +106,7 @@ fn a_selective_delete_is_judged_by_what_it_selects() {
     World::new("[[deny]]\ndelete = 'src/**'").file("build/a.o", "").check(
         r#"
         pass find . -name '*.o' -delete
-        pass find build -type f -mtime +3 -delete
+        ask:files.delete-work find build -type f -mtime +3 -delete
         deny:line1 find . -name '*.rs' -delete
         deny:line1 find . -name src -exec rm -r {} +
         deny:line1 find . -name '*.rs' | xargs rm

@@ -54,7 +54,7 @@ pub fn discard(cx: &Context, cmd: &ParsedCommand, run: &Run) -> Option<Discard> 
 fn is_plain(cmd @ ParsedCommand { parsed, process, .. }: &ParsedCommand, run: &Run) -> bool {
     !run.open
         && parsed.unexplained.is_none()
-        && process.disguise.is_none()
+        && process.environment_change.is_none()
         && !is_redirected(cmd)
         && !process.variables.keys().any(|name| name.starts_with("GIT_"))
         && !parsed.has_any(&["git -c", "git --config-env"])

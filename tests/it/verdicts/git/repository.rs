@@ -148,7 +148,7 @@ fn a_push_goes_where_git_sends_it() {
 #[test]
 fn a_name_that_git_knows_as_a_ref_is_no_path() {
     let real = Real::new(
-        "git init -q; touch old.js docs; git add .; git commit -qm one; rm old.js; git tag docs
+        "git init -q; touch old.js docs; git add .; git commit -qm one; echo x > old.js; git tag docs
          git update-ref refs/remotes/origin/bump/chart.js HEAD; mkdir bump; touch bump/chart.js",
     );
     let table = "allow git checkout bump/chart.js \n allow git checkout docs \n ask git checkout old.js
