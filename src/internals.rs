@@ -8,8 +8,8 @@ pub mod text {
 
 pub mod model {
     pub use crate::model::{
-        Access, Action, ActionKind, BaseDirs, Call, Disk, Effect, FileKind, Hole, Listing, NoDisk, PathUse, Piece, Run,
-        Text, UnknownKind, Unreadable, Verdict, path,
+        Access, Action, ActionKind, BaseDirs, Call, Disk, Effect, FileKind, Hole, Listing, NoDisk, PathState, PathUse,
+        Piece, Run, Text, UnknownKind, Unreadable, Verdict, path,
     };
 }
 

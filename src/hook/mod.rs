@@ -88,6 +88,7 @@ impl Hook {
             |file: &String| claude::project_folder().map_or_else(|| file.clone(), |project| path::join(&project, file));
         let policy_file = flags.policy.as_ref().map(anchored);
         let mut guard = Guard::load(&machine, &environment::project_for(request)?, policy_file.as_deref());
+        guard.dirs.created = Some(sessions::created(&machine, &request.ids.session));
         guard.dirs.searched = Some(sessions::searched(&machine, &request.ids.session));
         let session = Session {
             headless: flags.headless,

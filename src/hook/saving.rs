@@ -23,7 +23,7 @@ const LONGEST_PATH: usize = 100;
 /// Saves what the call would change. Where that fails and something would be lost, the response becomes an ask.
 pub(super) fn before_call(hook: &Hook, request: &Request, response: &mut Response, start: Instant) {
     let Hook { machine, guard, .. } = hook;
-    if request.event == Event::Prompt || response.verdict == Verdict::Deny {
+    if request.event == Event::Prompt || response.verdict == Verdict::Deny || !guard.policy.saves() {
         return;
     }
     let mut targets = Targets::default();

@@ -93,7 +93,7 @@ fn each_policy_gets_its_diagnostics() {
                        | allow = [{ command = ["python3 -m pytest", "bash scripts/a.sh", "python3 a.py", "make"] }]
                        | allow = [{ command = "python3 --version", exact = true }, { regex = "^ls " }]
         never-wins     | allow = [{ command = "git push --force" }]
-        never-wins     | allow = [{ command = "git reset --hard" }]
+        never-wins     | allow = [{ command = "git stash drop" }]
         never-wins     | allow = [{ read = ".env" }]
         never-wins     | ask = [{ read = "docs/a/*.md" }]; deny = [{ read = "docs/**" }]
         never-wins     | allow = [{ command = "npm install" }]; ask = [{ effect = "install" }]

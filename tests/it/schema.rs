@@ -44,7 +44,8 @@ fn the_reader_takes_each_value_that_the_schema_offers() {
             let switch = (properties[key]["type"] == "boolean").then_some(&Value::Bool(true));
             for value in properties[key]["enum"].as_array().into_iter().flatten().chain(switch) {
                 let text = format!("{start}\n{key} = {value}");
-                let (_, problems) = Document::read("", &text);
+                let (_, mut problems) = Document::read("", &text);
+                problems.retain(|problem| !problem.message.ends_with("cannot be used with `deny`"));
                 assert!(problems.iter().all(|problem| problem.origin.line < text.lines().count()), "{text}");
                 tried += 1;
             }

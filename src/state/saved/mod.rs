@@ -38,7 +38,7 @@ pub use store::{Store, folder};
 pub use targets::Targets;
 
 /// How much is copied for the paths that one call names, and again for its checkpoint.
-pub const CALL_BYTES: u64 = 256 << 20;
+pub const CALL_BYTES: u64 = crate::analysis::limits::SAVED_BYTES;
 
 /// In nanoseconds since 1970.
 fn now() -> i64 {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::scope::{Reach, Root, Scope, Stake};
 use super::{real, real_entry};
 use crate::git::Layout;
-use crate::model::{Access, Action, ActionKind, BaseDirs, Effect, PathUse, Search, UnknownKind, tool};
+use crate::model::{Access, Action, ActionKind, BaseDirs, Effect, PathUse, UnknownKind, tool};
 use crate::programs::Catalog;
 use crate::state::RealDisk;
 
@@ -98,7 +98,7 @@ impl Targets {
             Some(resolved) => Some(PathBuf::from(resolved)),
             None => entry.as_ref().filter(|_| path.access == Access::Write).map(real),
         };
-        let (reach, stake) = extent(path.access, path.tree.as_deref());
+        let (reach, stake) = extent(path);
         let names = path.tree.iter().flat_map(|search| search.include.clone()).collect::<Vec<_>>();
         let is_on_disk =
             |path: &PathBuf| path.starts_with(SHARED_MEMORY) || !NOT_ON_DISK.iter().any(|top| path.starts_with(top));
@@ -156,16 +156,16 @@ fn may_write(name: &str) -> bool {
     name.starts_with(tool::MCP_PREFIX) || name == tool::POWERSHELL
 }
 
-fn extent(access: Access, tree: Option<&Search>) -> (Reach, Stake) {
-    let Some(search) = tree else {
-        return (Reach::Entry, if access == Access::Move { Stake::Kept } else { Stake::All });
+fn extent(path: &PathUse) -> (Reach, Stake) {
+    let Some(search) = &path.tree else {
+        return (Reach::Entry, if path.replaces() { Stake::All } else { Stake::Kept });
     };
     let skips_some = search.narrowed
         || search.hollow
         || search.elective
         || search.skips_hidden
         || !(search.exclude.is_empty() && search.prune.is_empty() && search.ignore_files.is_empty());
-    match (access, skips_some, search.include.is_empty()) {
+    match (path.access, skips_some, search.include.is_empty()) {
         (Access::Delete, false, true) => (Reach::Everything, Stake::All),
         (Access::Delete, false, false) => (Reach::Files, Stake::All),
         (Access::Delete, true, _) => (Reach::Files, Stake::Some),

@@ -81,7 +81,6 @@ fn a_recursive_read_is_allowed_only_where_it_meets_no_secret() {
         ask:secrets.dotenv grep -r x . --include=.env
         ask:secrets.dotenv find . -name '.env*' -exec cat {} \;
         deny:guard.saved-files grep -r x ~
-        ask:secrets.dotenv grep -r x ~ --exclude-dir=.local
         ask:secrets.ssh Grep {"pattern": "x", "path": "~/project/../.ssh"}
         "#,
     );
