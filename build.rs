@@ -31,7 +31,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use format::{Diagnostic, Document, Layer, Matcher, Origin, Presets, Rule, Spec, check_ids};
+use format::{Diagnostic, Document, Layer, Matcher, Origin, Presets, Rule, Spec, ToolSpec, check_ids};
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
@@ -47,6 +47,7 @@ struct Build {
     problems: Vec<Diagnostic>,
     specs: BTreeMap<String, Spec>,
     aliases: BTreeMap<String, String>,
+    tool_specs: BTreeMap<String, Vec<ToolSpec>>,
 }
 
 fn main() -> Fallible<()> {
@@ -66,6 +67,8 @@ fn main() -> Fallible<()> {
         return Err("policies/ has more preset and rules files than a `Presets` has bits".into());
     }
     build.add_specs(&programs);
+    let tools = build.read("tools", "")?;
+    build.add_tool_specs(&tools);
     build.check_rules(&files);
     let presets = build.presets(&files);
     for problem in &build.problems {
@@ -112,6 +115,7 @@ impl Build {
         let with_rules = Document { file: file.clone(), rules, ids, overridden, lenient, ..Document::default() };
         let (permitted, what) = match folder {
             "programs" => (Document { file, specs, ..Document::default() }, "[flags] and [[program]]"),
+            "tools" => (Document { file, tool_specs: document.tool_specs.clone(), ..Document::default() }, "[[tool]]"),
             "rules" => (with_rules, "rules"),
             _ => {
                 (Document { extends, unmatched, on_ask, disable, ..with_rules }, "rules and the keys that combine them")
@@ -143,6 +147,18 @@ impl Build {
         }
     }
 
+    fn add_tool_specs(&mut self, tools: &[Source]) {
+        for spec in tools.iter().flat_map(|source| &source.document.tool_specs) {
+            for name in &spec.names {
+                if name.strip_prefix("mcp__*__").unwrap_or(name).contains('*') {
+                    self.report(&spec.origin, "a built-in spec names a whole tool, or `mcp__*__TOOL`");
+                }
+                let packed = ToolSpec { names: Vec::new(), origin: Origin::default(), ..spec.clone() };
+                self.tool_specs.entry(name.clone()).or_default().push(packed);
+            }
+        }
+    }
+
     fn check_rules(&mut self, files: &[Source]) {
         let documents: Vec<_> = files.iter().map(|file| &file.document).collect();
         self.problems.extend(check_ids(&documents, documents.iter().flat_map(|file| &file.rules), std::iter::empty()));
@@ -157,7 +173,7 @@ impl Build {
     }
 
     fn check_rule(&mut self, rule: &Rule) {
-        if matches!(rule.matcher, Matcher::Regex(_)) || !rule.input.is_empty() {
+        if matches!(rule.matcher, Matcher::Regex(_)) || !rule.input.is_empty() || !rule.content.is_empty() {
             self.report(&rule.origin, "a preset rule has no regex: compiling one costs more than the whole hook");
         }
         if let Matcher::Command(commands) = &rule.matcher

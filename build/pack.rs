@@ -51,6 +51,9 @@ impl Build {
         }
         self.pack_rules(files, frequency, &mut rows)?;
         self.pack_specs(frequency, &mut rows)?;
+        self.tool_specs
+            .iter()
+            .try_for_each(|(name, specs)| rows.add(Frequency::Seldom, RowKind::Tools, name, specs))?;
         Ok(table::pack(&Vec::from_iter(rows.0.into_values().flatten())).ok_or("the table is too large")?)
     }
 

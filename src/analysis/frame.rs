@@ -21,6 +21,8 @@ pub struct Frame {
     /// A hash of the places from which the functions and scripts around it were called.
     pub call_path: u64,
     pub owner: Option<usize>,
+    /// The `branch` of the process that acts.
+    pub branch: Option<Option<Rc<str>>>,
     /// What the owner searches its files for.
     pub query: Option<Rc<Query>>,
     pub inside: Option<Inside>,

@@ -44,5 +44,5 @@ pub(crate) type Map<K, V> = rustc_hash::FxHashMap<K, V>;
 pub fn analyse(call: &Call, workspace: &Workspace, catalog: &Catalog, disk: &BudgetedDisk) -> Vec<Action> {
     let mut cx = Context::new(workspace, catalog, disk, new_shell());
     analyse_tool(&mut cx, call);
-    cx.recorder.actions
+    cx.recorder.finish()
 }

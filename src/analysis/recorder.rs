@@ -1,14 +1,17 @@
 //! The actions found so far, and the budget that bounds the search for more.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use super::{Frame, Map, limits};
-use crate::model::{Action, ActionKind, Effect, Span, UnknownKind, Via};
+use crate::model::{Access, Action, ActionKind, Added, Effect, PathUse, Span, UnknownKind, Via};
 
 pub struct Recorder {
     pub actions: Vec<Action>,
     /// The index of each action by its hash, since loops and alternative states repeat them.
     seen: Map<u64, usize>,
+    /// Each time that a write was recorded: its action, and what it adds if that has been told.
+    writes: Vec<(usize, Option<Added>)>,
     pub frame: Frame,
     /// What has been spent, in the units of [`limits::WORK`].
     pub work: usize,
@@ -19,8 +22,8 @@ pub struct Recorder {
 
 impl Default for Recorder {
     fn default() -> Self {
-        let (actions, seen, frame) = Default::default();
-        Self { actions, seen, frame, work: 0, budget: limits::WORK, depth: 0 }
+        let (actions, seen, writes, frame) = Default::default();
+        Self { actions, seen, writes, frame, work: 0, budget: limits::WORK, depth: 0 }
     }
 }
 
@@ -28,9 +31,11 @@ impl Recorder {
     /// Records an action, and returns its index.
     pub fn record(&mut self, kind: ActionKind, span: Span, via: Via) -> usize {
         let span = self.frame.span.unwrap_or(span);
-        let action = Action { kind, span, owner: self.frame.owner, via, inside: self.frame.inside.clone() };
+        let writes = matches!(kind, ActionKind::Path(PathUse { access: Access::Write, .. }));
+        let (owner, inside, checked_out) = (self.frame.owner, self.frame.inside.clone(), self.frame.branch.clone());
+        let action = Action { span, owner, via, inside, checked_out, ..Action::new(kind) };
         let hash = self.seen.hasher().hash_one(&action);
-        match self.seen.get(&hash) {
+        let index = match self.seen.get(&hash) {
             Some(&index) if self.actions.get(index) == Some(&action) => index,
             _ => {
                 self.work += limits::ACTION_COST;
@@ -38,7 +43,32 @@ impl Recorder {
                 self.actions.push(action);
                 self.actions.len() - 1
             }
+        };
+        self.writes.extend(writes.then_some((index, None)));
+        index
+    }
+
+    /// How many writes have been recorded, for [`Self::note_added`].
+    pub fn write_count(&self) -> usize {
+        self.writes.len()
+    }
+
+    /// Tells what some writes add. A redirect opens its file before the command's output is known.
+    pub fn note_added(&mut self, writes: Range<usize>, added: &Added) {
+        self.writes.get_mut(writes).into_iter().flatten().for_each(|(_, own)| *own = Some(added.clone()));
+    }
+
+    /// The actions, each write with what it adds.
+    pub fn finish(mut self) -> Vec<Action> {
+        for (index, added) in self.writes {
+            let (Some(action), added) = (self.actions.get_mut(index), added.unwrap_or_else(Added::unknown)) else {
+                continue;
+            };
+            if action.added.last() != Some(&added) {
+                action.added.push(added);
+            }
         }
+        self.actions
     }
 
     /// Keeps the call from being allowed, and restricts nothing. In a script nothing is allowed anyway.

@@ -1,13 +1,19 @@
 //! What each of the host's tools does with its input.
+//!
+//! The tools here are understood in full, so they can be allowed. Any other is read [by its spec](by_spec).
+
+mod by_spec;
+mod fields;
 
 use serde_json::Value;
 
+use self::by_spec::record_by_spec;
 use super::bash::run_bash;
 use super::command::{add_filter, record_host, run_inline_code};
-use super::fs::{PathAccess, expand_home, record_path};
+use super::fs::{PathAccess, adding, expand_home, record_path};
 use super::{Context, Process, Scope, limits};
 use crate::format::Role;
-use crate::model::{Access, ActionKind, Call, Dialect, Query, Search, Span, UnknownKind, Via, path, tool};
+use crate::model::{Access, ActionKind, Added, Call, Dialect, Query, Search, Span, Text, UnknownKind, Via, path, tool};
 use crate::programs::Arg;
 use crate::text::glob;
 
@@ -72,7 +78,7 @@ fn record_input_fields(cx: &mut Context, call: &Call, process: &Process, file_to
             let tree = (access == Access::Delete).then(Default::default);
             if let Some(file) = required_field(cx, call, field) {
                 let usage = PathAccess::new(access, tree, Via::Itself).replacing(!call.tool.ends_with("Edit"));
-                record_tool_path(cx, process, file, &usage);
+                adding(cx, &added_by_tool(call), |cx| record_tool_path(cx, process, file, &usage));
                 // An edit's result shows the lines around it.
                 if call.tool.ends_with(tool::EDIT) {
                     let read = PathAccess::file(Access::Read, Via::Itself);
@@ -100,28 +106,32 @@ fn record_input_fields(cx: &mut Context, call: &Call, process: &Process, file_to
                 record_host(cx, process, &Arg::new(url.trim(), span), &Via::Itself);
             }
         }
-        (tool::MONITOR, _) if call.input.get("ws").is_some() => {
-            let url = call.input.pointer("/ws/url").and_then(|url| url.as_str()).unwrap_or_default();
-            record_host(cx, process, &Arg::new(url, span), &Via::Itself);
-        }
+        (tool::MONITOR, _) if call.input.get("ws").is_some() => record_by_spec(cx, call, process),
         (tool::BASH | tool::MONITOR, _) => drop(required_field(cx, call, "command")),
         (tool::APPLY_PATCH, _) => {
             if let Some(patch) = required_field(cx, call, "command") {
                 run_inline_code(cx, process, Role::Patch, &Arg::new(patch, span), &Via::Itself);
             }
         }
-        ("Artifact" | "Projects" | tool::WORKFLOW, _) => {
-            let fields = ["file_path", "file_paths", "local_path", "scriptPath"].map(|field| call.input.get(field));
-            let values = fields.into_iter().flatten();
-            let files = values.flat_map(one_or_more);
-            for file in files.filter_map(|file| file.as_str()) {
-                record_tool_path(cx, process, file, &PathAccess::file(Access::Read, Via::Itself));
-            }
-            if let Some(folder) = call.field("out_dir") {
-                record_tool_path(cx, process, folder, &PathAccess::tree(Access::Write, Search::default(), Via::Itself));
-            }
+        _ => record_by_spec(cx, call, process),
+    }
+}
+
+/// What Write, Edit, MultiEdit or NotebookEdit adds.
+fn added_by_tool(call: &Call) -> Added {
+    let by_edit = |edit: &Value| {
+        let field = |name| edit.get(name).and_then(Value::as_str);
+        let new = field("new_string").or_else(|| field("new_source"));
+        let lines = new.map(|new| Added::new_lines(field("old_string").unwrap_or_default(), new));
+        lines.map_or_else(Text::any, Text::from)
+    };
+    match call.field("content") {
+        Some(content) if call.tool == tool::WRITE => Added::output(content.into(), false),
+        _ if call.tool == tool::NOTEBOOK_EDIT && call.field("edit_mode") == Some("delete") => Added::nothing(),
+        _ => {
+            let edits = call.input.get("edits").filter(|_| call.tool == tool::MULTI_EDIT).unwrap_or(&call.input);
+            Added::text(Text::join(&one_or_more(edits).iter().map(by_edit).collect::<Vec<_>>(), "\n"))
         }
-        _ => {}
     }
 }
 

@@ -1,6 +1,6 @@
 //! Comparing rules by what they say. Two entries are the same only if they are spelt the same.
 
-use crate::format::{Matcher, Rule};
+use crate::format::{Matcher, Pattern, Rule};
 use crate::model::PathState;
 
 /// A matcher's key, and each of its entries as text.
@@ -54,6 +54,7 @@ pub fn admits(wide: &Rule, narrow: &Rule) -> bool {
 /// Whether the conditions of `wide`, `except` aside, hold wherever those of `narrow` do.
 pub fn asks_no_more(wide: &Rule, narrow: &Rule) -> bool {
     let list = |wide: &[String], narrow: &[String]| wide.is_empty() || (!narrow.is_empty() && is_subset(narrow, wide));
+    let sources = |patterns: &[Pattern]| patterns.iter().map(|pattern| pattern.source.clone()).collect::<Vec<_>>();
     let input = wide.input.iter().all(|(field, patterns)| {
         narrow.input.iter().any(|(own_field, own)| own_field == field && is_subset(own, patterns))
     });
@@ -69,6 +70,8 @@ pub fn asks_no_more(wide: &Rule, narrow: &Rule) -> bool {
         && (narrow.if_saved || !wide.if_saved)
         && narrow.deletes.iter().all(|state| state.is_among(&wide.deletes))
         && list(&wide.branches, &narrow.branches)
+        && list(&wide.if_exists.to_vec(), &narrow.if_exists.to_vec())
+        && list(&sources(&wide.content), &sources(&narrow.content))
         && list(&wide.agents, &narrow.agents)
         && list(&wide.modes, &narrow.modes)
         && other_keys(wide) == other_keys(narrow)
@@ -81,7 +84,7 @@ fn other_keys(rule: &Rule) -> Rule {
     (rest.id, rest.origin, rest.preset, rest.reason, rest.examples, rest.not_examples) = Default::default();
     (rest.verdict, rest.overrides, rest.matcher, rest.except, rest.lenient, rest.if_secret) = Default::default();
     (rest.input, rest.exact, rest.recursive, rest.within, rest.env, rest.cwd) = Default::default();
-    (rest.branches, rest.agents, rest.modes) = Default::default();
+    (rest.branches, rest.agents, rest.modes, rest.content, rest.if_exists) = Default::default();
     (rest.states, rest.replaces, rest.if_saved, rest.deletes) = Default::default();
     rest
 }

@@ -35,6 +35,7 @@ pub fn loosenings(layer: &Layer, user: Option<&Layer>) -> Vec<(&'static str, Vec
         ("overrides", rules().flat_map(|rule| rule.overrides.clone()).collect()),
         ("roots", layers().flat_map(|layer| layer.roots.clone()).collect()),
         ("specs", layers().flat_map(|layer| &layer.specs).map(|spec| spec.name.clone()).collect()),
+        ("specs of tools", layers().flat_map(|layer| &layer.tool_specs).flat_map(|spec| spec.names.clone()).collect()),
         ("starts", layer.notify.iter().map(shell_words::join).collect()),
         ("sets", settings.into_iter().filter(|(set, _)| *set).map(|(_, setting)| setting.into()).collect()),
     ];

@@ -1,5 +1,7 @@
 //! Judging calls on a made-up machine, whose disk holds only an empty repository.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::format::{Rule, Test};
@@ -15,6 +17,8 @@ pub struct TestCall {
     pub branch: String,
     /// The state of every path that it changes.
     pub state: Option<PathState>,
+    /// The absolute paths of the files that exist, besides the repository.
+    pub files: Vec<String>,
 }
 
 impl TestCall {
@@ -27,6 +31,7 @@ impl TestCall {
             call: Call { tool: tool.into(), input, cwd, mode, ..Call::default() },
             branch: Self::BRANCH.into(),
             state: None,
+            files: Vec::new(),
         }
     }
 
@@ -36,12 +41,11 @@ impl TestCall {
 
     pub fn of_test(test: &Test, dirs: &BaseDirs) -> Self {
         let Self { mut call, branch, .. } = Self::tool(&test.tool, test.input.clone(), dirs);
-        if let Some(cwd) = &test.cwd {
-            call.cwd = Some(path::normalize(&path::join(&dirs.project, &path::with_home(&dirs.home, cwd))));
-        }
+        call.cwd = test.cwd.as_ref().map(|cwd| absolute(cwd, dirs)).or(call.cwd);
+        let files = test.files.iter().map(|file| absolute(file, dirs)).collect();
         call.mode = test.mode.clone().or(call.mode);
         call.agents.extend(test.agent.clone());
-        Self { call, branch: test.branch.clone().unwrap_or(branch), state: test.state }
+        Self { call, files, state: test.state, branch: test.branch.clone().unwrap_or(branch) }
     }
 
     /// The same call from `agent`, unless it has an agent already.
@@ -52,6 +56,11 @@ impl TestCall {
         }
         self
     }
+}
+
+/// A path that is absolute, under `~`, or relative to the project.
+pub(super) fn absolute(written: &str, dirs: &BaseDirs) -> String {
+    path::normalize(&path::join(&dirs.project, &path::with_home(&dirs.home, written)))
 }
 
 /// One policy, standing alone on the made-up machine.
@@ -82,6 +91,7 @@ impl<'a> TestRunner<'a> {
             head: path::join(&self.dirs.project, ".git/HEAD"),
             branch: &test_call.branch,
             state: test_call.state,
+            files: &test_call.files,
         };
         self.engine.judge(&test_call.call, &disk)
     }
@@ -101,6 +111,7 @@ struct EmptyRepository<'a> {
     head: String,
     branch: &'a str,
     state: Option<PathState>,
+    files: &'a [String],
 }
 
 impl Disk for EmptyRepository<'_> {
@@ -115,18 +126,25 @@ impl Disk for EmptyRepository<'_> {
     }
 
     fn kind(&self, file: &str) -> Option<FileKind> {
-        path::beneath(&self.head, file).map(|rest| if rest.is_empty() { FileKind::File } else { FileKind::Folder })
+        let rest = self.files.iter().chain([&self.head]).find_map(|own| path::beneath(own, file));
+        rest.map(|rest| if rest.is_empty() { FileKind::File } else { FileKind::Folder })
     }
 
     fn link(&self, _: &str) -> Option<String> {
         None
     }
 
-    fn list(&self, _: &str, _: usize) -> Listing {
-        Listing { entries: Vec::new(), complete: true }
+    fn list(&self, folder: &str, _: usize) -> Listing {
+        let names: BTreeSet<_> =
+            self.files.iter().filter_map(|own| path::parts(path::beneath(own, folder)?).next()).collect();
+        let entry = |name: &str| Some((name.into(), self.kind(&path::join(folder, name))?));
+        Listing { entries: names.into_iter().filter_map(entry).collect(), complete: true }
     }
 
     fn read(&self, file: &str, _: usize) -> Result<String, Unreadable> {
-        if file == self.head { Ok(format!("ref: refs/heads/{}\n", self.branch)) } else { Err(Unreadable::Missing) }
+        if file == self.head {
+            return Ok(format!("ref: refs/heads/{}\n", self.branch));
+        }
+        self.files.iter().find(|own| *own == file).map(|_| String::new()).ok_or(Unreadable::Missing)
     }
 }

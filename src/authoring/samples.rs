@@ -4,9 +4,10 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::json;
 
 use super::compare::spell;
-use super::runner::TestCall;
+use super::runner::{TestCall, absolute};
 use crate::format::{Matcher, Paths, Pattern, Rule};
 use crate::model::{BaseDirs, Effect, tool};
+use crate::state::example_dirs;
 use crate::text::glob;
 
 /// What stands for a wildcard.
@@ -18,8 +19,11 @@ pub fn word(pattern: &str) -> String {
     pattern.replace('*', WORD)
 }
 
-/// The call from an agent in a mode and on paths in a state that the rule names.
+/// The call from an agent, in a mode and on paths in a state that the rule names, with a file for its `if_exists`.
 pub fn with_agent_and_mode(mut test_call: TestCall, rule: &Rule) -> TestCall {
+    let dirs = example_dirs();
+    let file = rule.if_exists.iter().flat_map(|pattern| paths(pattern, &dirs)).next();
+    test_call.files.extend(file.map(|file| absolute(&file, &dirs)));
     test_call.call.mode = rule.modes.first().map(|mode| word(mode)).or(test_call.call.mode);
     test_call.state = rule.states.first().copied().or(test_call.state);
     test_call.by(rule.agents.first().map(|agent| word(agent)).as_deref())
@@ -51,6 +55,14 @@ pub fn calls(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<TestCall> {
         Matcher::Command(commands) => commands.iter().map(|own| command(spell(&words(own)))).collect(),
         Matcher::Regex(patterns) => patterns.iter().filter_map(text).map(command).collect(),
         Matcher::Read(patterns) => on_paths(patterns, "cat", "grep -r word"),
+        Matcher::Write(patterns) if !rule.content.is_empty() => {
+            let texts = rule.content.iter().filter_map(text).chain([WORD.into()]);
+            texts
+                .flat_map(|text| -> Vec<_> {
+                    on_paths(patterns, &format!("printf %s {} >>", spell(&[text])), "cp -R example")
+                })
+                .collect()
+        }
         Matcher::Write(patterns) => on_paths(patterns, if rule.replaces { "tee" } else { "touch" }, "chmod -R u+w"),
         Matcher::Delete(patterns) => on_paths(patterns, "rm", "rm -r"),
         Matcher::Host(hosts) => {

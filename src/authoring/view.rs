@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::compare::entries;
-use crate::format::{Origin, Rule, Spec};
+use crate::format::{Origin, Rule, Spec, ToolSpec};
 use crate::model::Verdict;
 use crate::policy::{Layer, Rules};
 use crate::text::glob;
@@ -19,6 +19,8 @@ pub struct View {
     pub roots: BTreeSet<String>,
     /// Without their origins, in an order that shows only which replaces which.
     pub specs: Vec<Spec>,
+    /// Without their origins.
+    pub tool_specs: Vec<ToolSpec>,
     by_entry: BTreeMap<(&'static str, String), Vec<usize>>,
     by_overridden: BTreeMap<String, Vec<usize>>,
 }
@@ -48,6 +50,11 @@ impl View {
             tools: settings.tool_lists().collect(),
             roots: settings.sources().flat_map(|source| source.roots.iter().cloned()).collect(),
             specs: settings.sources().flat_map(specs).collect(),
+            tool_specs: settings
+                .sources()
+                .flat_map(|source| &source.tool_specs)
+                .map(|spec| ToolSpec { origin: Origin::default(), ..spec.clone() })
+                .collect(),
             by_entry,
             by_overridden,
         }

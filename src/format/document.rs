@@ -3,7 +3,7 @@
 use super::keys::{Field, Key, Type, names};
 use super::read::reader::choice;
 use super::read::{paths, patterns};
-use super::{Origin, Rule, Spec};
+use super::{Origin, Rule, Spec, ToolSpec};
 use crate::model::{PathState, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,6 +27,7 @@ pub struct Document {
     pub agents: Vec<AgentTable>,
     pub tests: Vec<Test>,
     pub specs: Vec<Spec>,
+    pub tool_specs: Vec<ToolSpec>,
     pub log: Option<Log>,
     /// A program and its arguments.
     pub notify: Option<Vec<String>>,
@@ -62,6 +63,8 @@ pub struct Test {
     pub branch: Option<String>,
     /// The state of every path that the call changes.
     pub state: Option<PathState>,
+    /// Files that exist, written as `cwd` is.
+    pub files: Vec<String>,
     pub agent: Option<String>,
     pub mode: Option<String>,
     pub expect: Verdict,
@@ -128,6 +131,8 @@ pub(super) const TOP_LEVEL: &[Field<Document>] = &[
         .read(|_, _, _, _| { /* Read with `program`. */ }),
     Key::new("program", Type::Tables("program"), "Specs: what programs do with their arguments")
         .read(|policy, reader, table, _| policy.specs = reader.specs(table)),
+    Key::new("tool", Type::Tables("tool"), "Specs: what tools do with the fields of their input")
+        .read(|policy, reader, table, key| policy.tool_specs = reader.tool_specs(table, key)),
 ];
 
 pub(super) const AGENT: &[Field<AgentTable>] = &[
@@ -154,6 +159,7 @@ pub(super) struct RawTest {
     pub state: Option<PathState>,
     pub agent: Option<String>,
     pub mode: Option<String>,
+    pub files: Vec<String>,
     pub expect: Option<Verdict>,
     pub rule: Option<Name>,
 }
@@ -171,6 +177,8 @@ pub(super) const TEST: &[Field<RawTest>] = &[
         .read(|test, reader, table, key| test.state = reader.one(table, key, patterns::state)),
     Key::new("branch", Type::String, "The branch that is checked out. Left out: main")
         .read(|test, reader, table, key| test.branch = reader.one(table, key, patterns::text)),
+    Key::new("files", Type::Strings, "Files that exist, and are empty")
+        .read(|test, reader, table, key| test.files = reader.list(table, key, paths::folder).unwrap_or_default()),
     Key::new("agent", Type::String, "The calling agent")
         .read(|test, reader, table, key| test.agent = reader.one(table, key, patterns::text)),
     Key::new("mode", Type::String, "The permission mode")

@@ -5,7 +5,7 @@
 //! `Behaviour` and `Traits` are their own rows.
 
 use super::read::reader::{Reader, Section};
-use super::{document, rule, spec_keys};
+use super::{document, rule, spec_keys, tool_spec};
 
 #[derive(Debug)]
 pub struct Key {
@@ -75,7 +75,7 @@ pub(super) fn of<T>(fields: &[Field<T>]) -> impl Iterator<Item = &Key> + Clone {
 }
 
 /// Each kind of table by name, with its keys. The first is the top level of a file.
-pub fn tables() -> [(&'static str, Vec<&'static Key>); 6] {
+pub fn tables() -> [(&'static str, Vec<&'static Key>); 7] {
     [
         ("policy", of(document::TOP_LEVEL).collect()),
         ("rule", rule::keys().collect()),
@@ -83,6 +83,7 @@ pub fn tables() -> [(&'static str, Vec<&'static Key>); 6] {
         ("test", of(document::TEST).collect()),
         ("program", spec_keys::program().collect()),
         ("when", spec_keys::when().collect()),
+        ("tool", of(tool_spec::TOOL).collect()),
     ]
 }
 

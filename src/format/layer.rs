@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Document, Log, Rule, Spec};
+use super::{Document, Log, Rule, Spec, ToolSpec};
 use crate::model::Verdict;
 
 /// A set of files under policies/rules/ and policies/presets/, by their index in the built-in tables.
@@ -16,6 +16,7 @@ pub struct Layer {
     /// The rules of every file that is no preset.
     pub rules: Vec<Rc<Rule>>,
     pub specs: Vec<Rc<Spec>>,
+    pub tool_specs: Vec<ToolSpec>,
     pub unmatched: Option<Verdict>,
     /// What every `ask` becomes.
     pub on_ask: Option<Verdict>,
@@ -45,6 +46,7 @@ impl Layer {
         self.presets.0 |= other.presets.0;
         self.rules.append(&mut other.rules);
         self.specs.append(&mut other.specs);
+        self.tool_specs.append(&mut other.tool_specs);
         self.roots.append(&mut other.roots);
         self.disabled.append(&mut other.disabled);
         self.agents.append(&mut other.agents);

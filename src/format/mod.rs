@@ -14,6 +14,7 @@ mod schema;
 mod spec;
 mod spec_keys;
 pub mod table;
+mod tool_spec;
 mod traits;
 
 pub use diagnostic::{Diagnostic, Origin, did_you_mean};
@@ -27,4 +28,5 @@ pub use read::MODES;
 pub use rule::{Example, Matcher, Rule};
 pub use schema::json_schema;
 pub use spec::{Behaviour, Case, Operand, PatternSyntax, Role, Spec, Style};
+pub use tool_spec::{FieldRole, ToolSpec};
 pub use traits::{CopyMode, DefaultOutput, FilterSyntax, Forge, HostsIn, Prints, ShellDialect, Traits, Trigger};

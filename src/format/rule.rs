@@ -38,6 +38,12 @@ pub struct Rule {
     pub lenient: bool,
     /// `*` wildcards, as are `agents` and `modes`.
     pub branches: Vec<String>,
+    /// One of them matches the text that a write adds.
+    pub content: Vec<Pattern>,
+    /// One of them matches something on the disk.
+    pub if_exists: Paths,
+    /// The tool's name says that it does one of these. An allow that names that very tool lifts the rule.
+    pub verbs: Vec<String>,
     /// Each field of the tool's input must match one of its patterns.
     pub input: Vec<(String, Vec<Pattern>)>,
     pub agents: Vec<String>,
@@ -161,9 +167,27 @@ pub(super) const OPTIONS: &[Field<Rule>] = &[
         .read(|rule, reader, table, key| rule.if_saved = reader.switch(table, key).unwrap_or_default()),
     Key::new("lenient", Type::Boolean, "Stop only what certainly matches, as the presets do")
         .read(|rule, reader, table, key| rule.lenient = reader.switch(table, key).unwrap_or(rule.lenient)),
-    Key::new("branch", Type::Strings, "The branch that a git command changes")
-        .goes_with(&["command", "regex"])
+    Key::new("branch", Type::Strings, "The branch that a git command changes, or else the one checked out")
         .read(|rule, reader, table, key| rule.branches = reader.condition(table, key, patterns::text)),
+    Key::new("content", Type::Strings, "Regexes on the text that a write adds")
+        .goes_with(&["write"])
+        .read(|rule, reader, table, key| rule.content = reader.condition(table, key, patterns::regex)),
+    Key::new("if_exists", Type::Strings, "Patterns for paths of which one must exist").read(
+        |rule, reader, table, key| {
+            reader.check_filled(table, key);
+            rule.if_exists = reader.whole(|reader| reader.paths(table, key));
+        },
+    ),
+    Key::new(
+        "verbs",
+        Type::Strings,
+        "Words of which the tool's name holds one. An allow that names the very tool lifts it",
+    )
+    .goes_with(&["tool"])
+    .only_in(&["ask"])
+    .read(|rule, reader, table, key| {
+        rule.verbs = reader.condition(table, key, |verb| patterns::text(&verb.to_lowercase()))
+    }),
     Key::new("input", Type::StringsByName, "Regexes on the tool's input fields")
         .read(|rule, reader, table, key| rule.input = reader.input(table, key)),
     Key::new("agent", Type::Strings, "The calling agent")

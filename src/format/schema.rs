@@ -29,7 +29,7 @@ fn required_keys(table: &str) -> Value {
     match table {
         "rule" => json!({ "oneOf": Value::from_iter(rule::matcher_names().map(required)) }),
         "test" => json!({ "required": ["expect"], "oneOf": [required("command"), required("tool")] }),
-        "program" => required("name"),
+        "program" | "tool" => required("name"),
         _ => json!({}),
     }
 }

@@ -30,6 +30,8 @@ pub enum RowKind {
     Ids,
     /// A file's path in the repository to its bit and its text.
     Files,
+    /// A tool's name, or `mcp__*__TOOL`, to its specs.
+    Tools,
 }
 
 type Row<'a> = (RowKind, &'a str, &'a [u8]);

@@ -74,9 +74,16 @@ fn phrase(rule: &Rule) -> String {
     let mut phrase = format!("{verb}{things}");
     let fields: Vec<_> = rule.input.iter().map(|(field, _)| field.clone()).collect();
     let (within, states) = (rule.within.to_vec(), rule.states.iter().map(|state| state.name().into()).collect());
-    for (joint, list) in
-        [("within", &within), ("on branch", &rule.branches), ("with certain", &fields), ("if", &states)]
-    {
+    let content = rule.content.iter().map(|pattern| pattern.source.clone()).collect();
+    for (joint, list) in [
+        ("adding text like", &content),
+        ("if there is", &rule.if_exists.to_vec()),
+        ("named for", &rule.verbs),
+        ("within", &within),
+        ("on branch", &rule.branches),
+        ("with certain", &fields),
+        ("if", &states),
+    ] {
         if !list.is_empty() {
             phrase = format!("{phrase} {joint} {}", list.join(", "));
         }

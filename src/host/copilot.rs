@@ -7,7 +7,8 @@ use super::input::{self, Names};
 use super::{Event, Payload, PayloadError, Request, claude};
 use crate::model::{Call, Verdict, tool};
 
-pub const FIELDS: &[&str] = &["hookName", "sessionId", "toolName", "toolArgs", "toolInput", "timestamp"];
+pub const FIELDS: &[&str] =
+    &["hookName", "sessionId", "toolName", "toolArgs", "toolInput", "timestamp", "hookEventName"];
 pub const EVENT: &str = "preToolUse";
 
 const FILE: (&str, &str) = ("path", "file_path");
@@ -31,7 +32,9 @@ const TOOLS: &[Names] = &[
 ];
 
 pub fn sent(payload: &Payload) -> bool {
-    payload.has("toolName") || (payload.has("timestamp") && !payload.has("permission_mode"))
+    payload.has("toolName")
+        || payload.has("hookEventName")
+        || (payload.has("timestamp") && !payload.has("permission_mode"))
 }
 
 pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
@@ -39,6 +42,10 @@ pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
         Some(EVENT) => Ok(Some(Event::ToolCall)),
         Some("permissionRequest") => Ok(Some(Event::Prompt)),
         Some(_) => Ok(None),
+        // VS Code's own agent spells the key in either way.
+        None if payload.text("hookEventName")?.is_some_and(|name| name != claude::event_name(Event::ToolCall)) => {
+            Ok(None)
+        }
         None => claude::event(payload),
     }
 }

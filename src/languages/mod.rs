@@ -3,6 +3,7 @@
 //! For sed, awk and jq, no steps means that the script is harmless, so whatever is in doubt is a step. For the others,
 //! steps can only restrict, and only what is written out literally is reported.
 
+mod added_lines;
 mod awk;
 mod cursor;
 pub mod diff;
@@ -17,6 +18,8 @@ mod tests;
 
 use std::collections::HashSet;
 
+pub use self::added_lines::AddedLines;
+pub use self::sed::added_by_sed;
 pub use self::sql::changes_database;
 use crate::format::Role;
 use crate::model::Effect;

@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::{Step, is_standard_stream, plain_path};
-use crate::model::Effect;
+use crate::model::{Effect, Hole, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {
@@ -14,12 +14,24 @@ enum Dialect {
 /// The steps of both readings. What comes before an error counts, since `w` empties its file as it is parsed.
 pub(super) fn steps(code: &str) -> Vec<Step> {
     let mut steps = Vec::new();
-    let [gnu, _bsd] = [Dialect::Gnu, Dialect::Bsd]
-        .map(|dialect| Reader { text: Cursor::new(code), dialect, steps: &mut steps }.script());
+    let [gnu, _bsd] = [Dialect::Gnu, Dialect::Bsd].map(|dialect| {
+        Reader { text: Cursor::new(code), dialect, steps: &mut steps, added: &mut Text::default() }.script()
+    });
     if gnu.is_none() {
         steps.push(Step::Unknown("the sed script cannot be parsed"));
     }
     steps
+}
+
+/// The text that a script puts in: its replacements and what `a`, `i` and `c` insert, each on a line.
+pub fn added_by_sed(code: &str) -> Text {
+    let (mut steps, mut added) = (Vec::new(), Text::default());
+    let parsed =
+        Reader { text: Cursor::new(code), dialect: Dialect::Gnu, steps: &mut steps, added: &mut added }.script();
+    if parsed.is_none() || !steps.is_empty() {
+        added.push_hole(Hole::Any);
+    }
+    added
 }
 
 /// Its methods give `None` at a syntax error.
@@ -27,6 +39,7 @@ struct Reader<'a> {
     text: Cursor<'a>,
     dialect: Dialect,
     steps: &'a mut Vec<Step>,
+    added: &'a mut Text,
 }
 
 impl Reader<'_> {
@@ -67,7 +80,10 @@ impl Reader<'_> {
                 self.end()?;
             }
             ':' | 'b' | 't' | 'T' | 'v' => self.label()?,
-            'a' | 'i' | 'c' => drop(self.text_argument()),
+            'a' | 'i' | 'c' => {
+                let (text, _) = self.text_argument();
+                self.added.push_str(&(text + "\n"));
+            }
             'r' | 'R' => self.file(Step::Read)?,
             'w' | 'W' => self.file(Step::Overwrite)?,
             'e' => self.execute(),
@@ -76,6 +92,7 @@ impl Reader<'_> {
                 let delimiter = self.delimiter()?;
                 self.plain(delimiter)?;
                 self.plain(delimiter)?;
+                self.added.push_hole(Hole::Any);
                 self.end()?;
             }
             _ => return None,
@@ -152,7 +169,9 @@ impl Reader<'_> {
     fn substitute(&mut self) -> Option<()> {
         let delimiter = self.delimiter()?;
         self.regex(delimiter)?;
-        self.plain(delimiter)?;
+        let replacement = self.plain(delimiter)?;
+        self.added.push(&replacement);
+        self.added.push_str("\n");
         let flags = self.text.take_while(|flag| flag.is_ascii_digit() || "gpiImMe \t".contains(flag));
         if flags.contains('e') {
             self.steps.push(Step::Effect(Effect::UnknownProgram));
@@ -164,14 +183,21 @@ impl Reader<'_> {
         self.text.bump().filter(|&letter| letter.is_ascii() && !"\n\\[]".contains(letter))
     }
 
-    /// A replacement, or one side of `y`.
-    fn plain(&mut self, delimiter: char) -> Option<()> {
+    /// A replacement, or one side of `y`. `&`, `\1` and escapes like `\U` leave a hole.
+    fn plain(&mut self, delimiter: char) -> Option<Text> {
+        let mut text = Text::default();
         loop {
             match self.text.bump()? {
                 '\n' => return None,
-                '\\' => drop(self.text.bump()?),
-                letter if letter == delimiter => return Some(()),
-                _ => {}
+                '\\' => match self.text.bump()? {
+                    'n' => text.push_str("\n"),
+                    't' => text.push_str("\t"),
+                    letter if letter.is_ascii_alphanumeric() => text.push_hole(Hole::Any),
+                    letter => text.push_str(letter.encode_utf8(&mut [0; 4])),
+                },
+                letter if letter == delimiter => return Some(text),
+                '&' => text.push_hole(Hole::Any),
+                letter => text.push_str(letter.encode_utf8(&mut [0; 4])),
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Change, Discard, Effect, GitOutput, Query, Text, path};
+use super::{Added, Change, Discard, Effect, GitOutput, Query, Text, path};
 use crate::text::glob;
 
 /// A range of bytes in the call's command. Code that is not written there has the span of what brought it in.
@@ -22,12 +22,17 @@ pub struct Action {
     pub via: Via,
     /// Set if the call does not do this directly. Such an action can restrict the call, and never helps to allow it.
     pub inside: Option<Inside>,
+    /// For a write, each thing that it may put in the file. It has at least one.
+    pub added: Vec<Added>,
+    /// Set if the call has checked out a branch by then: its name, if that is known.
+    pub checked_out: Option<Option<Rc<str>>>,
 }
 
 impl Action {
     /// An action of the call as a whole, which no command or word of it accounts for.
     pub fn new(kind: ActionKind) -> Self {
-        Self { kind, span: Span::default(), owner: None, via: Via::Aside, inside: None }
+        let (span, owner, inside, added, checked_out) = Default::default();
+        Self { kind, span, owner, via: Via::Aside, inside, added, checked_out }
     }
 }
 

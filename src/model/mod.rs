@@ -1,6 +1,7 @@
 //! The nouns that every other module shares.
 
 mod action;
+mod added;
 #[warn(missing_docs)]
 mod call;
 mod change;
@@ -8,6 +9,7 @@ mod disk;
 mod effect;
 mod error;
 mod git_output;
+pub mod mcp;
 pub mod path;
 mod path_state;
 mod query;
@@ -17,6 +19,7 @@ pub mod tool;
 mod verdict;
 
 pub use action::{Access, Action, ActionKind, Flag, Inside, PathUse, Run, Search, Span, UnknownKind, Via};
+pub use added::Added;
 pub use call::{BaseDirs, Call};
 pub use change::{Change, Discard, DiscardKind, DiscardedFiles};
 pub use disk::{Disk, FileKind, Listing, NoDisk, Stat, Unreadable};

@@ -111,7 +111,8 @@ impl<'a> LayerEngine<'a> {
         let sources = || std::iter::once(layer).chain(bound.clone().filter_map(|agent| agent.extends.as_ref()));
         let agents = call.agents.iter().cloned().map(Some).chain(call.agents.is_empty().then_some(None));
         Self {
-            catalog: Catalog::new(&sources().flat_map(|source| source.specs.iter().cloned()).collect::<Vec<_>>()),
+            catalog: Catalog::new(&sources().flat_map(|source| source.specs.iter().cloned()).collect::<Vec<_>>())
+                .with_tools(sources().flat_map(|source| source.tool_specs.iter().cloned()).collect()),
             workspace: Workspace::new(
                 dirs.clone(),
                 sources().flat_map(|source| source.roots.iter().cloned()).collect(),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::matching::{Anchors, CallMatcher, CertainMatch, Match, Matches, git_output};
 use super::rules::Rules;
 use super::{Basis, Finding};
-use crate::format::Rule;
+use crate::format::{Matcher, Rule};
 use crate::model::{Action, ActionKind, Call, Effect, PathUse, UnknownKind, Verdict, Via};
 use crate::programs::Catalog;
 
@@ -23,7 +23,12 @@ pub(super) fn findings(
         let above = action.owner.and_then(|owner| certain.get(owner)).map_or(&[][..], Vec::as_slice);
         let mut matches = matcher.matches(index, action, above);
         apply_overrides(&mut matches, action, above);
-        if action.inside.is_some() && git_output(action).is_none() {
+        // What a tool's input names is no mere guess, so a rule that it leaves open still asks.
+        let is_input =
+            action.owner == Some(0) && call.command().is_none() && !matches!(action.kind, ActionKind::Run(_));
+        if is_input && action.inside.is_some() {
+            matches.restrictions.retain(|(_, found)| *found >= Match::Possible);
+        } else if action.inside.is_some() && git_output(action).is_none() {
             matches.restrictions.retain(|(_, found)| *found == Match::Yes);
         }
         let (verdict, basis) = decide(rules, action, &matches, above);
@@ -46,6 +51,12 @@ fn apply_overrides(matches: &mut Matches, action: &Action, above: &[CertainMatch
     let ids: Vec<_> = matches.certain.iter().chain(from_above).flat_map(|own| own.rule.overrides.clone()).collect();
     matches.restrictions.retain(|(rule, _)| !ids.contains(&rule.id));
     matches.certain.retain(|own| !ids.contains(&own.rule.id));
+    // Whoever allows `mcp__notes__delete_page` by name knows that it deletes. A wildcard does not show that.
+    let ActionKind::Tool { name, .. } = &action.kind else { return };
+    let names_it = |own: &CertainMatch| matches!(&own.rule.matcher, Matcher::Tool(tools) if tools.contains(name));
+    if matches.certain.iter().filter(is_allow).any(names_it) {
+        matches.restrictions.retain(|(rule, _)| rule.verbs.is_empty());
+    }
 }
 
 fn is_allow(certain: &&CertainMatch) -> bool {

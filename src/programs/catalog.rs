@@ -9,8 +9,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::builtin::BUILTIN;
-use crate::format::Spec;
 use crate::format::table::RowKind;
+use crate::format::{Spec, ToolSpec};
+use crate::model::mcp;
+use crate::text::glob;
 
 const NAMES_KEPT: usize = 1_024;
 const NAME_BYTES: usize = 64;
@@ -25,6 +27,7 @@ fn decode(bytes: &[u8]) -> Option<Spec> {
 pub struct Catalog {
     own: BTreeMap<String, Rc<Spec>>,
     own_aliases: BTreeMap<String, String>,
+    own_tools: Vec<ToolSpec>,
     decoded: RefCell<FxHashMap<&'static str, Rc<Spec>>>,
     /// What the tables said of each spelling.
     names: RefCell<FxHashMap<String, Option<&'static str>>>,
@@ -38,6 +41,27 @@ impl Catalog {
         own.sort_by_key(|spec| spec.ancestors().count());
         own.into_iter().for_each(|spec| catalog.add(spec));
         catalog
+    }
+
+    #[must_use]
+    pub fn with_tools(self, own_tools: Vec<ToolSpec>) -> Self {
+        Self { own_tools, ..self }
+    }
+
+    /// A tool's specs: the policy's own if it has any, or else the built-in ones.
+    pub fn tool_specs(&self, name: &str) -> Vec<ToolSpec> {
+        let is_named = |pattern: &String| glob::stars(pattern, name) || mcp::is_flattened(pattern, name);
+        let own: Vec<_> = self.own_tools.iter().filter(|spec| spec.names.iter().any(is_named)).cloned().collect();
+        if !own.is_empty() {
+            return own;
+        }
+        let mut keys = std::iter::once(name.into()).chain(mcp::own_names(name).map(|own| format!("mcp__*__{own}")));
+        keys.find_map(|key: String| postcard::from_bytes(BUILTIN.get(RowKind::Tools, &key)?).ok()).unwrap_or_default()
+    }
+
+    /// The names in the built-in specs of tools.
+    pub fn builtin_tools() -> impl Iterator<Item = &'static str> {
+        BUILTIN.rows(RowKind::Tools).map(|(name, _)| name)
     }
 
     /// Every built-in spec, by name.

@@ -186,6 +186,7 @@ impl Walk<'_> {
         }
         layer.rules.extend(source.rules.iter().cloned());
         layer.specs.extend(source.specs.iter().cloned());
+        layer.tool_specs.extend_from_slice(&source.document.tool_specs);
         layer.roots.extend(document.roots.iter().map(|root| self.root(root)));
         layer.apply_settings(document);
         layer

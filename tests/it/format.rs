@@ -137,7 +137,7 @@ fn each_mistake_is_one_problem_that_names_it() {
         ("deny = [{ tool = 'bash' }]", "did you mean `Bash`?"),
         ("deny = [{ read = '{projet}/x' }]", "did you mean `{project}`?"),
         ("deny = [{ read = 'x', within = 'y' }]", "`within` cannot be used with"),
-        ("deny = [{ tool = 'x', branch = 'y' }]", "`branch` cannot be used with"),
+        ("deny = [{ tool = 'x', content = 'y' }]", "`content` cannot be used with"),
         ("deny = [{ command = 'x', recursive = true }]", "`recursive` cannot be used with"),
         ("allow = [{ command = 'x', within = [] }]", "`within` is empty"),
         ("allow = [{ command = 'x', agent = [] }]", "`agent` is empty"),
@@ -176,6 +176,7 @@ fn no_cut_of_a_policy_panics_or_points_outside_it() {
 }
 
 const REFERENCE: &str = include_str!("../../docs/policy.md");
+const TOOLS: &str = include_str!("../../docs/tools.md");
 const PROGRAMS: &str = include_str!("../../docs/programs.md");
 
 #[test]
@@ -190,7 +191,13 @@ fn the_reference_lists_every_effect() {
 fn the_reference_names_every_key_and_role() {
     let is_named = |page: &str, name| page.contains(&format!("`{name}`")) || page.contains(&format!("`{name} ="));
     for (table, keys) in keys::tables() {
-        let page = if ["program", "when"].contains(&table) { PROGRAMS } else { REFERENCE };
+        let page = if ["program", "when"].contains(&table) {
+            PROGRAMS
+        } else if table == "tool" {
+            TOOLS
+        } else {
+            REFERENCE
+        };
         keys.iter().for_each(|key| assert!(is_named(page, key.name), "{}", key.name));
     }
     Role::NAMED.iter().for_each(|(name, _)| assert!(is_named(PROGRAMS, name), "{name}"));
@@ -215,7 +222,7 @@ fn a_policy_may_use_unicode_classes() {
 fn every_example_in_the_reference_loads() {
     let scratch = crate::support::Scratch::new();
     scratch.write("~/team/base.toml", "");
-    for page in [REFERENCE, PROGRAMS] {
+    for page in [REFERENCE, PROGRAMS, TOOLS] {
         let examples: Vec<_> = page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
         assert!(!examples.is_empty());
         for example in examples {

@@ -23,6 +23,7 @@ mod library;
 mod limits;
 mod log;
 mod manual;
+mod misspellings;
 mod narrowest;
 mod native;
 mod other_hosts;

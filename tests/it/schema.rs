@@ -8,13 +8,14 @@ use serde_json::Value;
 use crate::support::Scratch;
 
 /// Each table's schema, its keys, and the start of a policy in which the next line is one of those keys.
-fn tables(schema: &Value) -> [(&Value, Vec<&str>, &str); 6] {
+fn tables(schema: &Value) -> [(&Value, Vec<&str>, &str); 7] {
     keys::tables().map(|(name, keys)| {
         let start = match name {
             "policy" => "",
             "rule" => "[[deny]]",
             "agent" => "[agent.a]",
             "test" => "[[test]]",
+            "tool" => "[[tool]]",
             "program" => "[[program]]",
             _ => "[[program]]\n[[program.when]]",
         };

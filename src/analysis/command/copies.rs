@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::ParsedCommand;
 use crate::analysis::Context;
-use crate::analysis::fs::{PathAccess, locate, record_path};
+use crate::analysis::fs::{PathAccess, added_by_copy, adding, locate, record_path};
 use crate::format::Role;
 use crate::model::{Access, FileKind, Text, Via, path};
 use crate::programs::{Arg, Invocation, Value};
@@ -74,7 +74,10 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
         for (target, merges) in inside.map(|inside| (inside, false)).into_iter().chain(itself.map(|own| (own, merges)))
         {
             let entry = target.known().and_then(|target| process.absolute(target));
-            record_path(cx, process, &Arg { text: target, glob: None, ..dest.arg.clone() }, &usage);
+            let added = added_by_copy(cx, from.as_deref());
+            adding(cx, &added, |cx| {
+                record_path(cx, process, &Arg { text: target, glob: None, ..dest.arg.clone() }, &usage)
+            });
             let entry = entry.and_then(|entry| cx.disk.trace(&entry, merges, |_| {}));
             if let Some(to) = entry.as_ref().or(located.as_ref()).filter(|_| source.role == Role::Move) {
                 cx.pending.note_move(to, from.clone().filter(|_| entry.is_some()));

@@ -2,6 +2,7 @@
 
 use super::ParsedCommand;
 use super::hosts::{record_implicit_hosts, record_other_servers};
+use super::unknown_programs::record_given_files;
 use crate::analysis::fs::{PathAccess, input_files, input_texts, record_path};
 use crate::analysis::handlers::{handler_for, record_patched_files};
 use crate::analysis::{Context, Scope};
@@ -24,6 +25,7 @@ pub fn record_implicit(cx: &mut Context, cmd: &ParsedCommand) {
         record_implicit_hosts(cx, cmd);
         record_default_destination(cx, cmd);
         record_database(cx, cmd);
+        record_given_files(cx, cmd);
     });
     record_patched_files(cx, cmd);
 }

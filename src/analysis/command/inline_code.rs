@@ -3,10 +3,10 @@
 use super::children::{run_child, run_with_sh};
 use super::hosts::record_host;
 use super::script_files::Script;
-use crate::analysis::fs::{PathAccess, enter_folder, expand_home, record_path};
+use crate::analysis::fs::{PathAccess, adding, enter_folder, expand_home, record_path};
 use crate::analysis::{Context, Frame, Input, Process, Scope};
 use crate::format::Role;
-use crate::languages::{self, Step, is_general};
+use crate::languages::{self, AddedLines, Step, is_general};
 use crate::model::{Access, Effect, Hole, Span, Text, Via};
 use crate::programs::Arg;
 
@@ -41,6 +41,8 @@ fn record_steps(cx: &mut Context, process: &Process, role: Role, code: &Arg, via
     }
     let (span, mut process) = (code.span, process.clone());
     let via = if role == Role::Patch { via.clone() } else { Via::Aside };
+    let is_whole_patch = role == Role::Patch && code.known().is_some();
+    let added = if is_whole_patch { AddedLines::of(&source) } else { AddedLines::default() };
     let enter = |frame: &mut Frame| {
         frame.pin_span(span);
         if is_general(role) {
@@ -63,7 +65,7 @@ fn record_steps(cx: &mut Context, process: &Process, role: Role, code: &Arg, via
                 }
             };
             let file = if is_general(role) { expand_home(cx, &file) } else { file };
-            record_path(cx, &process, &Arg::new(file, span), &usage);
+            adding(cx, &added.to(&file), |cx| record_path(cx, &process, &Arg::new(file, span), &usage));
         }
     });
 }

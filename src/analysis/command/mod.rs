@@ -2,6 +2,7 @@
 //!
 //! [`run_program`] is the entry for every front end. It needs only the words and a `Process`.
 
+mod added_text;
 mod children;
 mod copies;
 mod equivalents;
@@ -23,6 +24,7 @@ mod scripts;
 mod settings;
 mod tasks;
 mod transfers;
+mod unknown_programs;
 
 pub use children::{run_as_guess, run_child, run_with_sh};
 pub use filters::{add_filter, ignore_files, leave_out, recursive_search};
@@ -65,6 +67,7 @@ pub struct ParsedCommand<'a> {
 
 /// Records a command that the shell itself carries out, and returns the action's index.
 pub fn record_builtin(cx: &mut Context, line: CommandLine, name: &str, process: &Process) -> usize {
+    cx.recorder.frame.branch.clone_from(&process.branch);
     let parsed = programs::read(cx.catalog, name, line.args());
     let run =
         Run { unexplained: None, open: false, environment_change: None, ..describe_run(cx, line, &parsed, process) };
@@ -94,6 +97,7 @@ pub fn describe_run(cx: &Context, line: CommandLine, parsed: &Invocation, proces
 /// Records all that a program would do, and returns what it prints. It may change the branch that `process` is on.
 pub fn run_program(cx: &mut Context, process: &mut Process, line: CommandLine) -> Text {
     let Some(first) = line.words.first() else { return Text::default() };
+    cx.recorder.frame.branch.clone_from(&process.branch);
     let Some(name) = base_name(first) else {
         cx.recorder.unknown_effect(Effect::UnknownProgram, first.span);
         // If the word is empty the next one runs: `$SUDO rm -rf /`.

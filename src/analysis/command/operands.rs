@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::ParsedCommand;
+use super::added_text::added_by;
 use super::copies::{note_race, record_destination, record_link_source};
 use super::filters::recursive_search;
 use super::hosts::record_host;
 use super::transfers::{names_all_downloads, record_download, record_mount};
-use crate::analysis::fs::{PathAccess, contents_key, locate, note_contents, record_path};
+use crate::analysis::fs::{PathAccess, adding, contents_key, locate, note_contents, record_path};
 use crate::analysis::handlers::{for_each_tar_value, record_revision};
 use crate::analysis::{Context, Input, Process, Scope};
 use crate::format::{CopyMode, Role, Style};
@@ -32,7 +33,13 @@ pub fn record_values(cx: &mut Context, cmd: &ParsedCommand, outside: &Process) {
         .any(|value| matches!(value.role, Role::Sed | Role::Awk | Role::Jq | Role::Perl | Role::Ruby));
     let reads_operands = parsed.with_role(Role::Read).any(|value| value.position.is_some());
     let handling = PathHandling { tree, edits, reads_operands };
-    let record = |cx: &mut Context, process: &Process, value: &Value| record_value(cx, cmd, process, value, &handling);
+    let added = parsed.with_role(Role::Write).next().map(|_| added_by(cx, cmd));
+    let record = |cx: &mut Context, process: &Process, value: &Value| match &added {
+        Some(added) if value.role == Role::Write => {
+            adding(cx, added, |cx| record_value(cx, cmd, process, value, &handling))
+        }
+        Some(_) | None => record_value(cx, cmd, process, value, &handling),
+    };
     if parsed.spec.as_ref().is_some_and(|spec| spec.style == Some(Style::Tar)) {
         for_each_tar_value(cx, cmd, outside, record);
     } else {

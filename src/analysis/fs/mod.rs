@@ -1,6 +1,7 @@
 //! The file system as the call sees it: the disk on a budget, the changes that the call has made so far, and the
 //! actions on paths.
 
+mod added;
 mod contents;
 mod disk;
 mod disposable;
@@ -14,6 +15,7 @@ mod stakes;
 mod walk;
 mod workspace;
 
+pub use added::{added_by_copy, adding};
 pub use contents::{contents_key, input_files, input_texts, note_contents};
 pub use disk::BudgetedDisk;
 pub use disposable::is_disposable;

@@ -73,6 +73,7 @@ pub fn record_path(cx: &mut Context, process: &Process, arg: &Arg, usage: &PathA
     if !cx.recorder.spend(limits::PATH_COST) {
         return;
     }
+    cx.recorder.frame.branch.clone_from(&process.branch);
     if cx.recorder.frame.remote {
         return record_remote_path(cx, arg, usage);
     }

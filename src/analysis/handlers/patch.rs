@@ -2,10 +2,10 @@
 
 use super::git::repository_top;
 use crate::analysis::command::ParsedCommand;
-use crate::analysis::fs::{PathAccess, input_files, input_texts, record_path};
+use crate::analysis::fs::{PathAccess, adding, input_files, input_texts, record_path};
 use crate::analysis::{Context, Scope};
 use crate::format::Role;
-use crate::languages::diff;
+use crate::languages::{AddedLines, diff};
 use crate::model::{Access, Text, Via, path};
 use crate::programs::Arg;
 
@@ -24,13 +24,16 @@ pub fn record_patched_files(cx: &mut Context, ParsedCommand { parsed, process, l
     let texts = if named.is_empty() { input_texts(cx) } else { named };
     cx.with_guess("the patch", |cx| {
         for text in texts {
+            let added = if parsed.has_any(&["--reverse"]) { AddedLines::default() } else { AddedLines::of(&text) };
             for (name, access) in
                 cx.recorder.spend(text.len()).then(|| diff::changes(&text, strip)).into_iter().flatten()
             {
                 let access = if parsed.has_any(&["--reverse"]) { Access::Write } else { access };
                 for base in &bases {
                     let file = Arg::new(path::join(&path::join(base, prefix), &name), line.span);
-                    record_path(cx, process, &file, &PathAccess::file(access, Via::Itself));
+                    adding(cx, &added.to(&name), |cx| {
+                        record_path(cx, process, &file, &PathAccess::file(access, Via::Itself))
+                    });
                 }
             }
         }

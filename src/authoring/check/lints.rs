@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::expectations::Results;
+use super::never_matches::Vocabulary;
 use crate::authoring::arbitrary_code::runs_arbitrary_code;
 use crate::authoring::compare::{asks_no_more, entries, exceptions, is_subset};
 use crate::authoring::examples::first_match;
@@ -20,6 +21,7 @@ const CODE: &str = "any-code";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lint {
+    NeverMatches,
     NeverWins,
     ArbitraryCode,
     Untested,
@@ -28,6 +30,7 @@ pub enum Lint {
 impl Lint {
     pub fn name(self) -> &'static str {
         match self {
+            Self::NeverMatches => "never-matches",
             Self::NeverWins => "never-wins",
             Self::ArbitraryCode => "arbitrary-code",
             Self::Untested => "untested",
@@ -40,7 +43,9 @@ pub fn lint(runner: &TestRunner, results: &Results) -> Vec<(Lint, Diagnostic)> {
     let rules = own_rules(runner.layer);
     let overridden: Vec<_> = rules.iter().flat_map(|(rule, _)| &rule.overrides).collect();
     let (mut warnings, interpreters) = (Vec::new(), OnceCell::new());
+    let vocabulary = Vocabulary::new(runner.layer);
     for &(rule, agent) in &rules {
+        warnings.extend(vocabulary.never_matches(rule).into_iter().map(|problem| (Lint::NeverMatches, problem)));
         let loses = (!results.shows_winning(rule)).then(|| never_wins(runner, rule, agent, &overridden)).flatten();
         let untested = loses.is_none() && !results.reaches(rule) && rule.examples.is_empty();
         warnings.extend(loses.map(|problem| (Lint::NeverWins, problem)));

@@ -2,6 +2,7 @@
 
 mod expectations;
 mod lints;
+mod never_matches;
 
 pub use lints::Lint;
 

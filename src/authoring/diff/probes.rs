@@ -43,6 +43,10 @@ pub fn probes(layers: &[&Layer], documents: &[&Document], dirs: &BaseDirs) -> Ve
     for rule in rules() {
         all.extend([&rule.matcher].into_iter().chain(&rule.except).flat_map(|own| samples::calls(own, rule, dirs)));
     }
+    // A condition that is added shows only where it does not hold.
+    let conditional = rules().filter(|rule| !rule.if_exists.is_empty() || !rule.branches.is_empty());
+    let elsewhere = |test_call: TestCall| TestCall { branch: WORD.into(), files: Vec::new(), ..test_call };
+    all.extend(conditional.flat_map(|rule| samples::calls(&rule.matcher, rule, dirs)).map(elsewhere));
     for root in sources().flat_map(|source| &source.roots) {
         let file = spell(&[format!("{root}/{WORD}")]);
         all.extend(["cat", "touch", "rm -r"].map(|program| command(&format!("{program} {file}"))));
@@ -56,8 +60,8 @@ pub fn probes(layers: &[&Layer], documents: &[&Document], dirs: &BaseDirs) -> Ve
     all.extend(Presets(u128::MAX).all_rules().iter().flat_map(examples));
 
     let (agents, mut seen) = (agents(layers), BTreeSet::new());
-    let mut is_new = |TestCall { call, branch, state }: &TestCall| {
-        let setting = (call.cwd.clone(), call.mode.clone(), call.agents.clone(), branch.clone(), *state);
+    let mut is_new = |TestCall { call, branch, state, files }: &TestCall| {
+        let setting = (call.cwd.clone(), call.mode.clone(), call.agents.clone(), branch.clone(), *state, files.clone());
         seen.insert((call.tool.clone(), call.input.to_string(), setting))
     };
     all.retain(&mut is_new);

@@ -64,6 +64,7 @@ fn other_settings(old: &Layer, new: &Layer) -> Vec<Unproven> {
         presets: _,
         rules: _,
         specs: _,
+        tool_specs: _,
         unmatched: _,
         on_ask: _,
         on_preset_ask: _,
@@ -121,6 +122,12 @@ fn settings(old: &View, new: &View) -> Vec<Unproven> {
             names => format!("{} is read by another spec", listed(names)),
         };
         all.push(setting("program", message));
+    }
+    let changed = |spec: &&_| !old.tool_specs.contains(spec) || !new.tool_specs.contains(spec);
+    let tools = old.tool_specs.iter().chain(&new.tool_specs).filter(changed).flat_map(|spec| spec.names.clone());
+    let tools = Vec::from_iter(BTreeSet::from_iter(tools));
+    if !tools.is_empty() {
+        all.push(setting("tool", format!("the input of {} is read by another spec", listed(&tools))));
     }
     all
 }

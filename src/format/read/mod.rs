@@ -146,7 +146,7 @@ impl Reader<'_> {
         let all_known = self.check_keys(test, keys::of(TEST), "a test");
         let mut raw = RawTest::default();
         self.fill(&mut raw, test, TEST);
-        let RawTest { command, tool, input, cwd, branch, state, agent, mode, expect, rule } = raw;
+        let RawTest { command, tool, input, cwd, branch, state, files, agent, mode, expect, rule } = raw;
         let command = command.map(|command| (tool::BASH.to_owned(), json!({ "command": command })));
         if test.has("command") && (test.has("tool") || test.has("input")) {
             let error = UnlocatedError::new("a test has either `command`, or `tool` and `input`");
@@ -167,6 +167,7 @@ impl Reader<'_> {
             cwd,
             branch,
             state,
+            files,
             agent,
             mode,
             expect: expect?,

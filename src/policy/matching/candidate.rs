@@ -12,8 +12,8 @@ pub struct Candidate {
     pub rule: Rc<Rule>,
     pub patterns: Vec<Rc<CommandPattern>>,
     pub except: OnceCell<Vec<CommandPattern>>,
-    /// Where links take the path patterns of its matcher, its `except`, its `if_secret` and its `within`.
-    linked: [OnceCell<Vec<Linked>>; 4],
+    /// Where links take the path patterns of its matcher, its `except`, its `if_secret`, its `if_exists` and its `within`.
+    linked: [OnceCell<Vec<Linked>>; 5],
 }
 
 impl Candidate {
@@ -37,8 +37,13 @@ impl Candidate {
     }
 
     pub fn if_secret(&self) -> Globs<'_> {
-        let [_, _, linked, _] = &self.linked;
+        let [_, _, linked, ..] = &self.linked;
         Globs { list: &self.rule.if_secret, linked, ..self.paths() }
+    }
+
+    pub fn if_exists(&self) -> Globs<'_> {
+        let [.., linked, _] = &self.linked;
+        Globs { list: &self.rule.if_exists, linked, depth: LinkDepth::Everywhere }
     }
 
     pub fn within(&self) -> Globs<'_> {

@@ -8,8 +8,8 @@ use super::path_pattern::Relation;
 use super::paths::PathMatcher;
 use super::{CallMatcher, Candidate, Match};
 use crate::format::Rule;
-use crate::model::{Action, ActionKind, Effect, Run, path};
-use crate::text::glob::{self, Case};
+use crate::model::{Action, ActionKind, Effect, path};
+use crate::text::glob::Case;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
@@ -17,6 +17,13 @@ pub enum Reading {
     Wide,
     /// To allow or override: all of it must.
     Narrow,
+}
+
+impl Reading {
+    /// The answer for an action, given one for each of its parts.
+    pub(super) fn combine(self, parts: impl Iterator<Item = Match>) -> Match {
+        if self == Self::Narrow { parts.min() } else { parts.max() }.unwrap_or(Match::No)
+    }
 }
 
 impl CallMatcher<'_> {
@@ -27,7 +34,9 @@ impl CallMatcher<'_> {
     pub(super) fn conditions(&self, candidate: &Candidate, index: usize, action: &Action, reading: Reading) -> Match {
         let rule = &candidate.rule;
         let conditions: &[&dyn Fn() -> Match] = &[
-            &|| branch(rule, action, reading),
+            &|| self.branch(rule, index, action, reading),
+            &|| self.if_exists(candidate, index),
+            &|| self.content(rule, action, reading),
             &|| self.within(candidate, index, action),
             &|| self.env_and_cwd(rule, action, reading),
             &|| self.state(candidate, index, action, reading),
@@ -91,15 +100,4 @@ impl CallMatcher<'_> {
         let is_at = |place| self.anchors.any(candidate.within(), |own| own.relate(place, Case::Exact) == Relation::Is);
         place.map_or(Match::Possible, |place| is_at(place).into())
     }
-}
-
-/// To allow, every branch that the command changes must match. To restrict, any may.
-fn branch(rule: &Rule, action: &Action, reading: Reading) -> Match {
-    let run: &Run = match &action.kind {
-        ActionKind::Run(run) if !rule.branches.is_empty() => run,
-        _ => return Match::Yes,
-    };
-    let is_named = |branch: &String| rule.branches.iter().any(|pattern| glob::stars(pattern, branch)).into();
-    let each = run.branches.iter().map(|branch| branch.as_ref().map_or(Match::Possible, is_named));
-    if reading == Reading::Narrow { each.min() } else { each.max() }.unwrap_or(Match::No)
 }

@@ -5,10 +5,13 @@
 //! that kind of action, and then its [`conditions`].
 
 mod anchors;
+mod branches;
 mod candidate;
 mod command_pattern;
 mod commands;
 mod conditions;
+mod content;
+mod existence;
 mod git_output;
 mod names;
 mod path_pattern;

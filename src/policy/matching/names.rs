@@ -1,15 +1,15 @@
 //! Whether a `host`, `tool` or `effect` rule, with its `except`, matches an action.
 
 use super::{CallMatcher, Candidate, Match};
-use crate::format::Matcher;
-use crate::model::{Action, ActionKind, tool};
+use crate::format::{Matcher, Rule};
+use crate::model::{Action, ActionKind, mcp, tool};
 use crate::programs::canonical_host;
-use crate::text::glob;
+use crate::text::{glob, lists};
 
 impl CallMatcher<'_> {
     pub(super) fn name_match(&self, candidate: &Candidate, action: &Action) -> Match {
         let (rule, kind) = (&candidate.rule, &action.kind);
-        let found = names(&rule.matcher, kind, rule.verdict.stops());
+        let found = names(&rule.matcher, kind, rule.verdict.stops()).min(has_verb(rule, kind).into());
         let is_excepted = |except| match (kind, action.owner.and_then(|at| Some((at, &self.actions.get(at)?.kind)))) {
             // The exceptions of an `effect` rule are commands.
             (ActionKind::Effect { .. }, Some((index, ActionKind::Run(run)))) => self.is_excepted(candidate, run, index),
@@ -27,13 +27,24 @@ fn names(matcher: &Matcher, kind: &ActionKind, restricts: bool) -> Match {
             hosts.iter().any(matches).into()
         }
         // Monitor runs commands as Bash does, so what restricts the one restricts the other.
-        (Matcher::Tool(tools), ActionKind::Tool { name, .. }) => tools
-            .iter()
-            .any(|pattern| is_tool(pattern, name) || (restricts && name == tool::MONITOR && pattern == tool::BASH))
-            .into(),
+        (Matcher::Tool(tools), ActionKind::Tool { name, .. }) => {
+            let counterpart = lists::TOOL_COUNTERPARTS.value_of(name);
+            let is_alike = |pattern: &str| counterpart == Some(pattern) || mcp::is_flattened(pattern, name);
+            tools.iter().any(|pattern| is_tool(pattern, name) || (restricts && is_alike(pattern))).into()
+        }
         (Matcher::Effect(effects), ActionKind::Effect { effect, .. }) => effects.contains(effect).into(),
         _ => Match::No,
     }
+}
+
+/// Whether a tool's own name holds one of the rule's `verbs`, and is not one like `get_delete_status`.
+fn has_verb(rule: &Rule, kind: &ActionKind) -> bool {
+    let (ActionKind::Tool { name, .. }, false) = (kind, rule.verbs.is_empty()) else { return true };
+    let words = lists::words(mcp::own_names(name).next().unwrap_or(name));
+    let joins = |word: &String| matches!(word.as_str(), "and" | "or" | "then");
+    words.split(joins).any(|clause| {
+        clause.iter().take_while(|word| !lists::LOOKING_VERBS.has(word)).any(|word| rule.verbs.contains(word))
+    })
 }
 
 /// The Agent tool is listed as `Task`.

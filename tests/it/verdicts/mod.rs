@@ -1,6 +1,7 @@
 //! What each kind of call is answered, one line a case.
 
 mod code;
+mod conditions;
 mod evaluator;
 mod examples;
 mod git;
@@ -13,3 +14,4 @@ mod programs;
 mod rules;
 mod shell;
 mod toolchains;
+mod tools;

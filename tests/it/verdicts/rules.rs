@@ -156,7 +156,7 @@ fn tools_match_by_name_and_input() {
         deny:line2 mcp__db__query {"sql": "DROP  Table a"}
         deny:line2 mcp__db__batch {"sql": ["drop\ntable a"]}
         allow mcp__db__query {"sql": "select 1"}
-        pass  mcp__web__get {"sql": "drop table a"}
+        ask:databases.data-loss mcp__web__get {"sql": "drop table a"}
         allow Read {"file_path": "/etc/hosts"}
         ask:secrets.dotenv Read {"file_path": "/home/user/project/.env"}
         pass  other

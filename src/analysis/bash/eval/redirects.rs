@@ -1,5 +1,6 @@
 //! Redirects: the files that they open, and where a command's input and output go.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::variables::set_variable;
@@ -9,7 +10,7 @@ use crate::analysis::bash::flow::Flow;
 use crate::analysis::bash::state::State;
 use crate::analysis::fs::{PathAccess, contents_key, note_contents, record_path};
 use crate::analysis::{Input, Scope, output_unless_failed, uncertain_output};
-use crate::model::{Access, Text, Via};
+use crate::model::{Access, Added, Text, Via};
 use crate::programs::Arg;
 use crate::shell::tree::{Command, Descriptor, Redirect, Target, Word};
 
@@ -18,6 +19,8 @@ use crate::shell::tree::{Command, Descriptor, Redirect, Target, Word};
 struct Output {
     /// Resolved files, each with whether it is appended to.
     files: Vec<(Option<String>, bool)>,
+    /// The recorder's writes for those files, and the same flag.
+    writes: Vec<(Range<usize>, bool)>,
     /// It may be mixed with another stream.
     crossed: bool,
     /// Its errors go the same way.
@@ -74,6 +77,9 @@ pub fn with_redirects(
     } else if output.with_errors {
         flow.output = uncertain_output(bash.cx, flow.output);
     }
+    for (writes, append) in output.writes.drain(..) {
+        bash.cx.recorder.note_added(writes, &Added::output(flow.output.clone(), append));
+    }
     if !output.files.is_empty() {
         for (file, append) in &output.files {
             file.iter().for_each(|file| note_contents(bash.cx, file, &flow.output, *append));
@@ -114,8 +120,12 @@ fn apply_redirect(bash: &mut Bash, state: &mut State, redirect: &Redirect, outpu
             Some(Input::unknown())
         }
         Target::Write(word) | Target::Append(word) => {
+            let first = bash.cx.recorder.write_count();
             let appends = matches!(redirect.target, Target::Append(_));
             output.write(descriptor, open_file(bash, state, word, &[Access::Write], !appends), appends);
+            if descriptor == 1 {
+                output.writes.push((first..bash.cx.recorder.write_count(), appends));
+            }
             None
         }
         Target::CopyInput(word) | Target::CopyOutput(word) => {
