@@ -144,7 +144,7 @@ fn only_a_user_s_rule_looks_in_disposable_folders() {
     let files = |world: World| {
         let secrets = ["node_modules/a", "env", "out2", "dist"].map(|folder| format!("{folder}/.env"));
         let world = secrets.iter().fold(world, |world, file| world.file(file, "K=v"));
-        world.file("env/pyvenv.cfg", "").file("out2/CACHEDIR.TAG", "").file(".gitignore", "dist")
+        world.file("env/pyvenv.cfg", "").file("out2/CACHEDIR.TAG", "").file(".gitignore", "dist\nenv\nout2")
     };
     files(World::new("")).check("allow grep -r K .\nallow grep -r K node_modules/a\nask:secrets.dotenv cat dist/.env");
     files(World::new("")).file("build/.env", "K=v").check("ask:secrets.dotenv grep -r K .");
