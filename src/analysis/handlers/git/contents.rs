@@ -207,6 +207,10 @@ pub fn record_printed_files(cx: &mut Context, cmd: &ParsedCommand) {
     if output.certain.is_empty() && output.possible.is_empty() {
         return;
     }
+    let shows_history = output.certain.iter().chain(&output.possible).any(|source| *source != GitSource::Unstaged);
+    if cx.recorder.actions.iter().any(|action| stores_untracked(&action.kind, shows_history)) {
+        cx.recorder.block_allow(line.span, "it may print untracked or ignored files that this call gives to git");
+    }
     let top = repository.layout.top.clone();
     add_earlier_changes(cx, &mut output, revisions.is_some_and(|named| !named.is_empty()));
     record_git_output(cx, top, output, line.span);
@@ -310,8 +314,21 @@ fn add_earlier_changes(cx: &mut Context, output: &mut GitOutput, names_revision:
     output.possible.extend(possible);
 }
 
+/// `git add -f` takes ignored files, and `git stash -u` puts untracked ones in a commit.
+fn stores_untracked(action: &ActionKind, shows_history: bool) -> bool {
+    let ActionKind::Run(run) = action else { return false };
+    match run.command.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["git", "add"] => is_given(run, "-f"),
+        ["git", "stash"] | ["git", "stash", "push" | "save"] => {
+            shows_history && (is_given(run, "-u") || is_given(run, "-a"))
+        }
+        _ => false,
+    }
+}
+
 fn is_given(run: &Run, name: &str) -> bool {
-    run.flags.iter().any(|flag| flag.name == name)
+    // The flags of a command that has subcommands are named after it, as in `git stash -u`.
+    run.flags.iter().any(|flag| flag.name.rsplit(' ').next() == Some(name))
 }
 
 fn staged_by(add: &Run, folder: &Option<String>) -> GitSource {

@@ -125,3 +125,13 @@ fn settings_are_judged_by_what_they_hold() {
          allow git remote get-url up \n allow git config --get-regexp user",
     );
 }
+
+#[test]
+fn untracked_files_that_the_call_stores_are_not_printed_unseen() {
+    let real =
+        Real::new("git init -q; echo .env > .gitignore; git add .; git commit -qm 1; echo A=b | tee .env > a.env");
+    let allows = |command| real.judge("extends = 'dev'", command).verdict.to_string() == "allow";
+    assert!(!allows("git stash -u && git stash show -p -u"));
+    assert!(!allows("git add -f '.e*' && git diff --cached"));
+    assert!(allows("git stash -u && git diff"));
+}
