@@ -78,7 +78,10 @@ named! {
 
 named! {
     /// The words that name a host although they have no such role.
-    HostsIn "source of hosts" { Operands "operands", Images "images", Tags "tags", GoModules "go-modules" }
+    HostsIn "source of hosts" {
+        Operands "operands", Images "images", Tags "tags", GoModules "go-modules", Forwards "forwards", Sockets "sockets",
+        ReplicaSets "replica-sets"
+    }
 }
 
 named! {

@@ -6,8 +6,8 @@ use crate::analysis::{Context, Process};
 use crate::format::{Forge, HostsIn, Role};
 use crate::model::{Access, Effect, Text, Via};
 use crate::programs::{self, Address, Arg, environment};
-use crate::text::glob;
 use crate::text::url::UrlParts;
+use crate::text::{glob, lists};
 
 /// Where the URL starts in a word that is one, or is a requirement like `name @ URL` or `name@URL`.
 fn url_start(word: &str) -> Option<usize> {
@@ -58,6 +58,33 @@ fn module_host(module: &Text) -> Option<Text> {
     (first.contains('.') && !first.starts_with('.')).then(|| first.into())
 }
 
+/// The fields of `a:[::1]:b`. One with an unknown part is unknown as a whole.
+fn colon_fields(text: &Text) -> Vec<Text> {
+    let mut in_brackets = false;
+    let ends_field = |letter: char| {
+        in_brackets = letter == '[' || (in_brackets && letter != ']');
+        letter == ':' && !in_brackets
+    };
+    let written = text.fill(|_| "\0");
+    written.split(ends_field).map(|field| if field.contains('\0') { Text::any() } else { field.into() }).collect()
+}
+
+/// The host in ssh's `[bind:]port:host:port`. A forward to a socket file has none.
+fn forwarded_host(forward: &Text) -> Option<Text> {
+    match colon_fields(forward).as_slice() {
+        [.., _, host, port] if !port.prefix().starts_with('/') => Some(host.clone()),
+        fields => fields.iter().any(Text::is_open).then(Text::any),
+    }
+}
+
+/// The hosts in socat's `TCP:host:port,options` or `PROXY:proxy:host:port`.
+fn socket_hosts(address: &Text) -> Vec<Text> {
+    let mut fields = colon_fields(address).into_iter();
+    let kind = fields.next().map(|kind| kind.to_string().to_ascii_lowercase()).unwrap_or_default();
+    let count = lists::SOCKET_HOST_COUNTS.value_of(kind.replace(['4', '5', '6'], "").as_str());
+    fields.take(count.and_then(|count| count.parse().ok()).unwrap_or(0)).collect()
+}
+
 /// Whether an image's name starts with a registry. Podman's `localhost/app` and `oci-archive:/a.tar` are local.
 fn names_registry(image: &Text) -> bool {
     image.prefix().split_once('/').is_some_and(|(first, _)| match first.split_once(':') {
@@ -101,7 +128,13 @@ fn record_connections(cx: &mut Context, ParsedCommand { parsed, process, line }:
         Some(list) => programs::server_list(list).map(Text::from).collect(),
         None => vec![value.arg.text.clone()],
     });
-    for server in connections.flat_map(|connection| programs::connection_servers(&connection)).chain(lists) {
+    // MongoDB's `--host set/a:1,b:2` starts with the name of a replica set.
+    let hosts = parsed.with_role(Role::Host).filter(|value| matches!(&value.via, Via::Flag(_)));
+    let sets = hosts.filter(|_| parsed.traits.hosts_in == Some(HostsIn::ReplicaSets));
+    let members = sets.filter_map(|value| Some(value.arg.known()?.split_once('/')?.1.into()));
+    for server in
+        connections.flat_map(|connection| programs::connection_servers(&connection)).chain(lists).chain(members)
+    {
         record_host(cx, process, &Arg::new(server, line.span), &Via::Itself);
     }
 }
@@ -155,7 +188,12 @@ fn record_servers(cx: &mut Context, cmd: &ParsedCommand) {
             parsed.uses("--tag").filter_map(|flag| flag.value.clone()).filter(names_registry).collect()
         }
         Some(HostsIn::GoModules) => operands.filter_map(|module| module_host(&module)).collect(),
-        None => forge_servers(cmd),
+        Some(HostsIn::Forwards) => {
+            let forwards = parsed.uses("-L").chain(parsed.uses("-R")).filter_map(|flag| flag.value.as_ref());
+            forwards.filter_map(forwarded_host).collect()
+        }
+        Some(HostsIn::Sockets) => operands.flat_map(|address| socket_hosts(&address)).collect(),
+        Some(HostsIn::ReplicaSets) | None => forge_servers(cmd),
     };
     hosts.into_iter().for_each(|host| record_host(cx, process, &Arg::new(host, line.span), &Via::Itself));
 }

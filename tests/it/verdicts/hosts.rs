@@ -76,6 +76,27 @@ fn connection_strings_and_modules_name_hosts() {
 }
 
 #[test]
+fn tunnels_sockets_and_replica_sets_name_hosts() {
+    denying("['no.test', '2001:db8::7']").check(
+        r#"
+        deny:line2 ssh -L 8080:no.test:80 ok.test
+        deny:line2 ssh -N -R 'localhost:80:[2001:db8::7]:80' ok.test
+        deny:line2 ssh -L "$PORT:no.test:80" ok.test
+        pass ssh -L 8080:localhost:80 -L 81:/run/no.test ok.test
+        deny:line2 socat - TCP4:no.test:80,crlf
+        deny:line2 socat tcp-listen:80,fork PROXY:ok.test:no.test:80
+        pass socat - OPEN:no.test
+        deny:line2 mongosh --host rs0/ok.test:1,no.test:2
+        deny:line2 mongorestore -h rs0/no.test
+        deny:line2 mosh robin@no.test
+        deny:line2 grpcurl -plaintext no.test:443 list
+        deny:line2 lynx -dump https://no.test/a
+        pass nmap -p 80 ok.test
+        "#,
+    );
+}
+
+#[test]
 fn inline_code_names_hosts() {
     denying("'no.test'").check(
         r#"
