@@ -1,4 +1,4 @@
-//! Passwords in statements for a database: SQL's `PASSWORD` and `IDENTIFIED BY`, and redis's `AUTH`.
+//! Passwords in statements for a database: SQL's `PASSWORD` and `IDENTIFIED BY`, redis's `AUTH`, and `db.auth(...)`.
 
 use crate::text::lists;
 use std::ops::Range;
@@ -31,6 +31,8 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             let is_keyword =
                 |word: &Range<usize>| text.get(word.clone()).is_some_and(|word| word.eq_ignore_ascii_case("password"));
             sql_string(text, end).or_else(|| argument(text, end).filter(|word| is("by") && !is_keyword(word)))
+        } else if before.ends_with('.') && lists::LOGIN_METHODS.has(word) && tail(text, end).starts_with('(') {
+            quoted_arguments(text, end + 1)
         } else if (is_redis && (is("auth") || is("auth2"))) || (start == 0 && word == "AUTH") {
             // With two arguments, the first is the user.
             let first = argument(text, end);
@@ -47,6 +49,14 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
         done = secret.as_ref().map_or(done, |secret| secret.end);
         found.extend(secret);
     }
+}
+
+/// The arguments of a call, from `start`, if they begin and end with a string.
+fn quoted_arguments(text: &str, start: usize) -> Option<Range<usize>> {
+    let rest = Some(tail(text, start)).filter(|rest| rest.trim_start().starts_with(['"', '\'', '\\']))?;
+    let follows_string = |at: &usize| rest.get(..*at).is_some_and(|before| before.trim_end().ends_with(['"', '\'']));
+    let length = rest.match_indices(')').map(|(at, _)| at).find(follows_string);
+    Some(start..start + length.unwrap_or(rest.len()))
 }
 
 /// Skips the account in `SET PASSWORD FOR 'bob'@'%' = 'x'`.

@@ -25,6 +25,7 @@ const CASES: &str = r#"
     mysql -e 'CREATE USER a IDENTIFIED WITH caching_sha2_password BY "«x»"'; ALTER USER a IDENTIFIED BY «tiger»;
     SET PASSWORD FOR 'a'@'%' = '«x»'; UPDATE user SET p = PASSWORD('«x»'); GRANT ALL TO a IDENTIFIED BY PASSWORD '«x»'
     redis-cli AUTH «pw» 2>&1; redis-cli -h db auth «bob» '«p w»' && echo "AUTH «pw»" | redis-cli
+    mongosh --eval 'db.auth(«"bob", "p)w"»); db.changeUserPassword(«"bob","pw"»); app.auth(user); a.login()'
     redis-cli CONFIG SET requirepass «pw»; redis-server --masterauth «pw»; redis-cli ACL SETUSER a on '>«pw»'
     sshpass -p «pw» ssh host redis-cli -a «pw»; curl -fsSLu «a:b» -H 'X-Auth-Key: «k»' x; keytool -storepass «pw»
     git clone https://«a1b2c3d4e5»@example.com/a https://«abc»:«x-oauth-basic»@example.com/a
