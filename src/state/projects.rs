@@ -93,11 +93,15 @@ fn anchor_command(words: &[String], restricts: bool, roots: &[String]) -> Vec<Ve
         let is_path = if restricts { index > 0 && word.contains(['/', '.']) } else { index == 0 && word.contains('/') };
         is_path && !word.starts_with(['/', '~', '-', '*'])
     };
-    let from = |root: &String| {
+    // A bare word may be a subcommand too, so each reading is kept.
+    let from = |root: &String, with_bare: bool| {
         let anchored = |(index, word): (usize, &String)| {
-            if is_relative(index, word) { path::normalize(&path::join(root, word)) } else { word.clone() }
+            let file = path::normalize(&path::join(root, word));
+            let is_bare_path = || with_bare && index > 0 && std::fs::symlink_metadata(&file).is_ok();
+            if is_relative(index, word) || is_bare_path() { file } else { word.clone() }
         };
         words.iter().enumerate().map(anchored).collect()
     };
-    restricts.then(|| words.to_vec()).into_iter().chain(roots.iter().map(from)).collect()
+    let readings = roots.iter().flat_map(|root| [from(root, false), from(root, restricts)]);
+    restricts.then(|| words.to_vec()).into_iter().chain(readings).collect()
 }

@@ -13,7 +13,7 @@ write = ["vendor/**", "../sibling/**"]
 
 [[deny]]
 id = "plan"
-command = "show docs/plan.md"
+command = ["show docs/plan.md", "show apps"]
 
 [[allow]]
 command = "./bin/gen"
@@ -45,6 +45,7 @@ fn the_policy_holds_with_its_paths_where_it_means_them() {
         deny:vendor touch ../../vendor/a
         deny:vendor touch ~/sibling/a
         deny:plan show ../../docs/plan.md
+        deny:plan show ../../apps
         ask:guard.settings echo > ../../.claude/callvet.toml
         pass touch ../../a
         pass ./bin/gen";
