@@ -49,7 +49,7 @@ pub fn run_nested_code(cx: &mut Context, cmd: &ParsedCommand) -> Option<Text> {
             Role::Keys => run_typed_keys(cx, &cmd.process, &value.arg),
             Role::Define => record_property(cx, &value.arg),
             Role::Task => record_task(cx, &value.arg),
-            Role::Argument => record_task_argument(cx, &cmd.process, &value.arg),
+            Role::Argument => record_task_argument(cx, cmd, &value.arg),
             _ => continue,
         }
         has_code = true;

@@ -1,7 +1,8 @@
 //! The names, variables and arguments given to a task runner whose recipes are not read.
 
+use super::ParsedCommand;
 use super::operands::record_project_path;
-use crate::analysis::{Context, Process};
+use crate::analysis::Context;
 use crate::model::{Effect, Via, path};
 use crate::programs::{self, Arg, environment};
 use crate::text::{glob, lists};
@@ -27,7 +28,8 @@ pub fn record_task(cx: &mut Context, name: &Arg) {
     // `make CC=x` can replace any command of the build.
     if let Some((variable, value)) = name.assignment() {
         let plain = value.known().is_some_and(|value| is_plain(value, "-_.,") && !is_command(cx, value));
-        if !plain || environment::redirects_programs(variable) || variable.ends_with('!') {
+        let holds_command = environment::redirects_programs(variable) || lists::COMMAND_WORDS.has_word_of(variable);
+        if !plain || holds_command || variable.ends_with('!') {
             cx.recorder.effect(Effect::Code, None, name.span, Via::Aside);
         }
         return;
@@ -46,9 +48,11 @@ pub fn record_task(cx: &mut Context, name: &Arg) {
 }
 
 /// A further task, or a word that a recipe may run or paste into shell code: `just with-env printenv`.
-pub fn record_task_argument(cx: &mut Context, process: &Process, arg: &Arg) {
+pub fn record_task_argument(cx: &mut Context, ParsedCommand { parsed, process, .. }: &ParsedCommand, arg: &Arg) {
     let Some(word) = arg.known() else { return record_task(cx, arg) };
-    if !is_plain(word, "-_.,:/=@+*^%#") || is_command(cx, word) {
+    let mut earlier = parsed.operands.iter().take_while(|operand| *operand != arg).filter_map(Arg::known);
+    let is_wrapped = earlier.any(|task| lists::WRAPPING_TASKS.has(task));
+    if is_wrapped || !is_plain(word, "-_.,:/=@+*^%#") || is_command(cx, word) {
         cx.recorder.effect(Effect::Code, None, arg.span, Via::Itself);
     } else if word.contains('/') && !word.starts_with('-') && !word.contains('=') {
         record_project_path(cx, process, arg, &Via::Itself);

@@ -97,8 +97,8 @@ pub fn run_package_script(cx: &mut Context, cmd: &ParsedCommand, name: &Arg, arg
     // A filter like `[main]` selects no package for certain, and starts nothing but scripts.
     let has_certain = workspaces.iter().any(|own| own.certain);
     let declared = workspaces.iter().any(|own| own.script(script).is_some() && (own.certain || !has_certain));
-    // `npm test` without such a script only fails.
-    if !declared && cmd.parsed.rest.is_some() {
+    // `npm test` without such a script only fails, whereas `npm start` runs server.js.
+    if !declared && (cmd.parsed.rest.is_some() || script != "test") {
         return run_undeclared_script(cx, cmd, name, args);
     }
     record_task(cx, name);

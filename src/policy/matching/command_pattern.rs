@@ -197,10 +197,14 @@ fn is_given(wanted: &Flag, run: &Run) -> bool {
     let Some(given) = last(run, &wanted.name).filter(|given| !given.doubtful) else { return false };
     let opposite =
         wanted.name.rsplit(' ').next().and_then(|name| name.strip_prefix("--no-").map(|name| format!("--{name}")));
+    // An unknown `--no-x` may be the opposite of any alias, but those of a dry run are few.
+    let is_dry_run = wanted.name.contains("dry") || (wanted.name == "-n" && wanted.value.is_none());
+    let may_be_alias = |stem: &str| !is_dry_run || lists::DRY_RUN_NAMES.words().any(|name| name.starts_with(stem));
     let negates = |flag: &Flag| {
         flag.name.starts_with("--no-")
             && !wanted.name.starts_with("--no-")
-            && (!flag.declared || flag.name.get(5..) == wanted.name.get(2..))
+            && ((!flag.declared && flag.name.get(5..).is_some_and(may_be_alias))
+                || flag.name.get(5..) == wanted.name.get(2..))
     };
     let mut later = run.flags.iter().rev().take_while(|flag| !std::ptr::eq(*flag, given));
     let undone = later.any(|flag| {

@@ -310,3 +310,25 @@ fn a_dry_run_stays_one_beside_other_switches() {
         ",
     );
 }
+
+#[test]
+fn what_the_project_did_not_write_is_no_project_code() {
+    World::new("extends = 'dev'").file("package.json", "{}").check(
+        "
+        pass  npm start
+        pass  gradle init --overwrite
+        pass  ./gradlew wrapper
+        pass  make run CMD=gh-pages
+        pass  just with-env gh-pages
+        allow just lint unit
+        allow make test SUITE=unit
+        ",
+    );
+}
+
+#[test]
+fn only_its_own_opposite_undoes_a_dry_run() {
+    let world = World::new("extends = 'default'");
+    let stops = |flag| world.bash(&format!("aws s3 rm s3://a --recursive --dryrun {flag}")).verdict.stops();
+    assert_eq!(["--no-progress", "--no-dryrun", "--no-dry"].map(stops), [false, true, true]);
+}
