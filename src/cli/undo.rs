@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
 use super::changes::NOTHING_CHANGED;
-use super::changes::words::{GREEN, RED, YELLOW, cautions, heading, no_match, shown, spelt};
+use super::changes::words::{GREEN, OPEN_ENDED, RED, YELLOW, cautions, heading, no_match, shown, spelt};
 use super::outcome::{self, Context, Error, Outcome, Status};
 use super::print::{self, ERROR, FAINT, HELP, count, note, paint};
 use crate::state::environment::{current_folder, machine};
@@ -151,6 +151,9 @@ impl Arguments {
             more(calls.len(), LISTED)?;
             print::line("")?;
             calls.iter().flat_map(cautions).for_each(note);
+            if calls.iter().any(ChangedCall::may_include_others) {
+                note(OPEN_ENDED);
+            }
         }
         for step in steps.iter().filter(|step| step.changed_later && is_done(step) && !self.json) {
             let path = shown(&step.path, here, false);

@@ -154,8 +154,8 @@ impl Page<'_> {
         }
         print::line("")?;
         cautions(call).into_iter().for_each(note);
-        if !call.is_exact && !call.changes.is_empty() {
-            note("the end of this call is not known, so what you or others changed after it may be listed too");
+        if call.may_include_others() {
+            note(words::OPEN_ENDED);
         }
         let left_out = self.history.left_out(record);
         for (path, why) in left_out.iter().take(LISTED_CALLS) {

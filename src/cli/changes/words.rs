@@ -91,6 +91,9 @@ pub fn cautions(call: &ChangedCall) -> Vec<String> {
     moved.chain(damaged).collect()
 }
 
+pub const OPEN_ENDED: &str =
+    "the end of a call is not known, so what you or others changed after it may count as its work";
+
 pub fn no_match(cause: NoMatch, id: &str) -> Error {
     match cause {
         NoMatch::Unknown => Error::with_help(format!("no saved call has the id {id}"), "`callvet changes` lists them"),

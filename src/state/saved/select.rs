@@ -76,6 +76,11 @@ impl History<'_> {
 }
 
 impl ChangedCall<'_> {
+    /// Whether its changes are all that happened in the project for some time after it.
+    pub fn may_include_others(&self) -> bool {
+        !self.is_exact && !self.changes.is_empty() && self.record.parts.iter().any(|part| part.scope.is_checkpoint)
+    }
+
     /// Whether it is undone without being named.
     fn counts(&self) -> bool {
         !self.record.is_undo() && !self.is_unconfirmed

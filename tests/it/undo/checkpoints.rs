@@ -114,6 +114,7 @@ fn without_a_post_call_hook_the_next_snapshot_of_each_path_tells_what_changed() 
     project.call(SCRIPT, || ());
     project.call(SCRIPT, || project.remove("b"));
     assert_eq!(project.listed(), ["deleted b", "modified a, created c", "created a, created b"]);
+    assert!(project.undo(&[]).stderr.contains("the end of a call is not known"));
 }
 
 #[test]
