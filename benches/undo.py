@@ -97,7 +97,14 @@ def checkpoints(project: Project, count: int, rounds: int) -> bool:
         lambda: project.hook(UNSEEN_CODE),
         lambda: project.hook(UNSEEN_CODE, "PostToolUse"),
     )
-    cells = [f"{status:.1f}", f"{before:.1f}", f"{before / status:.2f}", f"{first:.0f}", f"{after:.1f}", f"{reading:.1f}"]
+    cells = [
+        f"{status:.1f}",
+        f"{before:.1f}",
+        f"{before / status:.2f}",
+        f"{first:.0f}",
+        f"{after:.1f}",
+        f"{reading:.1f}",
+    ]
     print(f"| {count:,} | {' | '.join(cells)} | {project.peak_mib(UNSEEN_CODE):.0f} |", flush=True)
     return is_untouched and before <= 2 * status
 

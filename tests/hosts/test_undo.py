@@ -6,8 +6,13 @@ from harness.claude import ClaudeScenario
 from harness.model import Call, bash
 from harness.sandbox import HOME, PROJECT
 
-# The name is put together at run time, so that only a checkpoint can have saved the file.
-TIDY = "import pathlib\nfor file in pathlib.Path().iterdir():\n    if file.suffix[1:] == 'csv':\n        file.unlink()\n"
+# The file is found at run time, so that only a checkpoint can have saved it.
+TIDY = """
+import pathlib
+for file in pathlib.Path().iterdir():
+    if file.suffix[1:] == "csv":
+        file.unlink()
+"""
 
 
 class Undo(ClaudeScenario):

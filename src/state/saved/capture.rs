@@ -119,7 +119,7 @@ pub(super) fn left_out(listings: &[Listing]) -> impl Iterator<Item = (PathBuf, W
 }
 
 impl Captured {
-    /// Runs of listings. Where one ends depends on a folder's path alone, so a change leaves the other runs as they are.
+    /// Runs of listings. Where one ends depends on a folder's path alone, so a change leaves the others as they are.
     pub fn chunks(&self) -> impl Iterator<Item = &[Listing]> {
         let spacing = (self.listings.len().isqrt().next_power_of_two() as u64 / 2).max(8);
         self.listings.chunk_by(move |_, next| !FxBuildHasher.hash_one(next.folder.as_os_str()).is_multiple_of(spacing))

@@ -1,4 +1,4 @@
-//! Reading a saved file's bytes back, from the store or from git. Bytes that do not have their hash are never given out.
+//! Reading a saved file's bytes back, from the store or from git, checked against their hash.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;

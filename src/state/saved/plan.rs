@@ -160,7 +160,10 @@ impl<'h> Plan<'h> {
                 .write(store, &part.scope)
                 .ok();
         }
-        let may_yet_work = |step: &&Step| matches!(&step.operation, Operation::Refuse(why) if !matches!(why, Refusal::NotSaved(_) | Refusal::OnlyCopy | Refusal::Special));
+        let may_yet_work = |step: &&Step| match &step.operation {
+            Operation::Refuse(why) => !matches!(why, Refusal::NotSaved(_) | Refusal::OnlyCopy | Refusal::Special),
+            _ => false,
+        };
         record.refused = self.steps.iter().filter(may_yet_work).map(|step| step.path.clone().into()).collect();
         record.ended = Some(super::now());
         // The record that was written before is enough to undo this.

@@ -223,7 +223,10 @@ impl<'a> Walk<'a> {
             }
             let (folder, text) = (listing.folder.join(&name), name.to_string_lossy());
             let is_settings = root.reach == Reach::Shared && is_top && (text.starts_with('.') || text == "Library");
-            if is_settings || folder.as_os_str() == self.never || self.is_disposable(&folder, repository, |_| false) {
+            if is_settings
+                || folder.as_os_str() == self.never
+                || self.is_disposable(&folder, repository, |name| name == ".git" && folder.join(name).exists())
+            {
                 *node = Node::Skipped;
             } else {
                 let filters = filters && !is_named(&root.names, name);

@@ -79,6 +79,7 @@ fn disposable_folders_and_other_worktrees_are_left_alone() {
     for project in Project::both() {
         project.write("node_modules/x/index.js", "installed\n");
         project.write("cache/CACHEDIR.TAG", "tag\n");
+        project.write("cache/.gitignore", "*\n");
         project.git(&["worktree", "add", "-q", "trees/other"]);
         project.call(SCRIPT, || {
             ["node_modules/x/new.js", "cache/new", "trees/other/new"]

@@ -28,6 +28,7 @@ fn a_loss_is_listed_shown_and_undone() {
 fn only_a_loss_of_uncommitted_work_is_announced() {
     let project = Project::new(true);
     assert_eq!(project.call("rm src/lib.rs", || project.remove("src/lib.rs")), None);
+    assert_eq!(project.call("sed -i s/one/1/ src/app.rs", || project.write("src/app.rs", "1\ntwo\n")), None);
     assert_eq!(project.call("mv notes.md ideas.md", || project.rename("notes.md", "ideas.md")), None);
     assert_eq!(project.call("echo x > scratch", || project.write("scratch", "x\n")), None);
     assert_eq!(project.call("rm scratch", || project.remove("scratch")), None);

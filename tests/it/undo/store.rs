@@ -88,7 +88,15 @@ fn a_save_that_fails_asks_only_where_something_would_be_lost() {
         assert!(reply.stdout.contains("files.cannot-save") && reply.stdout.contains("cannot be written"), "{reply:?}");
     }
     let in_temp = format!("rm {}", temp.path().display());
-    for command in ["rm src/lib.rs", "touch new", "make", "mv notes.md new", &in_temp] {
+    for command in [
+        "rm src/lib.rs",
+        "touch new",
+        "make",
+        "mv notes.md new",
+        "echo x >> notes.md",
+        "sed -i s/a/b/ notes.md",
+        &in_temp,
+    ] {
         assert_ne!(project.verdict(command), "ask", "{command}");
     }
     let mut codex = project.bash("rm notes.md");
