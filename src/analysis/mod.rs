@@ -23,6 +23,7 @@ mod recorder;
 mod streams;
 #[cfg(test)]
 mod tests;
+mod token_leaks;
 mod tools;
 
 pub use fs::{BudgetedDisk, Entry, Placeholder, Stake, Stakes, Tree, Walk, Workspace, is_disposable, never_reaches};

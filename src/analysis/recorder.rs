@@ -71,6 +71,12 @@ impl Recorder {
         self.actions
     }
 
+    /// What the current command or tool has been found to do so far.
+    pub fn own_actions(&self) -> impl Iterator<Item = &ActionKind> {
+        let later = self.frame.owner.and_then(|owner| self.actions.get(owner..)).unwrap_or_default();
+        later.iter().filter(|action| action.owner == self.frame.owner).map(|action| &action.kind)
+    }
+
     /// Keeps the call from being allowed, and restricts nothing. In a script nothing is allowed anyway.
     pub fn block_allow(&mut self, span: Span, why: impl Into<String>) {
         if self.frame.inside.is_none() {

@@ -44,6 +44,8 @@ pub struct Streams {
     pub nuls: usize,
     /// `exec` or the host has given the shell some other standard input.
     pub stdin_replaced: bool,
+    /// Some command has packed a tree into an archive.
+    pub has_archives: bool,
     /// The files that `cat` has printed in the pipelines under way.
     pub printed_files: Vec<String>,
 }

@@ -11,9 +11,12 @@ use self::by_spec::record_by_spec;
 use super::bash::run_bash;
 use super::command::{add_filter, record_host, run_inline_code};
 use super::fs::{PathAccess, adding, expand_home, record_path};
+use super::token_leaks::record_input_tokens;
 use super::{Context, Process, Scope, limits};
 use crate::format::Role;
-use crate::model::{Access, ActionKind, Added, Call, Dialect, Query, Search, Span, Text, UnknownKind, Via, path, tool};
+use crate::model::{
+    Access, Action, ActionKind, Added, Call, Dialect, Query, Search, Span, Text, UnknownKind, Via, path, tool,
+};
 use crate::programs::Arg;
 use crate::text::glob;
 
@@ -45,6 +48,13 @@ pub fn analyse_tool(cx: &mut Context, call: &Call) {
         None => {
             cx.with_frame(|frame| frame.owner = Some(tool), |cx| record_input_fields(cx, call, &process, file_tool))
         }
+    }
+    let reaches_out = |action: &Action| match &action.kind {
+        ActionKind::Path(path) => path.access == Access::Write,
+        kind => matches!(kind, ActionKind::Host(_)),
+    };
+    if call.command().is_none() && cx.recorder.actions.iter().any(reaches_out) {
+        cx.with_frame(|frame| frame.owner = Some(tool), |cx| record_input_tokens(cx, &call.input));
     }
     if call.input.get("dangerouslyDisableSandbox").is_some_and(|flag| flag != false && !flag.is_null()) {
         cx.recorder.block_allow(whole, "it asks to leave the host's sandbox");

@@ -29,4 +29,6 @@ pub use rule::{Example, Matcher, Rule};
 pub use schema::json_schema;
 pub use spec::{Behaviour, Case, Operand, PatternSyntax, Role, Spec, Style};
 pub use tool_spec::{FieldRole, ToolSpec};
-pub use traits::{CopyMode, DefaultOutput, FilterSyntax, Forge, HostsIn, Prints, ShellDialect, Traits, Trigger};
+pub use traits::{
+    CopyMode, DefaultOutput, FilterSyntax, Forge, HostsIn, Prints, Processes, ShellDialect, Traits, Trigger,
+};

@@ -41,6 +41,12 @@ optional_keys! {
         opaque_host: bool,
         /// The code hosting service that it is a client of
         forge: Forge,
+        /// It sends the HTTP request that its words describe
+        http_client: bool,
+        /// It downloads files whose names no word gives
+        downloads: bool,
+        /// What it does with processes
+        processes: Processes,
     }
 }
 
@@ -53,6 +59,7 @@ named! {
         ProgramPath "program-path", RepositoryRoot "repository-root", ExistingFiles "existing-files",
         MatchingFiles "matching-files", TrackedFiles "tracked-files",
         Setting "setting", Environment "environment", AllIds "all-ids", ShellSetup "shell-setup",
+        Archive "archive", Digest "digest",
     }
 }
 
@@ -87,6 +94,13 @@ named! {
 named! {
     /// The code hosting service that a command is a client of.
     Forge "forge" { GitHub "github", GitLab "gitlab" }
+}
+
+named! {
+    /// What a command does with processes.
+    Processes "use of processes" {
+        None "none", Lists "lists", Finds "finds", KillsByName "kills-by-name", KillsById "kills-by-id",
+    }
 }
 
 /// What makes a command act as if it were given a flag.

@@ -219,6 +219,8 @@ pub struct Search {
     pub elective: bool,
     /// The names travel as text, where one with a space or a leading dash becomes something else.
     pub names_split: bool,
+    /// The files go to another machine.
+    pub uploaded: bool,
     /// It takes the files that git prints, which need not be on the disk.
     pub git: Option<GitOutput>,
 }
@@ -266,6 +268,9 @@ impl fmt::Display for ActionKind {
                 let written = written.strip_prefix('/').filter(|_| !used.is_rooted()).unwrap_or(&written);
                 let path = resolved.as_deref().unwrap_or(written);
                 match tree.as_deref() {
+                    Some(search) if search.uploaded => {
+                        write!(f, "and upload each file beneath {path} that is not excluded")
+                    }
                     Some(search) if !search.include.is_empty() => {
                         write!(f, "{} beneath {path}", search.include.join(", "))
                     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::Search;
+use super::{PathUse, Search};
 
 /// A stretch of text that is not known before the call runs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +29,12 @@ pub enum External {
     Environment,
     /// The ids of all the objects of a kind, as `docker ps -q` prints them.
     AllIds,
+    /// A line for every process, as `ps ax` prints.
+    AllProcesses,
+    /// The same for every process of a common name, as `pgrep node` prints.
+    CommonProcesses,
+    /// An archive of this tree, as `tar -c` prints it.
+    Archive(Rc<PathUse>),
     /// Shell code that sets up an installed tool, as `pyenv init -` prints it.
     ShellSetup,
 }

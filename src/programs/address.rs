@@ -1,10 +1,11 @@
 //! The hosts in a URL or a remote path, in canonical form.
 
-use std::net::Ipv6Addr;
+use std::net::{Ipv4Addr, Ipv6Addr};
 
 use url::Host;
 
 use crate::model::Text;
+use crate::text::lists;
 use crate::text::url::UrlParts;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -89,6 +90,18 @@ fn is_unambiguous(name: &str, host: &str) -> bool {
     let name = name.trim_end_matches('.').to_lowercase();
     let is_undisputed = |letter: char| (letter.is_alphanumeric() && !"ßς".contains(letter)) || "-.".contains(letter);
     name == host || ipv6(&name).is_some() || (host.contains("xn--") && name.chars().all(is_undisputed))
+}
+
+/// Whether a host in canonical form is this machine.
+pub fn is_loopback_host(host: &str) -> bool {
+    lists::LOOPBACK_HOSTS.has(host) || host.parse::<Ipv4Addr>().is_ok_and(|address| address.is_loopback())
+}
+
+/// Whether a URL leads to this machine. HTTPie's `:3000/todos` does, and so does `localhost:$PORT`.
+pub fn is_loopback(url: &Text) -> bool {
+    let url = url.fill(|_| "x");
+    let is_local = |host: &Option<String>| host.as_deref().is_some_and(is_loopback_host);
+    url.starts_with(':') || matches!(address(&url.into()), Address::Hosts(hosts) if hosts.iter().all(is_local))
 }
 
 /// Whether a path operand of scp and its kin names another machine.

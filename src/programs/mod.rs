@@ -11,7 +11,7 @@ mod invocation;
 mod read_only;
 mod scan;
 
-pub use address::{Address, address, canonical_host, is_remote};
+pub use address::{Address, address, canonical_host, is_loopback, is_loopback_host, is_remote};
 pub use argument::Arg;
 pub use catalog::Catalog;
 pub use connection::{connection_servers, holds_connection, server_list};

@@ -5,6 +5,7 @@ pub mod glob;
 pub mod lists;
 pub mod redact;
 pub mod settings;
+pub mod tokens;
 pub mod url;
 
 /// `1 test` or `2 tests`.

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::ParsedCommand;
 use crate::analysis::Context;
-use crate::analysis::fs::{PathAccess, added_by_copy, adding, locate, record_path};
+use crate::analysis::fs::{PathAccess, added_by_copy, adding, locate, note_contents, record_path};
 use crate::format::Role;
 use crate::model::{Access, FileKind, Text, Via, path};
-use crate::programs::{Arg, Invocation, Value};
+use crate::programs::{Arg, Invocation, Value, is_remote};
 
 fn is_symbolic(parsed: &Invocation) -> bool {
     parsed.has_any(&["--symbolic", "--symbolic-link"])
@@ -60,6 +60,7 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
     for source in sources.into_iter().filter(|source| !source.arg.text.is("")) {
         let written = source.arg.text.to_string();
         let name = path::base_name(written.rsplit(':').next().unwrap_or_default());
+        let is_fetched = parsed.spec.as_ref().is_some_and(|spec| spec.remote_paths) && is_remote(&source.arg.text);
         let nameless = matches!(name, "." | "..");
         // `cp -r a/. b`, and rsync's or BSD's `a/`, put the contents straight into the folder.
         let merges = recursive && (nameless || written.ends_with('/'));
@@ -74,6 +75,9 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
         for (target, merges) in inside.map(|inside| (inside, false)).into_iter().chain(itself.map(|own| (own, merges)))
         {
             let entry = target.known().and_then(|target| process.absolute(target));
+            if is_fetched && let Some(file) = locate(cx, process, &target) {
+                note_contents(cx, &file, &Text::any(), false);
+            }
             let added = added_by_copy(cx, from.as_deref());
             adding(cx, &added, |cx| {
                 record_path(cx, process, &Arg { text: target, glob: None, ..dest.arg.clone() }, &usage)

@@ -11,7 +11,8 @@ use crate::programs::Arg;
 /// Judges the command that the spec says this one amounts to, which can only restrict.
 pub fn run_equivalent(cx: &mut Context, ParsedCommand { parsed, process, line }: &ParsedCommand) {
     let Some(code) = parsed.behaviour.also_runs.as_deref() else { return };
-    let words: Vec<_> = line.words.iter().take(1).chain(&parsed.operands).cloned().collect();
+    let wrapped = parsed.rest.iter().flat_map(|rest| &rest.words);
+    let words: Vec<_> = line.words.iter().take(1).chain(&parsed.operands).chain(wrapped).cloned().collect();
 
     cx.with_lenient_guess(&format!("`{}`", parsed.command.join(" ")), |cx| {
         run_with_sh(cx, process, &code.into(), line.span, &words)

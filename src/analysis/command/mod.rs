@@ -3,6 +3,7 @@
 //! [`run_program`] is the entry for every front end. It needs only the words and a `Process`.
 
 mod added_text;
+mod api_deletes;
 mod children;
 mod copies;
 mod equivalents;
@@ -12,6 +13,7 @@ mod hosts;
 mod identity;
 mod implicit;
 mod inline_code;
+mod kills;
 mod live_systems;
 mod operands;
 mod output;
@@ -25,6 +27,7 @@ mod settings;
 mod tasks;
 mod transfers;
 mod unknown_programs;
+mod uploads;
 
 pub use children::{run_as_guess, run_child, run_with_sh};
 pub use filters::{add_filter, ignore_files, leave_out, recursive_search};
@@ -37,7 +40,7 @@ pub use printing::{note_nul, printf_conversions, printf_output};
 pub use script_files::{Script, for_each_script, in_script};
 pub use scripts::{run_nested_code, run_script_file};
 pub use tasks::record_task;
-pub use transfers::is_every_id;
+pub use transfers::is_id_list;
 
 use super::fs::{enter_folder, working_folder};
 use super::handlers::{handler_for, run_with_script_arguments};
@@ -45,17 +48,20 @@ use super::{CommandLine, Context, Frame, Process, Scope};
 use crate::format::Role;
 use crate::model::{ActionKind, Effect, Run, Text, Via};
 use crate::programs::{self, Arg, Invocation, environment};
+use api_deletes::record_api_delete;
 use equivalents::{imply_flags, run_equivalent, run_same_as};
 use formatters::record_rewrites;
 use identity::{base_name, is_callvet, loads_project};
 use implicit::record_implicit;
+use kills::record_broad_kill;
 use operands::record_values;
 use output::command_output;
 use output_folders::record_unlisted_outputs;
 use queries::search_query;
 use scripts::run_environment_commands;
 use settings::named_settings;
-use transfers::record_sent_environment;
+use transfers::{note_downloaded_folder, record_given_tokens, record_sent_environment};
+use uploads::record_uploads;
 
 /// A command while its actions are worked out.
 pub struct ParsedCommand<'a> {
@@ -204,6 +210,11 @@ pub fn record_actions(cx: &mut Context, cmd: &ParsedCommand, outside: &Process) 
     run_equivalent(cx, cmd);
     (handler.after_spec)(cx, cmd);
     record_sent_environment(cx, cmd);
+    record_given_tokens(cx, cmd);
+    record_uploads(cx, cmd);
+    note_downloaded_folder(cx, cmd);
+    record_api_delete(cx, cmd);
+    record_broad_kill(cx, cmd);
     (handler.run_children)(cx, cmd).unwrap_or_else(|| command_output(cx, cmd))
 }
 

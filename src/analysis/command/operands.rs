@@ -152,7 +152,9 @@ fn note_written_contents(cx: &mut Context, cmd: &ParsedCommand, arg: &Arg) {
         Input::Text(text) if let Some(mode) = parsed.traits.copies_stdin => {
             note_contents(cx, &file, text, mode == CopyMode::Append)
         }
-        _ if parsed.with_role(Role::Host).next().is_some() => note_contents(cx, &file, &Text::any(), false),
+        _ if parsed.with_role(Role::Host).next().is_some() || parsed.traits.downloads == Some(true) => {
+            note_contents(cx, &file, &Text::any(), false)
+        }
         _ => {}
     }
 }

@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use super::ParsedCommand;
 use super::filters::recursive_search;
+use super::kills::listed_processes;
 use super::printing::echo_output;
-use super::transfers::stdin_has_environment;
+use super::transfers::stdin_holds;
+use super::uploads::archive_output;
 use crate::analysis::fs::{contents_key, locate, search_output, working_folder};
 use crate::analysis::handlers::{repository_top, work_tree};
 use crate::analysis::{Context, Input, limits, uncertain_output};
@@ -25,7 +27,8 @@ pub fn command_output(cx: &mut Context, cmd: &ParsedCommand) -> Text {
     }
     let explained = parsed.unexplained.is_none() && !parsed.open && process.environment_change.is_none();
     let prints = parsed.traits.prints.filter(|prints| explained || *prints == Prints::Arguments);
-    prints.and_then(|prints| known_output(cx, cmd, prints)).unwrap_or_else(|| unknown_output(cx, parsed))
+    let known = prints.and_then(|prints| known_output(cx, cmd, prints));
+    known.or_else(|| archive_output(cx, cmd)).unwrap_or_else(|| unknown_output(cx, parsed))
 }
 
 fn known_output(cx: &mut Context, cmd: &ParsedCommand, prints: Prints) -> Option<Text> {
@@ -220,7 +223,8 @@ fn unknown_output(cx: &Context, parsed: &Invocation) -> Text {
     let kind = match parsed.traits.prints.filter(|_| parsed.operands.is_empty()) {
         Some(Prints::Environment) => External::Environment,
         Some(Prints::AllIds) => External::AllIds,
-        _ if stdin_has_environment(cx) => External::Environment,
+        _ if stdin_holds(cx, &External::Environment) => External::Environment,
+        _ if let Some(processes) = listed_processes(cx, parsed) => processes,
         _ => return Text::any(),
     };
     Text::join([&Text::any(), &Hole::Inherited(kind).into()], "")

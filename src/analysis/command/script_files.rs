@@ -4,7 +4,7 @@ use std::iter::once;
 use std::rc::Rc;
 
 use crate::analysis::fs::{PathAccess, contents_key, record_path};
-use crate::analysis::{Frame, Input, Process, Scope, limits};
+use crate::analysis::{Context, Frame, Input, Process, Scope, limits};
 use crate::model::{Access, Inside, Span, Text, Unreadable, Via, path};
 use crate::programs::Arg;
 
@@ -59,6 +59,17 @@ pub fn for_each_stdin_script<'a, S: Scope<'a>>(scope: &mut S, span: Span, mut ju
     );
 }
 
+/// Whether a file is a socket, or can only have come with a download of this call. A program further down in the
+/// download's folder may have been built since.
+fn is_fetched(cx: &Context, file: &str, is_text: bool) -> bool {
+    let is_in = |folder: &String| path::beneath(file, folder).is_some_and(|rest| is_text || !rest.contains('/'));
+    file.starts_with("/dev/tcp/")
+        || file.starts_with("/dev/udp/")
+        || (cx.pending.downloads.iter().any(is_in)
+            && cx.pending.contents(file).is_empty()
+            && cx.disk.kind(file).is_none())
+}
+
 pub fn for_each_file_script<'a, S: Scope<'a>>(
     scope: &mut S,
     file: &str,
@@ -66,6 +77,9 @@ pub fn for_each_file_script<'a, S: Scope<'a>>(
     is_text: bool,
     mut judge: impl FnMut(&mut S, &Script),
 ) {
+    if is_fetched(scope.context(), file, is_text) {
+        in_script(scope, file, span, &Script { text: Rc::new(Text::any()), written_by_call: true }, &mut judge);
+    }
     let origin = scope.context().pending.origin(file);
     for source in once(file).chain(origin.as_deref()) {
         for text in scope.context().pending.contents(source).to_vec() {

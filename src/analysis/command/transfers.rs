@@ -2,14 +2,15 @@
 
 use super::ParsedCommand;
 use super::hosts::record_host;
-use crate::analysis::fs::{PathAccess, contents_key, note_contents, record_path};
+use crate::analysis::fs::{PathAccess, contents_key, locate, note_contents, record_path};
+use crate::analysis::token_leaks::{record_edited_tokens, record_sent_tokens};
 use crate::analysis::{Context, Input, Process};
-use crate::format::{Forge, Role};
-use crate::model::{Access, Effect, External, Hole, Piece, Search, Text, Via};
-use crate::programs::{Arg, Invocation};
+use crate::format::{DefaultOutput, Forge, Role};
+use crate::model::{Access, ActionKind, Effect, External, Hole, Piece, Search, Text, Via};
+use crate::programs::{self, Arg, Invocation};
 use crate::text::url::UrlParts;
 
-fn holds(text: &Text, kind: &External) -> bool {
+pub fn holds(text: &Text, kind: &External) -> bool {
     text.holes().any(|hole| matches!(hole, Hole::Inherited(own) if own == kind))
 }
 
@@ -24,6 +25,57 @@ pub fn names_all_downloads(parsed: &Invocation) -> bool {
     parsed.behaviour.recursive != Some(true)
         && urls.peek().is_some()
         && urls.all(|url| url.arg.known().is_some_and(|url| !url.contains(['{', '[', '%'])))
+}
+
+/// Whether the text is that, or what `pgrep node` prints.
+pub fn is_id_list(text: &Text) -> bool {
+    is_every_id(text) || holds(text, &External::CommonProcesses)
+}
+
+/// `curl URL | tar x`, or `wget URL/a.zip && unzip a.zip`.
+fn unpacks_download(cx: &Context, ParsedCommand { parsed, process, .. }: &ParsedCommand) -> bool {
+    let unpacks =
+        parsed.traits.default_output == Some(DefaultOutput::Tree) || parsed.with_role(Role::Unpack).next().is_some();
+    let archives = parsed.values.iter().filter(|value| matches!(value.role, Role::Read | Role::Archive));
+    let mut archives = archives.filter_map(|archive| contents_key(cx, process, &archive.arg.text));
+    unpacks
+        && !parsed.has_effect(Effect::Network)
+        && (matches!(cx.recorder.frame.stdin, Input::Text(_))
+            || archives.any(|file| !cx.pending.contents(&file).is_empty()))
+        && cx.recorder.actions.iter().any(|action| matches!(action.kind, ActionKind::Host(_)))
+}
+
+/// Notes where `gh release download` or `aws s3 sync s3://bucket .` puts files whose names no word gives.
+pub fn note_downloaded_folder(cx: &mut Context, cmd @ ParsedCommand { parsed, process, .. }: &ParsedCommand) {
+    let Some(spec) = &parsed.spec else { return };
+    let (folder, fetches) = match parsed.operands.split_last() {
+        Some((last, sources)) if spec.remote_paths => {
+            let is_many = |source: &Arg| parsed.behaviour.recursive == Some(true) || source.text.prefix().contains('*');
+            (Some(last), sources.iter().any(|source| programs::is_remote(&source.text) && is_many(source)))
+        }
+        _ => {
+            let fetches = parsed.traits.downloads == Some(true) || unpacks_download(cx, cmd);
+            (parsed.with_role(Role::Unpack).last().map(|folder| &folder.arg), fetches)
+        }
+    };
+    if fetches {
+        let folder = locate(cx, process, &folder.map_or_else(|| ".".into(), |folder| folder.text.clone()));
+        cx.pending.downloads.extend(folder);
+    }
+}
+
+/// Literal tokens in the command's words or standard input, which it may send or edit into a file.
+pub fn record_given_tokens(cx: &mut Context, ParsedCommand { parsed, line, .. }: &ParsedCommand) {
+    for script in parsed.values.iter().filter(|value| matches!(value.role, Role::Sed | Role::Perl)) {
+        record_edited_tokens(cx, &script.arg.text.fill(|_| " "));
+    }
+    // What ssh is given goes to the user's own machine, to be used there.
+    let connects = parsed.has_effect(Effect::Network) || parsed.has_effect(Effect::RemoteChange);
+    if connects && parsed.spec.as_ref().is_some_and(|spec| !spec.remote) {
+        let stdin = if let Input::Text(text) = &cx.recorder.frame.stdin { Some(&**text) } else { None };
+        let sent = Text::join(line.args().iter().map(|arg| &arg.text).chain(stdin), " ");
+        record_sent_tokens(cx, &sent.fill(|_| " "), line.span);
+    }
 }
 
 /// A URL that is saved under its last name, in the `unpack` folder if one is given.
@@ -57,12 +109,13 @@ pub fn record_mount(cx: &mut Context, process: &Process, arg: &Arg, via: &Via) {
     }
 }
 
-pub fn stdin_has_environment(cx: &Context) -> bool {
-    matches!(&cx.recorder.frame.stdin, Input::Text(text) if holds(text, &External::Environment))
+pub fn stdin_holds(cx: &Context, kind: &External) -> bool {
+    matches!(&cx.recorder.frame.stdin, Input::Text(text) if holds(text, kind))
 }
 
 pub fn record_sent_environment(cx: &mut Context, ParsedCommand { parsed, line, .. }: &ParsedCommand) {
-    let given = stdin_has_environment(cx) || line.args().iter().any(|arg| holds(&arg.text, &External::Environment));
+    let given = stdin_holds(cx, &External::Environment)
+        || line.args().iter().any(|arg| holds(&arg.text, &External::Environment));
     if given
         && (parsed.with_role(Role::Host).next().is_some()
             || (parsed.traits.forge == Some(Forge::GitHub) && parsed.has_effect(Effect::RemoteChange)))

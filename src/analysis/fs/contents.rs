@@ -1,12 +1,14 @@
 //! What a file or the standard input holds, going by the disk and by what the call has written.
 
 use super::paths::locate;
+use crate::analysis::token_leaks::record_written_tokens;
 use crate::analysis::{Context, Input, Process, limits};
 use crate::model::Text;
 use crate::programs::Value;
 
 /// Notes what the call puts in a file, in case it goes on to run it.
 pub fn note_contents(cx: &mut Context, file: &str, text: &Text, append: bool) {
+    record_written_tokens(cx, file, &text.fill(|_| " "));
     if file == "/dev/null" || !cx.recorder.spend(text.size()) || (append && cx.pending.add_lines(file, text)) {
         return;
     }

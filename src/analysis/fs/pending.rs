@@ -26,6 +26,8 @@ pub struct PendingChanges {
     pub after_git: bool,
     /// Folders into which unknown entries were put.
     unpacked: Vec<String>,
+    /// Folders into which files of unknown names were downloaded.
+    pub downloads: BTreeSet<String>,
     /// Something was linked, moved or unpacked while other commands were running.
     pub raced: bool,
     /// The folder and first wildcard of each glob that is matched while other commands run.

@@ -3,6 +3,7 @@
 //! A few are chosen by a spec's key instead, so that a user's spec can have them too: `tar` by its `style`, `patch` by
 //! `applies_diff`, `packages` and `workspaces` by their roles, and git's revisions by theirs.
 
+mod docker_credential;
 mod env;
 mod fd;
 mod find;
@@ -62,6 +63,9 @@ const BY_SPEC: Handler = Handler {
 
 pub fn handler_for(program: &str) -> &'static Handler {
     match program {
+        _ if program.starts_with("docker-credential-") => {
+            &Handler { parse: docker_credential::parse_helper, ..BY_SPEC }
+        }
         "env" | "genv" => &Handler {
             parse: env::parse_lone_dash,
             set_environment: env::unset_variables,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::find::replace_placeholder;
-use crate::analysis::command::{ParsedCommand, is_every_id, run_child};
+use crate::analysis::command::{ParsedCommand, is_id_list, run_child};
 use crate::analysis::{Context, Input, Process, Scope, limits};
 use crate::model::{Hole, Piece, Search, Span, Text};
 use crate::programs::{Arg, Invocation};
@@ -96,7 +96,7 @@ fn items(input: &Text, separator: Option<char>, by_line: bool, span: Span) -> Op
         };
         return Some(words.into_iter().map(|word| Arg::new(word, span)).collect());
     }
-    if is_every_id(input) {
+    if is_id_list(input) {
         return Some(vec![Arg { text: input.clone(), ..Arg::unknown(span) }]);
     }
     let item = |piece: &Piece| match piece {

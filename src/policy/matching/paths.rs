@@ -44,6 +44,18 @@ fn sample(glob: &str) -> String {
     glob.replace('*', "")
 }
 
+/// The usual name of a place that macOS also has under `/System/Volumes/Data` or `/private`. The first is a firmlink,
+/// which resolving does not see through.
+fn usual_macos_path(file: &str) -> Option<String> {
+    let strip = |file: &'_ str, folder: &str| {
+        let (start, rest) = file.split_at_checked(folder.len())?;
+        (start.eq_ignore_ascii_case(folder) && (rest.is_empty() || rest.starts_with('/')))
+            .then(|| path::join("/", rest))
+    };
+    let on_data = strip(file, "/System/Volumes/Data");
+    strip(on_data.as_deref().unwrap_or(file), "/private").or(on_data)
+}
+
 /// Whether some name could match both globs. Two globs with wildcards are told apart only by their ends.
 fn overlap(filter: &str, name: &str) -> bool {
     if !glob::is_wild(name) || !glob::is_wild(filter) {
@@ -66,6 +78,7 @@ impl<'a> PathMatcher<'a> {
         let (PathUse { resolved, tree, .. }, written) = (path, path.spelling());
         let mut forms: Vec<_> = resolved.iter().filter(|resolved| **resolved != written).cloned().collect();
         forms.push(written);
+        forms.extend(forms.iter().filter_map(|form| usual_macos_path(form)).collect::<Vec<_>>());
         let plainest = |form: &String| {
             let name = sample(path::base_name(form));
             let whole_folder = matches!(name.as_str(), "" | "." | "..");
@@ -357,7 +370,8 @@ impl<'a> PathMatcher<'a> {
         }
         if found.next().is_some() || linked().any(|target| is_folder(target)) {
             let vague = search.hollow || (search.narrowed && rule.verdict > Verdict::Ask);
-            return if rule.lenient && (!self.removes() || vague) { Match::BlocksAllow } else { Match::Yes };
+            let is_spared = rule.lenient && (!self.removes() || vague) && !search.uploaded;
+            return if is_spared { Match::BlocksAllow } else { Match::Yes };
         }
         // A folder that a link brings in from elsewhere is not walked.
         let is_unseen = |target: &String| {

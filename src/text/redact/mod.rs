@@ -23,6 +23,13 @@ const SHORTEST_QUOTED: usize = 4;
 /// How many of a command's secrets are looked for in a text that quotes it.
 const MOST_QUOTED: usize = 64;
 
+/// Where the secrets that show by their own shape are.
+pub fn shaped_secrets(text: &str) -> Vec<Range<usize>> {
+    let mut secrets = Vec::new();
+    shapes::find(text, &mut secrets);
+    secrets
+}
+
 /// Where the secrets in `text` are. All redaction goes through this.
 fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();

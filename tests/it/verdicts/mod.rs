@@ -4,6 +4,7 @@ mod code;
 mod conditions;
 mod evaluator;
 mod examples;
+mod families;
 mod git;
 mod guarded;
 mod harm;

@@ -183,5 +183,12 @@ pub fn run_source(bash: &mut Bash, line: CommandLine, mut state: State) -> Flow 
             flows.push(flow.map(|state| state.merge_variable(ARGUMENTS, before.as_ref())));
         }
     });
+    // A file that cannot be seen may set any variable.
+    if flows.is_empty() && !activates && !bash.frame().lenient {
+        let names: Vec<_> =
+            state.variables.iter().filter(|(_, own)| own.literal).map(|(name, _)| name.clone()).collect();
+        names.iter().for_each(|name| state.forget(name));
+        flows.extend((!names.is_empty()).then(|| Flow::either(state, Text::any())));
+    }
     Flow { output: Text::any(), ..Flow::any_of(flows.into_iter().chain([unchanged])) }
 }

@@ -4,7 +4,7 @@ use super::open_repository;
 use super::pathspecs::repository_top;
 use crate::analysis::command::{ParsedCommand, run_with_sh};
 use crate::analysis::fs::working_folder;
-use crate::analysis::{Context, Scope};
+use crate::analysis::{CommandLine, Context, Process, Scope};
 use crate::git::{Config, Setting};
 use crate::model::{Effect, Text, Via};
 use crate::programs::{Arg, Invocation};
@@ -69,14 +69,30 @@ fn record_given_settings(cx: &mut Context, ParsedCommand { parsed, process, line
         let key = key.to_ascii_lowercase();
         if lists::GIT_COMMAND_KEYS.has(&key) {
             let mut code = if value.prefix().starts_with('!') { value.skip(1) } else { value.clone() };
+            let mut words = &[][..];
             if key.starts_with("alias.") {
                 let program = (!value.prefix().starts_with('!')).then(|| Text::from("git"));
-                let args = parsed.operands.iter().skip(1).map(|arg| &arg.text);
-                code = Text::join(program.iter().chain([&code]).chain(args), " ");
+                code = Text::join(program.iter().chain([&code, &"\"$@\"".into()]), " ");
+                words = alias_words(parsed, line);
             }
-            run_with_sh(cx, process, &code, arg.span, &[]);
+            run_with_sh(cx, process, &code, arg.span, words);
         }
     }
+}
+
+/// An alias's name and all the words after it, flags included.
+fn alias_words<'a>(parsed: &Invocation, line: &CommandLine<'a>) -> &'a [Arg] {
+    let name = line.words.iter().position(|word| Some(word) == parsed.operands.first());
+    name.and_then(|at| line.words.get(at..)).unwrap_or_default()
+}
+
+/// The value that `GIT_CONFIG_KEY_0` and `GIT_CONFIG_VALUE_0`, or a later pair, give a key.
+fn environment_setting(process: &Process, key: &str) -> Option<String> {
+    process.variables.iter().find_map(|(name, variable)| {
+        let number = name.strip_prefix("GIT_CONFIG_KEY_")?;
+        variable.first().known().filter(|own| own.eq_ignore_ascii_case(key))?;
+        process.variable(&format!("GIT_CONFIG_VALUE_{number}"))?.first().known().map(String::from)
+    })
 }
 
 fn record_skipped_hooks(cx: &mut Context, ParsedCommand { parsed, process, line }: &ParsedCommand) {
@@ -114,10 +130,11 @@ fn record_printed_credentials(cx: &mut Context, ParsedCommand { parsed, process,
 
 /// `git ship` meets the rules for the `git push` that it stands for.
 fn run_configured_alias(cx: &mut Context, ParsedCommand { parsed, process, line }: &ParsedCommand) {
-    let Some((name, args)) = parsed.operands.split_first().filter(|_| parsed.subcommand().is_none()) else { return };
-    let key = |name| format!("alias.{name}");
-    let alias = |name| Some(open_repository(cx, process)?.config()?.get(&key(name))?.to_owned());
-    let Some(alias) = name.known().and_then(alias) else { return };
+    let words = alias_words(parsed, line);
+    let Some(name) = words.first().filter(|_| parsed.subcommand().is_none()) else { return };
+    let Some(key) = name.known().map(|name| format!("alias.{name}")) else { return };
+    let configured = || Some(open_repository(cx, process)?.config()?.get(&key)?.to_owned());
+    let Some(alias) = environment_setting(process, &key).or_else(configured) else { return };
     // Git refuses an alias that leads back to itself.
     let label = format!("the alias `{}`", name.text);
     if cx.recorder.frame.inside.as_ref().is_some_and(|inside| inside.label() == label) {
@@ -128,7 +145,6 @@ fn run_configured_alias(cx: &mut Context, ParsedCommand { parsed, process, line 
     if let Some(top) = repository_top(cx, &process).filter(|_| alias.starts_with('!')) {
         process.cwd = Some(top.into());
     }
-    let words: Vec<_> = [name].into_iter().chain(args).cloned().collect();
 
-    cx.with_lenient_guess(&label, |cx| run_with_sh(cx, &process, &code.into(), line.span, &words));
+    cx.with_lenient_guess(&label, |cx| run_with_sh(cx, &process, &code.into(), line.span, words));
 }

@@ -49,7 +49,7 @@ fn revisions_and_paths_are_told_apart() {
         allow git merge -s ours topic
         pass  git merge -s custom -s ours topic
         pass  git cherry-pick --strategy=custom topic
-        pass  echo x > .git/refs/heads/main
+        ask:files.git-store echo x > .git/refs/heads/main
         allow git -c color.ui=never log
         pass  git log -iS --output=README.md
         "#,
