@@ -70,8 +70,7 @@ pub fn steps(role: Role, code: &str) -> Vec<Step> {
         Role::Awk => distinct(awk::steps(code)),
         Role::Jq => distinct(jq::steps(code)),
         Role::Sql => distinct(sql::steps(code)),
-        Role::Mongo => script::mongo_steps(code),
-        Role::Python | Role::JavaScript | Role::Ruby | Role::Perl | Role::Php | Role::Lua | Role::R => {
+        Role::Python | Role::JavaScript | Role::Ruby | Role::Perl | Role::Php | Role::Lua | Role::R | Role::Mongo => {
             script::steps(role, code)
         }
         Role::Redis => escapes::redis(code),

@@ -1,6 +1,6 @@
 //! Text whose end bash finds by counting brackets: arithmetic, subscripts and groups in patterns.
 
-use super::cursor::is_delimiter;
+use super::cursor::comment_start;
 use super::expansion::parse_substitution;
 use super::parser::Parser;
 use super::tree::{Part, Word};
@@ -122,10 +122,7 @@ pub(super) fn check_counted_substitution(parser: &mut Parser, start: usize) {
 }
 
 fn has_comment(text: &str) -> bool {
-    let starts_word = |at: usize| {
-        at.checked_sub(1).and_then(|before| text.as_bytes().get(before)).is_some_and(|&byte| is_delimiter(byte))
-    };
-    text.match_indices('#').any(|(at, _)| starts_word(at))
+    comment_start(text).is_some()
 }
 
 /// Whether brackets and quotes pair up for a reader that knows no other syntax.

@@ -1,7 +1,7 @@
 //! Syntax that bash 3.2, which is /bin/bash and /bin/sh on macOS, would run differently or reject.
 
 use super::counting::{Pass, count, rewrite};
-use super::cursor::is_delimiter;
+use super::cursor::{comment_start, is_delimiter};
 use super::list::parse_program;
 use super::parser::Parser;
 use super::tree::{List, Part};
@@ -110,9 +110,4 @@ pub(super) fn check_bash3_word(parser: &mut Parser, start: usize, parts: &[Part]
 /// Text in which nothing can upset the count.
 fn is_plain(text: &str) -> bool {
     text.strip_suffix(')').is_some_and(|inside| !inside.contains([')', '(', '#', '\n', '}', '`', '\'', '"']))
-}
-
-fn comment_start(text: &str) -> Option<usize> {
-    let starts_word = |at: &usize| text.get(..*at).and_then(|before| before.bytes().last()).is_none_or(is_delimiter);
-    text.match_indices('#').map(|(at, _)| at).find(starts_word)
 }

@@ -18,21 +18,10 @@ pub(super) fn continues_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-/// The bytes to come, without line continuations. It is not to be trusted past a quote or another backslash.
-#[derive(Clone)]
-pub(super) struct Ahead<'a>(&'a [u8]);
-
-impl Iterator for Ahead<'_> {
-    type Item = u8;
-
-    fn next(&mut self) -> Option<u8> {
-        while let [b'\\', b'\n', rest @ ..] = self.0 {
-            self.0 = rest;
-        }
-        let (&byte, rest) = self.0.split_first()?;
-        self.0 = rest;
-        Some(byte)
-    }
+/// Where the first `#` that begins a word stands.
+pub(super) fn comment_start(text: &str) -> Option<usize> {
+    let starts_word = |at: &usize| text.get(..*at).and_then(|before| before.bytes().last()).is_none_or(is_delimiter);
+    text.match_indices('#').map(|(at, _)| at).find(starts_word)
 }
 
 impl<'a> Parser<'a> {
@@ -48,8 +37,15 @@ impl<'a> Parser<'a> {
         if self.broken { &[] } else { self.text.as_bytes().get(self.position..).unwrap_or_default() }
     }
 
-    pub fn ahead(&self) -> Ahead<'a> {
-        Ahead(self.rest_bytes())
+    /// The bytes to come, without line continuations. It is not to be trusted past a quote or another backslash.
+    pub fn ahead(&self) -> impl Iterator<Item = u8> + use<'a> {
+        let mut rest = self.rest_bytes();
+        std::iter::from_fn(move || {
+            while let [b'\\', b'\n', after @ ..] = rest {
+                rest = after;
+            }
+            rest.split_off_first().copied()
+        })
     }
 
     /// The next byte. Steps over line continuations, so that it is the one at `position`.

@@ -13,6 +13,7 @@ const MAX_REREADS: usize = 4;
 /// Bytes that any text may have read again, however short it is.
 const FREE_REREAD_BYTES: usize = 32 * 1024;
 
+#[derive(Default)]
 pub(super) struct Parser<'a> {
     pub text: &'a str,
     pub position: usize,
@@ -49,8 +50,8 @@ pub(super) struct Checkpoint {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
-        let budget = text.len().saturating_mul(MAX_REREADS).saturating_add(FREE_REREAD_BYTES);
-        let mut parser = Self::within(text, text, 0, budget);
+        let reread_budget = text.len().saturating_mul(MAX_REREADS).saturating_add(FREE_REREAD_BYTES);
+        let mut parser = Self { text, source: text, reread_budget, ..Self::default() };
         // A NUL ends the text or is dropped, depending on how bash gets it. Byte 1 is bash's own mark for quoting.
         for (character, message) in [('\0', "a NUL byte"), ('\x01', "a Control-A byte")] {
             if let Some(at) = text.find(character) {
@@ -58,28 +59,6 @@ impl<'a> Parser<'a> {
             }
         }
         parser
-    }
-
-    fn within(source: &'a str, text: &'a str, offset: usize, reread_budget: usize) -> Self {
-        Self {
-            text,
-            position: 0,
-            source,
-            offset,
-            depth: 0,
-            nodes: 0,
-            bash_only: None,
-            bash3: Bash3::default(),
-            as_bash3: false,
-            is_deferred: false,
-            reread_budget,
-            broken: false,
-            error: None,
-            zsh_differs: None,
-            heredocs: Vec::new(),
-            in_substitution: false,
-            after_heredoc: false,
-        }
     }
 
     /// Always on character boundaries of the source, even where unescaping has shifted the text.
@@ -204,9 +183,10 @@ impl<'a> Parser<'a> {
         if !self.reread(text.len()) {
             return Vec::new();
         }
-        let mut inner = Parser::within(self.source, text, self.offset + start, self.reread_budget);
-        (inner.depth, inner.nodes) = (self.depth, self.nodes);
-        (inner.bash3, inner.as_bash3, inner.is_deferred) = (self.bash3, self.as_bash3, true);
+        let mut inner =
+            Parser { text, source: self.source, offset: self.offset + start, is_deferred: true, ..Parser::default() };
+        (inner.depth, inner.nodes, inner.reread_budget) = (self.depth, self.nodes, self.reread_budget);
+        (inner.bash3, inner.as_bash3) = (self.bash3, self.as_bash3);
         let parts = inner.nested(read);
         self.bash3 = inner.bash3;
         (self.reread_budget, self.nodes) = (inner.reread_budget, inner.nodes);

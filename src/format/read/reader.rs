@@ -39,6 +39,7 @@ pub struct UnlocatedError {
     pub help: Option<String>,
 }
 
+#[derive(Default)]
 pub struct Reader<'a> {
     pub file: &'a str,
     pub problems: Vec<Diagnostic>,
@@ -121,16 +122,7 @@ fn nearest_or_all(word: &str, names: &[&str]) -> String {
 impl<'a> Reader<'a> {
     pub fn new(file: &'a str, source: &str) -> Self {
         let newlines = source.match_indices('\n').map(|(at, _)| at).collect();
-        Self {
-            file,
-            problems: Vec::new(),
-            ids: Vec::new(),
-            overridden: Vec::new(),
-            newlines,
-            crlf: source.contains('\r'),
-            expanded: 0,
-            lines_before: 0,
-        }
+        Self { file, newlines, crlf: source.contains('\r'), ..Self::default() }
     }
 
     pub fn origin(&self, bytes: Range<usize>) -> Origin {

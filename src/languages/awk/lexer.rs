@@ -36,12 +36,6 @@ struct Lexer<'a> {
     text: Cursor<'a>,
 }
 
-enum Slash {
-    Regex,
-    Division,
-    Doubtful,
-}
-
 impl<'a> Lexer<'a> {
     fn group(&mut self, closer: Option<char>, depth: usize) -> Option<Vec<Token<'a>>> {
         let mut tokens = Vec::new();
@@ -134,22 +128,19 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// A regex, or the operator that divides.
     fn slash(&mut self, before: &[Token]) -> Option<Token<'a>> {
-        let assigns = self.text.rest().starts_with("/=");
-        let slash = match before {
+        match before {
             [.., Token::Name("if" | "while" | "for"), Token::Group('(', _)]
-            | [.., Token::Name("length" | "getline" | "case") | Token::Operator("++" | "--")] => Slash::Doubtful,
-            [.., Token::Name(name)] if KEYWORDS.contains(name) => Slash::Regex,
-            [] | [.., Token::Operator(_) | Token::Group('{', _)] => Slash::Regex,
-            [.., Token::Name(_) | Token::Group('[', _)] | [.., Token::Operator("$"), Token::Number] => Slash::Division,
+            | [.., Token::Name("length" | "getline" | "case") | Token::Operator("++" | "--")] => {
+                self.check_no_regex()?
+            }
+            [.., Token::Name(name)] if KEYWORDS.contains(name) => return self.regex(),
+            [] | [.., Token::Operator(_) | Token::Group('{', _)] => return self.regex(),
+            [.., Token::Name(_) | Token::Group('[', _)] | [.., Token::Operator("$"), Token::Number] => {}
             // After what cannot be assigned to, gawk takes `/=` for the start of a regex.
-            _ if assigns => Slash::Doubtful,
-            _ => Slash::Division,
-        };
-        match slash {
-            Slash::Regex => return self.regex(),
-            Slash::Division => {}
-            Slash::Doubtful => self.check_no_regex()?,
+            _ if self.text.rest().starts_with("/=") => self.check_no_regex()?,
+            _ => {}
         }
         self.text.eat_any(&["/=", "/"]).map(Token::Operator)
     }

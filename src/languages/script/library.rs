@@ -275,7 +275,8 @@ const PATH_METHODS: &[(&str, CallKind)] = &[
 /// The syntax by which a language is read, and its library.
 pub(super) fn of(role: Role) -> (Language, Table) {
     match role {
-        Role::JavaScript => (JavaScript, JAVASCRIPT),
+        // The MongoDB shell is Node with a `db`.
+        Role::JavaScript | Role::Mongo => (JavaScript, JAVASCRIPT),
         Role::Ruby => (Ruby, RUBY),
         Role::Perl => (Perl, PERL),
         Role::Php => (Perl, PHP),

@@ -14,11 +14,11 @@ mod reader;
 mod requests;
 mod value;
 
-use super::Step;
-use crate::format::Role;
+pub(super) use reader::steps;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Language {
+    #[default]
     Python,
     JavaScript,
     Ruby,
@@ -34,15 +34,3 @@ impl Language {
 
 /// Bounds the recursion of both the lexer and the reader.
 const MAX_NESTING: usize = 48;
-
-pub(super) fn steps(role: Role, code: &str) -> Vec<Step> {
-    let (language, table) = library::of(role);
-    reader::Reader::new(language, table, code.len()).run(code)
-}
-
-/// The MongoDB shell is Node with a `db`.
-pub(super) fn mongo_steps(code: &str) -> Vec<Step> {
-    let mut reader = reader::Reader::new(Language::JavaScript, library::JAVASCRIPT, code.len());
-    reader.mongo = true;
-    reader.run(code)
-}

@@ -10,6 +10,7 @@ use super::lexer::{Lexer, Part, Token};
 use super::library::{self, Table};
 use super::patterns;
 use super::value::{Items, Value};
+use crate::format::Role;
 use crate::languages::Step;
 use crate::model::Effect;
 use crate::text::lists;
@@ -20,6 +21,7 @@ const SPARE_BYTES: usize = 1 << 16;
 /// The tokens that are still to be read.
 pub(super) type Rest<'t, 'a> = &'t [Token<'a>];
 
+#[derive(Default)]
 pub(super) struct Reader {
     pub(super) language: Language,
     pub(super) table: Table,
@@ -42,38 +44,23 @@ pub(super) struct Reader {
     over_limit: bool,
 }
 
+pub fn steps(role: Role, code: &str) -> Vec<Step> {
+    let (language, table) = library::of(role);
+    let budget = code.len().saturating_mul(16).saturating_add(SPARE_BYTES);
+    let mut reader = Reader { language, table, mongo: role == Role::Mongo, budget, ..Reader::default() };
+    reader.read(code);
+    let mut steps = reader.steps;
+    if reader.opened_socket && steps.iter().any(patterns::starts_open_shell) {
+        steps.push(Step::Effect(Effect::UnknownProgram));
+    }
+    if reader.computed_request {
+        steps.extend(reader.written_urls.into_iter().map(Step::Host));
+    }
+    steps.extend(reader.over_limit.then_some(Step::Unknown("the code is too complex to analyse")));
+    steps
+}
+
 impl Reader {
-    pub(super) fn new(language: Language, table: Table, code_bytes: usize) -> Self {
-        Self {
-            language,
-            table,
-            opened_socket: false,
-            computed_request: false,
-            written_urls: Vec::new(),
-            mongo: false,
-            steps: Vec::new(),
-            variables: HashMap::new(),
-            cwd_unknown: false,
-            home_changed: false,
-            in_memory_database: false,
-            budget: code_bytes.saturating_mul(16).saturating_add(SPARE_BYTES),
-            depth: 0,
-            over_limit: false,
-        }
-    }
-
-    pub(super) fn run(mut self, code: &str) -> Vec<Step> {
-        self.read(code);
-        if self.opened_socket && self.steps.iter().any(patterns::starts_open_shell) {
-            self.steps.push(Step::Effect(Effect::UnknownProgram));
-        }
-        if self.computed_request {
-            self.steps.extend(self.written_urls.into_iter().map(Step::Host));
-        }
-        self.steps.extend(self.over_limit.then_some(Step::Unknown("the code is too complex to analyse")));
-        self.steps
-    }
-
     pub(super) fn read(&mut self, code: &str) {
         let mut lexer = Lexer::new(code, self.language, self.depth);
         let tokens = lexer.group(None);

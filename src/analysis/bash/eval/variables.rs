@@ -6,7 +6,7 @@ use super::conditions::is_literal;
 use super::simple::positional_arguments;
 use crate::analysis::bash::Bash;
 use crate::analysis::bash::expand::{
-    Tildes, eval_arithmetic, eval_arithmetic_word, eval_embedded_code, expand_assigned, expand_words, lookup_variable,
+    Tildes, eval_arithmetic, eval_arithmetic_word, eval_embedded_code, expand_unsplit, expand_words, lookup_variable,
     variable_value,
 };
 use crate::analysis::bash::state::{State, is_number};
@@ -82,7 +82,7 @@ pub fn eval_assignment(bash: &mut Bash, state: &mut State, assignment: &Assignme
         return word;
     }
     let before = export.then(|| Rc::clone(&state.variables));
-    let mut text = expand_assigned(bash, state, value, Tildes::InValue);
+    let mut text = expand_unsplit(bash, state, value, Tildes::InValue).text;
     if before.is_some_and(|before| before != state.variables) {
         bash.block_allow(*span, "this value assigns a variable, which stays set after the command in some shells");
     }

@@ -56,7 +56,7 @@ fn expand_word_list(bash: &mut Bash, state: &mut State, words: &[Word], declares
         let (changes, start) = (bash.cx.pending.changes(), args.len());
         match word.parts.first() {
             Some(Part::Bare(start)) if declares && assigns(start) && !braces::present(&word.parts) => {
-                args.push(Arg::new(expand_assigned(bash, state, word, Tildes::AfterName), word.span));
+                args.push(Arg::new(expand_unsplit(bash, state, word, Tildes::AfterName).text, word.span));
             }
             Some(Part::Bare(start)) if declares && assigns(start) && bash.frame().zsh => {
                 bash.block_allow(word.span, "bash expands the braces in this assignment and zsh does not");
@@ -137,11 +137,7 @@ pub fn expand_string(bash: &mut Bash, state: &mut State, word: &Word) -> Text {
     expand_unsplit(bash, state, word, Tildes::AtStart).text
 }
 
-/// The same, for an assignment or its value.
-pub fn expand_assigned(bash: &mut Bash, state: &mut State, word: &Word, tildes: Tildes) -> Text {
-    expand_unsplit(bash, state, word, tildes).text
-}
-
+/// The same, with its glob, and with tildes expanded in other places too.
 pub fn expand_unsplit(bash: &mut Bash, state: &mut State, word: &Word, tildes: Tildes) -> fields::Field {
     let mut fields = Fields::whole();
     let atoms: Vec<_> = word.parts.iter().map(Atom::of).collect();

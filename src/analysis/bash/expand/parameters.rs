@@ -188,10 +188,6 @@ fn array_element(bash: &mut Bash, name: &str, variable: &Variable, subscript: &W
     if environment::is_numeric(name) {
         return variable.clone();
     }
-    if bash.frame().zsh {
-        variable.values.iter().for_each(|value| note_secret(bash, value, subscript.span));
-        return Variable::list([Text::any()]);
-    }
     let index = match subscript.parts.as_slice() {
         [Part::Double(parts)] => parts.as_slice(),
         parts => parts,
@@ -199,6 +195,7 @@ fn array_element(bash: &mut Bash, name: &str, variable: &Variable, subscript: &W
     match index {
         [Part::Bare(digit) | Part::Quoted(digit)]
             if variable.counted
+                && !bash.frame().zsh
                 && digit.len() == 1
                 && let Ok(index) = digit.parse::<usize>() =>
         {
