@@ -7,7 +7,6 @@ mod tests;
 
 use std::ops::Range;
 
-use self::primary::Primary;
 use self::selection::Selection;
 use crate::model::{Search, Text};
 
@@ -112,12 +111,6 @@ impl<'a> Parser<'a> {
         Some((self.at - 1, word))
     }
 
-    fn path(&mut self, step: fn(usize) -> FindStep) {
-        if let Some((index, _)) = self.value() {
-            self.find.steps.push(step(index));
-        }
-    }
-
     fn root(&mut self) {
         let Some((index, word)) = self.value() else { return };
         self.find.roots.push(index);
@@ -205,94 +198,13 @@ impl<'a> Parser<'a> {
             return Selection::always();
         }
         let Some((_, word)) = self.value() else { return Selection::always() };
-        let Some(primary) = word.known().and_then(Primary::named) else {
-            self.unparsed(format!("`{word}` is not a known part of a find expression"));
-            return Selection::either();
-        };
-        self.has_action |= primary.is_action();
-        match primary {
-            Primary::Name => return self.test(Selection::name),
-            Primary::Path => return self.test(Selection::path),
-            Primary::Regex => return self.test(Selection::regex),
-            Primary::Type => {
-                return self
-                    .value()
-                    .and_then(|(_, kinds)| kinds.known())
-                    .map_or_else(Selection::either, Selection::kind);
-            }
-            Primary::LinkType if self.eat(&["l"]) => return Selection::hollow(),
-            Primary::LinkType => return self.value().map_or_else(Selection::always, |_| Selection::either()),
-            Primary::Empty => return Selection::hollow(),
-            Primary::Test => return Selection::narrowing(),
-            Primary::TestWithValue => return self.test(|_| Selection::narrowing()),
-            Primary::TestWithFile => {
-                self.path(FindStep::List);
-                return Selection::narrowing();
-            }
-            Primary::False => return Selection::always().negated(),
-            Primary::True => {}
-            Primary::Setting => drop(self.value()),
-            Primary::Follow => self.follows_links = true,
-            // BSD's `-depth 2` is a test.
-            Primary::Depth if self.word().and_then(Text::known).is_some_and(|word| word.parse::<i32>().is_ok()) => {
-                self.at += 1;
-                return Selection::either();
-            }
-            Primary::Depth => self.ignores_prune = true,
-            Primary::MinDepth => self.ignores_prune |= !self.value().is_some_and(|(_, n)| n.is("0") || n.is("1")),
-            Primary::RootsFromFile => {
-                self.path(FindStep::Read);
-                self.cannot_explain("find takes its starting points from a file".into());
-            }
-            Primary::Prune => selection::extend(&mut self.pruned, reached.certain_folders()),
-            Primary::Print => self.print(reached),
-            Primary::Printf if self.eat(&["%p\\n", "%p\\0"]) => self.print(reached),
-            Primary::Printf => self.prints_other_text |= self.value().is_some(),
-            Primary::Report => self.prints_other_text = true,
-            Primary::PrintToFile => self.path(FindStep::Write),
-            Primary::PrintfToFile => {
-                self.path(FindStep::Write);
-                self.value();
-            }
-            Primary::Delete => {
-                self.ignores_prune = true;
-                self.find.steps.push(FindStep::Delete(reached.search()));
-                return Selection::either();
-            }
-            Primary::Exec { in_folder, batches } => {
-                let words = self.command(batches);
-                self.prints_other_text = true;
-                self.find.steps.push(FindStep::Exec { words, search: reached.search(), in_folder });
-                return Selection::either();
-            }
-        }
-        Selection::always()
-    }
-
-    fn test(&mut self, split: fn(&str) -> Selection) -> Selection {
-        self.value().and_then(|(_, value)| value.known()).map_or_else(Selection::narrowing, split)
-    }
-
-    fn print(&mut self, reached: &Selection) {
-        self.printed = Some(self.printed.take().map_or_else(|| reached.clone(), |earlier| earlier.or(reached)));
-    }
-
-    /// The words up to `;`, or up to the `+` of `{} +` if the primary `batches` its entries.
-    fn command(&mut self, batches: bool) -> Range<usize> {
-        let start = self.at;
-        let mut after_braces = false;
-        while let Some(word) = self.word() {
-            self.at += 1;
-            if word.is(";") || (batches && after_braces && word.is("+")) {
-                return start..self.at - 1;
-            }
-            if word.starts_open() || (word.is_open() && matches!(word.prefix(), ";" | "+" | "{" | "{}")) {
-                self.cannot_explain(format!("`{word}` could end the command that find runs"));
-            }
-            after_braces = word.is("{}");
-        }
-        self.cannot_explain("the command that find runs has no `;` or `+` at its end".into());
-        start..self.at
+        let name = word.known().and_then(|word| word.strip_prefix('-')).unwrap_or_default();
+        self.test(name).or_else(|| self.setting(name, reached)).or_else(|| self.action(name, reached)).unwrap_or_else(
+            || {
+                self.unparsed(format!("`{word}` is not a known part of a find expression"));
+                Selection::either()
+            },
+        )
     }
 
     /// Applies the settings that hold for the whole expression, wherever they stand in it.
