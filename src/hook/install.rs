@@ -8,7 +8,7 @@ use similar::TextDiff;
 use super::HookFlags;
 use crate::host::Host;
 use crate::host::claude::settings::{PROJECT_PLACEHOLDER, Scope};
-use crate::host::hooks_file::{Settings, SettingsError};
+use crate::host::hooks_file::Settings;
 use crate::model::path::{base_name, beneath, join, normalize};
 use crate::model::{Context, Error};
 use crate::state::environment::{binary, current_folder, machine};
@@ -71,7 +71,7 @@ impl SettingsChange {
         scope: Scope,
         host: Host,
         project: &str,
-        edit: impl FnOnce(&mut Settings) -> Result<(), SettingsError>,
+        edit: impl FnOnce(&mut Settings) -> Result<(), Error>,
     ) -> Result<(Self, Settings), Error> {
         let path = host.settings_file(scope, Path::new(&machine()?.home), Path::new(project));
         let no_scope = || Error::with_help("--local and --managed are for Claude Code only", "use --user or --project");

@@ -41,7 +41,7 @@ pub fn refuse(cause: impl Display) -> u8 {
     );
     // A prompt ignores the exit code and needs a reply. Before a call, every host takes exit code 2 for a refusal.
     if let Some((host, Event::Prompt)) = EVENT.get()
-        && host.reply(Event::Prompt, Verdict::Deny, || message.clone()).is_some_and(|reply| send(reply).is_ok())
+        && host.reply(Event::Prompt, Verdict::Deny, || message.clone()).is_some_and(|reply| send(&reply).is_ok())
     {
         return 0;
     }
@@ -62,8 +62,6 @@ pub fn is_stdout_closed() -> bool {
 }
 
 /// Writes a reply in one piece, since a host takes half of one for no opinion.
-pub fn send(reply: serde_json::Result<Vec<u8>>) -> io::Result<()> {
-    let mut line = reply?;
-    line.push(b'\n');
-    io::stdout().write_all(&line)
+pub fn send(reply: &serde_json::Value) -> io::Result<()> {
+    io::stdout().write_all(format!("{reply}\n").as_bytes())
 }

@@ -45,9 +45,9 @@ impl Response {
         }
         let reason = || self.reason.clone().unwrap_or_else(|| self.evaluation.reason());
         let reply = match &self.input {
-            Some(input) => Some(serde_json::to_vec(&resume::rewriting_reply(self.verdict, reason(), input))),
+            Some(input) => Some(resume::rewriting_reply(self.verdict, reason(), input)),
             None => request.host.reply(request.event, self.verdict, reason),
         };
-        reply.map_or(Ok(()), |reply| refusal::send(reply).context("the reply cannot be written"))
+        reply.map_or(Ok(()), |reply| refusal::send(&reply).context("the reply cannot be written"))
     }
 }

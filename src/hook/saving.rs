@@ -76,7 +76,7 @@ pub(super) fn after_call(CallEnd { session, call, goes_on }: &CallEnd, start: In
     panic::set_hook(Box::new(|_| process::exit(0)));
     let Ok(machine) = environment::machine() else { return };
     if let Some(loss) = saved::after_call(&machine, session, call, *goes_on, start) {
-        let _ = refusal::send(serde_json::to_vec(&end::message(&sentence(&loss))));
+        let _ = refusal::send(&end::message(&sentence(&loss)));
     }
 }
 
@@ -86,12 +86,12 @@ fn sentence(Loss { id, project, removed, replaced }: &Loss) -> String {
         ..=1 => (String::new(), "it"),
         all => (format!(" and {}", count(all - 1, "other file")), "them"),
     };
-    let deed = match (removed.is_empty(), replaced.is_empty()) {
+    let change = match (removed.is_empty(), replaced.is_empty()) {
         (false, false) => "removed or replaced",
         (false, true) => "removed",
         (true, _) => "replaced",
     };
-    format!("callvet saved {first}{others} before this call {deed} {them}. To undo: callvet undo {id}")
+    format!("callvet saved {first}{others} before this call {change} {them}. To undo: callvet undo {id}")
 }
 
 fn named(file: &Path, project: &str) -> String {

@@ -70,24 +70,16 @@ impl Host {
         }
     }
 
-    /// The line of JSON that carries a supported verdict. `None` is silence.
-    pub fn reply(
-        self,
-        event: Event,
-        verdict: Verdict,
-        reason: impl FnOnce() -> String,
-    ) -> Option<serde_json::Result<Vec<u8>>> {
-        let own = match self {
-            _ if verdict == Verdict::Pass => return None,
-            Self::Claude | Self::Codex => {
-                return claude::reply(event, verdict, reason).map(|reply| serde_json::to_vec(&reply));
-            }
-            Self::Gemini => gemini::refusal(&reason()),
-            Self::Copilot if event == Event::Prompt => copilot::prompt_refusal(&reason()),
-            Self::Copilot => in_both_shapes(verdict, &reason(), |reason| copilot::reply(verdict, reason)),
-            Self::Cursor => in_both_shapes(verdict, &reason(), cursor::refusal),
-        };
-        Some(serde_json::to_vec(&own))
+    /// The reply that carries a supported verdict. `None` is silence.
+    pub fn reply(self, event: Event, verdict: Verdict, reason: impl FnOnce() -> String) -> Option<Value> {
+        match self {
+            _ if verdict == Verdict::Pass => None,
+            Self::Claude | Self::Codex => claude::reply(event, verdict, reason),
+            Self::Gemini => Some(gemini::refusal(&reason())),
+            Self::Copilot if event == Event::Prompt => Some(copilot::prompt_refusal(&reason())),
+            Self::Copilot => Some(in_both_shapes(verdict, &reason(), |reason| copilot::reply(verdict, reason))),
+            Self::Cursor => Some(in_both_shapes(verdict, &reason(), cursor::refusal)),
+        }
     }
 }
 
@@ -95,8 +87,8 @@ impl Host {
 /// reply with Claude Code's beside it.
 fn in_both_shapes(verdict: Verdict, reason: &str, own: impl FnOnce(&str) -> Value) -> Value {
     let mut reply = own(reason);
-    let nested = serde_json::to_value(claude::reply(Event::ToolCall, verdict, || reason.into()));
-    if let (Some(fields), Ok(Value::Object(nested))) = (reply.as_object_mut(), nested) {
+    let nested = claude::reply(Event::ToolCall, verdict, || reason.into());
+    if let (Some(fields), Some(Value::Object(nested))) = (reply.as_object_mut(), nested) {
         fields.extend(nested);
     }
     reply

@@ -6,7 +6,10 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value, json};
 
+use crate::model::{Context, Error};
+
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+const NOT_JSON: &str = "it is not valid JSON";
 
 /// How a host writes its hooks down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,13 +41,6 @@ pub struct Settings {
     byte_order_mark: bool,
 }
 
-/// What keeps a settings file from being edited.
-#[derive(Debug)]
-pub enum SettingsError {
-    NotJson(String),
-    WrongType { key: String, expected: &'static str },
-}
-
 /// One hook, as it is registered.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hook {
@@ -56,20 +52,19 @@ pub struct Hook {
 
 impl Settings {
     /// Claude Code's settings.
-    pub fn parse(text: &str) -> Result<Self, SettingsError> {
+    pub fn parse(text: &str) -> Result<Self, Error> {
         Self::parse_as(text, Layout::Grouped)
     }
 
     /// A blank text is a file without settings.
-    pub fn parse_as(text: &str, layout: Layout) -> Result<Self, SettingsError> {
+    pub fn parse_as(text: &str, layout: Layout) -> Result<Self, Error> {
         let body = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
         let body = if body.trim().is_empty() { "{}\n" } else { body };
         // The editing parser is more lenient than a host, which drops a file that is not strict JSON.
         if layout != Layout::GroupedWithComments {
-            serde_json::from_str::<Value>(body).map_err(|cause| SettingsError::NotJson(cause.to_string()))?;
+            serde_json::from_str::<Value>(body).context(NOT_JSON)?;
         }
-        let root =
-            CstRootNode::parse(body, &JSON_WITH_COMMENTS).map_err(|cause| SettingsError::NotJson(cause.to_string()))?;
+        let root = CstRootNode::parse(body, &JSON_WITH_COMMENTS).context(NOT_JSON)?;
         let object = root.object_value().ok_or_else(|| wrong_type("the top level", "an object"))?;
         Ok(Self { layout, root, object, byte_order_mark: text.starts_with(BYTE_ORDER_MARK) })
     }
@@ -83,12 +78,7 @@ impl Settings {
     }
 
     /// Makes `handler` the one hook of `event` that `is_ours`, for every tool. One that is there keeps its place.
-    pub fn register(
-        &mut self,
-        event: &str,
-        handler: &Value,
-        is_ours: impl Fn(&Value) -> bool,
-    ) -> Result<(), SettingsError> {
+    pub fn register(&mut self, event: &str, handler: &Value, is_ours: impl Fn(&Value) -> bool) -> Result<(), Error> {
         self.register_for("*", event, handler, is_ours)
     }
 
@@ -99,7 +89,7 @@ impl Settings {
         event: &str,
         handler: &Value,
         is_ours: impl Fn(&Value) -> bool,
-    ) -> Result<(), SettingsError> {
+    ) -> Result<(), Error> {
         if self.layout == Layout::Flat {
             property_or(&self.object, "version", &json!(1));
         }
@@ -125,7 +115,7 @@ impl Settings {
     }
 
     /// The list of an event's groups, made if it is missing.
-    fn groups(&self, event: &str) -> Result<CstArray, SettingsError> {
+    fn groups(&self, event: &str) -> Result<CstArray, Error> {
         let events = property_or(&self.object, "hooks", &json!({})).object_value();
         let events = events.ok_or_else(|| wrong_type("`hooks`", "an object"))?;
         let groups = property_or(&events, event, &json!([])).array_value();
@@ -202,21 +192,12 @@ fn input(value: &Value) -> CstInputValue {
     }
 }
 
-fn wrong_type(key: &str, expected: &'static str) -> SettingsError {
-    SettingsError::WrongType { key: key.into(), expected }
+fn wrong_type(key: &str, expected: &str) -> Error {
+    Error::new(format_args!("{key} is not {expected}"))
 }
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", if self.byte_order_mark { BYTE_ORDER_MARK } else { "" }, self.root)
-    }
-}
-
-impl fmt::Display for SettingsError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotJson(cause) => write!(f, "it is not valid JSON: {cause}"),
-            Self::WrongType { key, expected } => write!(f, "{key} is not {expected}"),
-        }
     }
 }

@@ -17,9 +17,13 @@ pub fn call(payload: &mut Payload, tool: &'static str, input: &str) -> Result<Ca
         Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
         other => other,
     };
+    Ok(Call { input, ..call_without_input(payload, tool)? })
+}
+
+pub fn call_without_input(payload: &Payload, tool: &'static str) -> Result<Call, PayloadError> {
     Ok(Call {
         tool: payload.text(tool)?.ok_or(PayloadError::Missing(tool))?.into(),
-        input,
+        input: Value::Null,
         cwd: payload.text("cwd")?.filter(|cwd| cwd.starts_with('/')).map(Into::into),
         mode: payload.text("permission_mode")?.map(Into::into),
         agents: payload.text("agent_type")?.into_iter().map(Into::into).collect(),

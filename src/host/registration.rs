@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::claude::settings::{Scope, TIMEOUT_SECONDS};
-use super::hooks_file::{Layout, Settings, SettingsError};
+use super::hooks_file::{Layout, Settings};
 use super::{Event, Host, claude, copilot, cursor, gemini};
+use crate::model::Error;
 
 /// These hosts start a hook through a shell. Some run the call if it crashes or is missing, but none after exit code 2.
 const OR_REFUSE: &str = " || exit 2";
@@ -49,7 +50,7 @@ impl Host {
         }
     }
 
-    pub fn register(self, settings: &mut Settings, program: &str, arguments: &[String]) -> Result<(), SettingsError> {
+    pub fn register(self, settings: &mut Settings, program: &str, arguments: &[String]) -> Result<(), Error> {
         let line = shell_words::join([program].into_iter().chain(arguments.iter().map(String::as_str))) + OR_REFUSE;
         let (event, handler) = match self {
             Self::Claude => return claude::settings::register(settings, program, arguments),

@@ -29,9 +29,15 @@ impl List {
         self.0.split_ascii_whitespace()
     }
 
+    /// Its `key:value` entries.
+    pub fn pairs(self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.words().filter_map(|entry| entry.split_once(':'))
+    }
+
     /// The value of its first `key:value` entry with this key.
     pub fn value_of(self, key: &str) -> Option<&'static str> {
-        self.words().find_map(|entry| entry.strip_prefix(key)?.strip_prefix(':'))
+        // Most keys are in no entry, which one search of the whole list shows fastest.
+        self.0.contains(key).then_some(self)?.words().find_map(|entry| entry.strip_prefix(key)?.strip_prefix(':'))
     }
 }
 

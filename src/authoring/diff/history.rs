@@ -26,7 +26,7 @@ impl Changes {
         };
         let mut history = History::new(source::files(paths)?);
         let mut seen = Seen::default();
-        let mut next = history.next().transpose().map_err(Error::new)?;
+        let mut next = history.next().transpose()?;
         while let Some(folder) = next.as_ref().map(start) {
             let project = state::find_project(&folder);
             let mut dirs = machine.dirs(&project);
@@ -37,7 +37,7 @@ impl Changes {
             let engines = guards.each_ref().map(Guard::engine);
             while let Some(record) = next.take_if(|record| start(record) == folder) {
                 seen.add(record, &engines);
-                next = history.next().transpose().map_err(Error::new)?;
+                next = history.next().transpose()?;
             }
         }
         seen.tally.skipped += history.damaged;

@@ -36,7 +36,7 @@ impl SkippedLines {
 
 /// The files that `paths` stand for. A folder with none is a mistake, and must not pass for an empty history.
 pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
-    let files = history::files(paths).map_err(Error::new)?;
+    let files = history::files(paths)?;
     if files.is_empty() {
         return Err(Error::with_help("there is no .jsonl file to read", "a file of another name must be named itself"));
     }
@@ -77,7 +77,7 @@ impl Source {
             history.next()
         });
         let mut records = read.peekable();
-        while let Some(first) = records.next().transpose().map_err(Error::new)? {
+        while let Some(first) = records.next().transpose()? {
             let start = first.start.clone();
             let project = start.as_deref().map_or_else(|| self.project.clone(), path::normalize);
             let more = std::iter::from_fn(|| {

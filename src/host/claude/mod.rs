@@ -12,9 +12,9 @@ pub mod start;
 use std::env;
 use std::ffi::OsString;
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
-use crate::host::{Event, Ids, Payload, PayloadError, Request};
+use crate::host::{Event, Ids, Payload, PayloadError, Request, input};
 use crate::model::{Call, Verdict, tool};
 
 /// The payload's fields that matter here.
@@ -50,14 +50,7 @@ pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
 }
 
 pub fn request(event: Event, mut payload: Payload) -> Result<Request, PayloadError> {
-    let input = payload.take("tool_input");
-    let call = Call {
-        tool: payload.text("tool_name")?.ok_or(PayloadError::Missing("tool_name"))?.into(),
-        input,
-        cwd: payload.text("cwd")?.filter(|cwd| cwd.starts_with('/')).map(Into::into),
-        mode: payload.text("permission_mode")?.map(Into::into),
-        agents: payload.text("agent_type")?.into_iter().map(Into::into).collect(),
-    };
+    let call = Call { input: payload.take("tool_input"), ..input::call_without_input(&payload, "tool_name")? };
     let ids = ids(&payload)?;
     Ok(Request { event, call, in_subagent: ids.subagent.is_some(), ids, ..Request::default() })
 }
@@ -140,46 +133,27 @@ pub fn needs_a_person(call: &Call) -> bool {
 }
 
 fn is_answered(call: &Call) -> bool {
-    let answer = |question: &serde_json::Value| {
+    let answer = |question: &Value| {
         call.input.get("answers")?.get(question.get("question")?.as_str()?)?.as_str().filter(|text| !text.is_empty())
     };
     let questions = call.input.get("questions").and_then(|questions| questions.as_array());
     questions.is_some_and(|all| !all.is_empty() && all.iter().all(|question| answer(question).is_some()))
 }
 
-/// Claude Code discards a reply that holds a `null`, so no field here can be one.
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Reply {
-    hook_specific_output: Output,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(untagged, rename_all_fields = "camelCase")]
-enum Output {
-    Call { hook_event_name: &'static str, permission_decision: Verdict, permission_decision_reason: String },
-    Prompt { hook_event_name: &'static str, decision: Decision },
-}
-
-#[derive(Debug, Serialize)]
-#[serde(tag = "behavior", rename_all = "lowercase")]
-enum Decision {
-    Allow,
-    Deny { message: String },
-}
-
 /// The reply that carries a [supported](Session::supported_verdict) verdict. `None` is silence.
-pub fn reply(event: Event, verdict: Verdict, reason: impl FnOnce() -> String) -> Option<Reply> {
-    let hook_event_name = event_name(event);
+///
+/// Claude Code discards a reply that holds a `null`, so no field here may be one.
+pub fn reply(event: Event, verdict: Verdict, reason: impl FnOnce() -> String) -> Option<Value> {
+    let name = event_name(event);
     let output = match (event, verdict) {
         (_, Verdict::Pass) | (Event::Prompt, Verdict::Ask | Verdict::Defer) => return None,
-        (Event::Prompt, Verdict::Allow) => Output::Prompt { hook_event_name, decision: Decision::Allow },
+        (Event::Prompt, Verdict::Allow) => json!({ "hookEventName": name, "decision": { "behavior": "allow" } }),
         (Event::Prompt, Verdict::Deny) => {
-            Output::Prompt { hook_event_name, decision: Decision::Deny { message: reason() } }
+            json!({ "hookEventName": name, "decision": { "behavior": "deny", "message": reason() } })
         }
         (Event::ToolCall | Event::SkillCommand, _) => {
-            Output::Call { hook_event_name, permission_decision: verdict, permission_decision_reason: reason() }
+            json!({ "hookEventName": name, "permissionDecision": verdict, "permissionDecisionReason": reason() })
         }
     };
-    Some(Reply { hook_specific_output: output })
+    Some(json!({ "hookSpecificOutput": output }))
 }

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::start;
 use super::{EVENTS, end, event_name};
-use crate::host::hooks_file::{Settings, SettingsError};
+use crate::host::hooks_file::Settings;
+use crate::model::Error;
 use crate::model::path::base_name;
 
 const PROGRAM: &str = "callvet";
@@ -53,7 +54,7 @@ pub fn config_folder(home: &Path) -> PathBuf {
 ///
 /// With `args`, no shell stands between. `onFailure` makes a crash or a missing binary refuse the call. There is no
 /// `if`, since it skips the hook for commands that it does not recognise.
-pub fn register(settings: &mut Settings, program: &str, arguments: &[String]) -> Result<(), SettingsError> {
+pub fn register(settings: &mut Settings, program: &str, arguments: &[String]) -> Result<(), Error> {
     let handler = json!({
         "type": "command",
         "command": program,

@@ -33,7 +33,7 @@ impl Source {
             Ok(text) => Settings::parse(&text).map_err(|error| error.to_string()),
         };
         let errors = match &parsed {
-            Ok(settings) => schema::errors(settings).iter().map(ToString::to_string).collect(),
+            Ok(settings) => schema::errors(settings),
             Err(cause) => vec![cause.clone()],
         };
         Some(Self { scope, file: file.into(), settings: parsed.ok(), errors })

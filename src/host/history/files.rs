@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::Unreadable;
+use super::unreadable;
+use crate::model::Error;
 
 const MAX_META_BYTES: u64 = 1 << 20;
 
@@ -19,10 +20,10 @@ pub fn transcript_folder(config: &str, project: &str) -> PathBuf {
 
 /// The files that `paths` stand for, each once. A folder gives every `.jsonl` file beneath it, and a transcript brings
 /// those of its subagents.
-pub fn files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, Unreadable> {
+pub fn files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, Error> {
     let mut found = Vec::new();
     for path in paths.iter().map(AsRef::as_ref) {
-        let folder = if fs::metadata(path).map_err(Unreadable::at(path))?.is_dir() {
+        let folder = if fs::metadata(path).map_err(unreadable(path))?.is_dir() {
             path.into()
         } else {
             found.push(path.to_owned());
@@ -38,9 +39,9 @@ pub fn files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, Unreadable> {
 }
 
 /// Links to folders are not followed, so the walk ends.
-fn walk(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Unreadable> {
+fn walk(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Error> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-    let mut entries = entries.map_err(Unreadable::at(folder))?;
+    let mut entries = entries.map_err(unreadable(folder))?;
     // A session comes before its subagents.
     entries.sort_by_cached_key(|entry| (entry.path().is_dir(), entry.file_name()));
     for entry in entries {

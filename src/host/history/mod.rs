@@ -12,14 +12,14 @@ use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{fmt, vec};
+use std::vec;
 
 pub use entry::Entry;
 pub use files::{files, transcript_folder};
 pub use lines::Lines;
 use session::Session;
 
-use crate::model::{Call, Verdict, tool};
+use crate::model::{Call, Error, Verdict, tool};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -35,7 +35,7 @@ pub struct Record {
     pub cut: bool,
 }
 
-/// What was recorded of a call's fate.
+/// What was recorded of how a call ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
     #[default]
@@ -76,25 +76,12 @@ impl Record {
     }
 }
 
-#[derive(Debug)]
-pub struct Unreadable {
-    pub path: PathBuf,
-    pub cause: io::Error,
-}
-
-impl Unreadable {
-    fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self { path: path.into(), cause }
-    }
-}
-
-impl fmt::Display for Unreadable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "cannot read {}: {}", self.path.display(), self.cause)
-    }
+fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::new(format_args!("cannot read {}: {cause}", path.display()))
 }
 
 /// The calls in some files. A call comes once its outcome is known, which is nearly the order in which they were made.
+#[derive(Default)]
 pub struct History {
     files: vec::IntoIter<PathBuf>,
     open: Option<(PathBuf, Lines<BufReader<File>>)>,
@@ -110,15 +97,14 @@ pub struct History {
 impl History {
     /// `files` are as [`files`] gives them.
     pub fn new(files: Vec<PathBuf>) -> Self {
-        let session = Session::default();
-        Self { files: files.into_iter(), open: None, session, damaged: 0, first_damage: None, bytes: 0 }
+        Self { files: files.into_iter(), ..Self::default() }
     }
 
     /// Takes in one more line, or opens the next file. False once there is neither.
-    fn advance(&mut self) -> Result<bool, Unreadable> {
+    fn advance(&mut self) -> Result<bool, Error> {
         let Some((path, lines)) = &mut self.open else {
             let Some(path) = self.files.next() else { return Ok(false) };
-            let file = File::open(&path).map_err(Unreadable::at(&path))?;
+            let file = File::open(&path).map_err(unreadable(&path))?;
             self.session = Session::of(files::agent(&path));
             self.open = Some((path, Lines::new(BufReader::with_capacity(BUFFER_BYTES, file))));
             return Ok(true);
@@ -137,7 +123,7 @@ impl History {
                 }
             }
             Err(cause) => {
-                let failure = Unreadable::at(path)(cause);
+                let failure = unreadable(path)(cause);
                 self.open = None;
                 return Err(failure);
             }
@@ -147,7 +133,7 @@ impl History {
 }
 
 impl Iterator for History {
-    type Item = Result<Record, Unreadable>;
+    type Item = Result<Record, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
