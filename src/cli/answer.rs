@@ -3,7 +3,7 @@
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::outcome::{Context, Error, Outcome, Status};
+use super::outcome::{Context, Error, Outcome};
 use super::print::{self, STRONG, paint};
 use crate::hook::approval::{OpenRequest, Remembered, resume_command};
 use crate::host::claude::questions;
@@ -87,19 +87,12 @@ impl Approve {
 fn report(kind: &str, record: &Record, remembered: Option<Remembered>, json: bool) -> Outcome {
     if json {
         let answer = kind.to_lowercase();
-        print::json(
-            &json!({ "id": record.id, "answer": answer, "remembered": remembered, "resume": resume_command(record) }),
-        )?;
-        return Ok(Status::Fine);
+        let resume = resume_command(record);
+        return print::json(&json!({ "id": record.id, "answer": answer, "remembered": remembered, "resume": resume }));
     }
     if let Some(Remembered { file, rules }) = remembered {
         print::line(format_args!("Added to {}:", paint(STRONG, visible(&file))))?;
         rules.lines().try_for_each(|line| print::line(format_args!("  {}", visible(line))))?;
     }
-    print::line(format_args!(
-        "{kind} {}. To go on:\n  {}",
-        paint(STRONG, &record.id),
-        visible(&resume_command(record))
-    ))?;
-    Ok(Status::Fine)
+    print::line(format_args!("{kind} {}. To go on:\n  {}", paint(STRONG, &record.id), visible(&resume_command(record))))
 }

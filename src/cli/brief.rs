@@ -3,7 +3,7 @@
 use clap::Args;
 use serde_json::json;
 
-use super::outcome::{Error, Outcome, Status};
+use super::outcome::{Error, Outcome};
 use super::print;
 use crate::Guard;
 use crate::hook::stdin::payload_if_any;
@@ -34,12 +34,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
     subagents::inherit(&machine, &policy, &ids, &mut agents)?;
     let text = (policy.trusted.brief != Some(false) && !resumed).then(|| brief::text(&policy, &agents));
     match (event, text) {
-        (Some(event), Some(text)) => print::json(&start::reply(event, &text))?,
-        (None, text) if arguments.json => print::json(&json!({ "brief": text }))?,
-        (None, Some(text)) => print::line(text)?,
-        (_, None) => {}
+        (Some(event), Some(text)) => print::json(&start::reply(event, &text)),
+        (None, text) if arguments.json => print::json(&json!({ "brief": text })),
+        (None, Some(text)) => print::line(text),
+        (_, None) => Ok(()),
     }
-    Ok(Status::Fine)
 }
 
 fn receive() -> Result<Start, PayloadError> {

@@ -1,8 +1,10 @@
 //! `callvet doctor`: whether the hook is really in force in Claude Code, and the remedy where it is not.
 
+use std::process::ExitCode;
+
 use clap::Args;
 
-use super::outcome::{self, Error, Outcome, Status};
+use super::outcome::{self, Error, Outcome};
 use super::print::{self, ERROR, HELP, WARNING, paint, verdict_style};
 use crate::hook::doctor::{self, Finding, Report};
 use crate::model::Verdict;
@@ -20,11 +22,11 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
     let project = find_project(&current_folder()?);
     let report = if arguments.project { doctor::repository(&project) } else { doctor::this_machine(&project)? };
     let printed = if arguments.json { print::json(&report) } else { show(&report) };
-    outcome::gate(printed, if report.findings.is_empty() { Status::Fine } else { Status::Findings })
+    outcome::gate(printed, !report.findings.is_empty())
 }
 
 fn show(report: &Report) -> Result<(), Error> {

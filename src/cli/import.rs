@@ -3,7 +3,7 @@
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::outcome::{Outcome, Status};
+use super::outcome::Outcome;
 use super::print;
 use crate::authoring::import::{Imported, import};
 
@@ -20,11 +20,10 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let (policy, imported) = import(&arguments.files)?;
     if arguments.json {
-        print::json(&json!({ "policy": policy, "rules": imported.iter().map(report).collect::<Value>() }))?;
+        print::json(&json!({ "policy": policy, "rules": imported.iter().map(report).collect::<Value>() }))
     } else {
-        print::line(policy.trim_end())?;
+        print::line(policy.trim_end())
     }
-    Ok(Status::Fine)
 }
 
 fn report(imported: &Imported) -> Value {

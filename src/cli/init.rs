@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 
-use super::outcome::{Context, Error, Outcome, Status};
+use super::outcome::{Context, Error, Outcome};
 use super::{environment, print};
 use crate::model::path;
 use crate::state::{PROJECT_POLICY, find_project};
@@ -36,11 +36,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
         written => written.context(format_args!("cannot write {file}"))?,
     }
     if arguments.json {
-        return print::json(&serde_json::json!({ "file": file })).map(|()| Status::Fine);
+        return print::json(&serde_json::json!({ "file": file }));
     }
     print::line(format_args!("Wrote {}", visible(&file)))?;
     if arguments.project {
         print::line("Until you run `callvet trust`, and again after each edit, it can only make verdicts stricter.")?;
     }
-    Ok(Status::Fine)
+    Ok(())
 }

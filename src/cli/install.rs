@@ -4,7 +4,7 @@ use anstyle::AnsiColor;
 use clap::Args;
 use serde_json::json;
 
-use super::outcome::{Error, Outcome, Status};
+use super::outcome::{Error, Outcome};
 use super::print::{self, FAINT, STRONG, WARNING, paint};
 use crate::hook::HookFlags;
 use crate::hook::install::SettingsChange;
@@ -78,11 +78,10 @@ impl Target {
                 "command": change.command,
                 "diff": self.dry_run.then(|| change.diff()),
                 "notes": change.notes,
-            }))?;
+            }))
         } else {
-            report(change, self.dry_run)?;
+            report(change, self.dry_run)
         }
-        Ok(Status::Fine)
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use clap::Args;
 
-use super::outcome::{Context, Error, Outcome, Status};
+use super::outcome::{Context, Error, Outcome};
 use super::print::{self, FAINT, count, note, paint, verdict_style};
 use crate::host::history::{Entry, Lines, Record};
 use crate::model::{Verdict, path};
@@ -70,8 +70,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if found.is_empty() && !arguments.json {
         note(if entries == 0 { "nothing has been logged yet" } else { "no entry matches" });
     }
-    found.into_iter().try_for_each(|entry| if arguments.json { print::json(&entry) } else { show(entry) })?;
-    Ok(Status::Fine)
+    found.into_iter().try_for_each(|entry| if arguments.json { print::json(&entry) } else { show(entry) })
 }
 
 impl Arguments {

@@ -5,7 +5,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use super::outcome::{Context, Outcome, Status};
+use super::outcome::{Context, Outcome};
 use super::print;
 
 #[derive(Args)]
@@ -49,5 +49,5 @@ fn page(definition: &Command) -> std::io::Result<Vec<u8>> {
 }
 
 fn show(text: &[u8]) -> Outcome {
-    print::line(String::from_utf8_lossy(text).trim_end()).map(|()| Status::Fine)
+    print::line(String::from_utf8_lossy(text).trim_end())
 }

@@ -101,18 +101,18 @@ enum Command {
 }
 
 impl Command {
-    fn run(self) -> Outcome {
+    fn run(self) -> Outcome<ExitCode> {
         match self {
             Self::Explain(arguments) => explain::run(&arguments),
             Self::Changes(arguments) => changes::run(&arguments),
-            Self::Undo(arguments) => undo::run(&arguments),
+            Self::Undo(arguments) => return undo::run(&arguments),
             Self::Prune => undo::prune(),
             Self::Install(arguments) => install::install(arguments),
             Self::Uninstall(arguments) => install::uninstall(&arguments),
-            Self::Doctor(arguments) => doctor::run(&arguments),
+            Self::Doctor(arguments) => return doctor::run(&arguments),
             Self::Import(arguments) => import::run(&arguments),
-            Self::Check(arguments) => check::run(&arguments),
-            Self::Diff(arguments) => diff::run(&arguments),
+            Self::Check(arguments) => return check::run(&arguments),
+            Self::Diff(arguments) => return diff::run(&arguments),
             Self::Schema(arguments) => schema::run(&arguments),
             Self::Init(arguments) => init::run(&arguments),
             Self::Trust(arguments) => trust::run(&arguments),
@@ -126,6 +126,7 @@ impl Command {
             Self::Replay(arguments) => replay::run(&arguments),
             Self::Suggest(arguments) => suggest::run(&arguments),
         }
+        .map(|()| ExitCode::SUCCESS)
     }
 }
 
@@ -151,7 +152,7 @@ fn hook_or_help(flags: &HookFlags) -> ExitCode {
     if !io::stdin().is_terminal() {
         return hook::run(flags);
     }
-    outcome::exit_code(print::line(Arguments::command().render_help().ansi()).map(|()| outcome::Status::Fine))
+    outcome::exit_code(print::line(Arguments::command().render_help().ansi()).map(|()| ExitCode::SUCCESS))
 }
 
 /// To clap `--explain` is a command, which must come first. To users it is a flag, which may follow others.

@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::Value;
 use unicode_width::UnicodeWidthChar;
 
-use super::outcome::{Context, Outcome, Status};
+use super::outcome::{Context, Outcome};
 use super::print::{self, FAINT, STRONG, paint};
 use crate::hook::approval::{Listing, resume_command};
 use crate::host::claude::questions::{self, Question};
@@ -36,13 +36,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
         print::note(format_args!("{} is damaged or from another version of callvet", file.display()));
     }
     if arguments.json {
-        print::json(&records.iter().map(Listing::of).collect::<Vec<_>>())?;
+        print::json(&records.iter().map(Listing::of).collect::<Vec<_>>())
     } else if records.is_empty() {
-        print::line("No request is waiting.")?;
+        print::line("No request is waiting.")
     } else {
-        print::line(records.iter().map(render).collect::<Vec<_>>().join("\n\n"))?;
+        print::line(records.iter().map(render).collect::<Vec<_>>().join("\n\n"))
     }
-    Ok(Status::Fine)
 }
 
 fn render(record: &Record) -> String {

@@ -18,6 +18,23 @@ pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub const HELP: Style = AnsiColor::Cyan.on_default().bold();
 
+#[derive(clap::Args)]
+pub struct FormatFlags<F: clap::ValueEnum + Send + Sync + 'static> {
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: F,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+impl<F: clap::ValueEnum + Send + Sync> FormatFlags<F> {
+    /// `json` is the format that `--json` stands for.
+    pub fn chosen(&self, json: F) -> F {
+        if self.json { json } else { self.format.clone() }
+    }
+}
+
 pub fn verdict_style(verdict: Verdict) -> Style {
     let colour = match verdict {
         Verdict::Allow => AnsiColor::Green,

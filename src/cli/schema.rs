@@ -1,6 +1,6 @@
 //! `callvet schema`: prints the JSON Schema of the policy format.
 
-use super::outcome::{Outcome, Status};
+use super::outcome::Outcome;
 use super::print;
 use crate::format::json_schema;
 use crate::policy::Presets;
@@ -14,6 +14,5 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let schema = json_schema(&Vec::from_iter(Presets::names()), &Vec::from_iter(Presets::ids()));
-    if arguments.json { print::json(&schema) } else { print::line(format_args!("{schema:#}")) }?;
-    Ok(Status::Fine)
+    if arguments.json { print::json(&schema) } else { print::line(format_args!("{schema:#}")) }
 }

@@ -5,7 +5,7 @@ use std::io;
 use serde_json::json;
 
 use super::environment;
-use super::outcome::{Error, Outcome, Status};
+use super::outcome::{Error, Outcome};
 use super::print::{self, STRONG, paint};
 use crate::authoring::loosenings;
 use crate::model::path;
@@ -51,7 +51,7 @@ fn grant(machine: &Machine, project: &str, json: bool) -> Outcome {
         let loosens: serde_json::Map<_, _> =
             loosens.into_iter().map(|(kind, list)| (kind.into(), list.into())).collect();
         let report = json!({ "project": project, "trusted": true, "changed": changed, "files": layer.files, "loosens": loosens });
-        return print::json(&report).map(|()| Status::Fine);
+        return print::json(&report);
     }
 
     let verb = if changed { "Trusted" } else { "Already trusted:" };
@@ -65,19 +65,17 @@ fn grant(machine: &Machine, project: &str, json: bool) -> Outcome {
             print::line(format_args!("  {:9} {}", paint(STRONG, if index == 0 { kind } else { "" }), visible(entry)))?;
         }
     }
-    print::line("Any edit ends this trust, and so does `callvet trust --revoke`.")?;
-    Ok(Status::Fine)
+    print::line("Any edit ends this trust, and so does `callvet trust --revoke`.")
 }
 
 fn revoke(machine: &Machine, project: &str, json: bool) -> Outcome {
     let changed = trust::pin(machine, project, None).map_err(|cause| unsaved(machine, &cause))?.is_some();
     if json {
-        print::json(&json!({ "project": project, "trusted": false, "changed": changed }))?;
+        print::json(&json!({ "project": project, "trusted": false, "changed": changed }))
     } else {
         let state = if changed { "is no longer trusted" } else { "was not trusted" };
-        print::line(format_args!("The policy of {} {state}.", visible(project)))?;
+        print::line(format_args!("The policy of {} {state}.", visible(project)))
     }
-    Ok(Status::Fine)
 }
 
 fn unsaved(machine: &Machine, cause: &io::Error) -> Error {

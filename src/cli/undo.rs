@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::process::ExitCode;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -9,7 +10,7 @@ use serde_json::json;
 
 use super::changes::NOTHING_CHANGED;
 use super::changes::words::{GREEN, OPEN_ENDED, RED, YELLOW, cautions, heading, no_match, shown, spelt};
-use super::outcome::{self, Context, Error, Outcome, Status};
+use super::outcome::{self, Context, Error, Outcome};
 use super::print::{self, ERROR, FAINT, HELP, count, note, paint};
 use crate::state::environment::{current_folder, machine};
 use crate::state::find_project;
@@ -38,7 +39,7 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
     let (machine, here) = (machine()?, current_folder()?);
     let (store, dirs) = (Store::new(&machine), machine.dirs(&find_project(&here)));
     let history = History::read(&store, &dirs).context("cannot read the saved calls")?;
@@ -54,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if calls.is_empty() && !arguments.json {
         let is_undone = history.calls(None).any(|call| !call.is_unconfirmed);
         note(if is_undone { "every call that changed files here is undone already" } else { NOTHING_CHANGED });
-        return print::line("Nothing to undo.").map(|()| Status::Fine);
+        return print::line("Nothing to undo.").map(|()| ExitCode::SUCCESS);
     }
 
     let style = ProgressStyle::with_template(PROGRESS).context("cannot draw a progress bar")?;
@@ -92,12 +93,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
         })),
         false => arguments.report(&plan.steps, id.as_deref(), here),
     });
-    outcome::gate(printed, if is_whole { Status::Fine } else { Status::Findings })
+    outcome::gate(printed, !is_whole)
 }
 
 /// The hidden command that the hook starts when the store is due to be pruned.
 pub fn prune() -> Outcome {
-    prune::run(&Store::new(&machine()?)).context("cannot prune the saved files").map(|()| Status::Fine)
+    prune::run(&Store::new(&machine()?)).context("cannot prune the saved files")
 }
 
 impl Arguments {

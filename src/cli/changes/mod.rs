@@ -8,7 +8,7 @@ use std::path::Path;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::outcome::{Context, Error, Outcome, Status};
+use super::outcome::{Context, Error, Outcome};
 use super::print::{self, FAINT, HELP, STRONG, count, note, paint};
 use crate::Guard;
 use crate::state::environment::{current_folder, machine};
@@ -64,8 +64,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             let differences = call.changes.iter().map(|change| difference(&history, &call, change, &is_secret));
             if arguments.json { page.json_in_full(&call, differences) } else { page.show(&call, differences) }
         }
-    }?;
-    Ok(Status::Fine)
+    }
 }
 
 fn is_folder(change: &Change) -> bool {

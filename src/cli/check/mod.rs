@@ -4,12 +4,13 @@ mod render;
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::process::ExitCode;
 
 use serde_json::{Value, json};
 
-use super::outcome::{Error, Outcome, Status};
+use super::outcome::{Error, Outcome};
 use super::policy_file::PolicyFile;
-use super::print::{self, STRONG, count, paint};
+use super::print::{self, FormatFlags, STRONG, count, paint};
 use super::{environment, outcome};
 use crate::authoring::check::{self, Checked};
 use crate::model::path;
@@ -28,12 +29,8 @@ pub struct Arguments {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
+    #[command(flatten)]
+    format: FormatFlags<Format>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -51,17 +48,17 @@ struct Report {
     results: Option<Checked>,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
     let files = if arguments.files.is_empty() { vec![default_file()?] } else { arguments.files.clone() };
     let reports = files.iter().map(|file| PolicyFile::open(file).map(report)).collect::<Result<Vec<_>, _>>()?;
     let fails = |report: &Report| report.diagnostics.iter().any(|found| arguments.strict || found.is_error());
     let passed = !reports.iter().any(fails);
-    let printed = match if arguments.json { Format::Json } else { arguments.format } {
+    let printed = match arguments.format.chosen(Format::Json) {
         Format::Text => lines(&reports, UNTESTED_SHOWN, Finding::text),
         Format::Github => lines(&reports, usize::MAX, |found| found.annotation(arguments.strict)),
         Format::Json => print::json(&json!({ "ok": passed, "policies": reports.iter().map(json).collect::<Value>() })),
     };
-    outcome::gate(printed, if passed { Status::Fine } else { Status::Findings })
+    outcome::gate(printed, !passed)
 }
 
 fn default_file() -> Result<String, Error> {

@@ -4,10 +4,11 @@ mod render;
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use super::outcome::{self, Error, Outcome, Status};
+use super::outcome::{self, Error, Outcome};
 use super::policy_file::PolicyFile;
-use super::print;
+use super::print::{self, FormatFlags};
 use crate::authoring::diff::{self, Changes, Version};
 use crate::format::Origin;
 use render::Report;
@@ -24,12 +25,8 @@ pub struct Arguments {
     /// Also compare the calls in these transcripts, logs, or folders of them
     #[arg(long, value_name = "PATH", num_args = 1..)]
     history: Vec<PathBuf>,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
+    #[command(flatten)]
+    format: FormatFlags<Format>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,7 +37,7 @@ enum Format {
     Markdown,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
     let (old, new) = (open(&arguments.old)?, open(&arguments.new)?);
     let mut changes = Changes::on_probes(version(&old), version(&new));
     if !arguments.history.is_empty() {
@@ -51,15 +48,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
         *origin = if old.layer.files.contains(&origin.file) { &old } else { &new }.shown(origin);
     }
     let report = Report { unproven, changes, shared: shared_files(&old, &new) };
-    let printed = match if arguments.json { Format::Json } else { arguments.format } {
+    let printed = match arguments.format.chosen(Format::Json) {
         Format::Text => print::line(report.text()),
         Format::Markdown => print::line(report.markdown()),
         Format::Json => print::json(&report.json()),
     };
-    outcome::gate(
-        printed,
-        if arguments.fail_on_loosen && report.may_loosen() { Status::Findings } else { Status::Fine },
-    )
+    outcome::gate(printed, arguments.fail_on_loosen && report.may_loosen())
 }
 
 fn version(file: &PolicyFile) -> Version<'_> {

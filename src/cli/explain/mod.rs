@@ -15,7 +15,7 @@ use std::{fs, slice};
 use clap::Args;
 use serde_json::Value;
 
-use super::outcome::{Context, Error, Outcome, Status};
+use super::outcome::{Context, Error, Outcome};
 use super::print;
 use crate::Guard;
 use crate::format::MODES;
@@ -95,7 +95,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let whole = arguments.commands.join(" ");
         print::note(format_args!("each word was judged as a command. For one, write {}", shell_words::quote(&whole)));
     }
-    Ok(Status::Fine)
+    Ok(())
 }
 
 impl Arguments {

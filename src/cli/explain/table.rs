@@ -11,7 +11,7 @@ use crate::policy::{Basis, Finding};
 
 /// A command already stands in full above the table. A resolved path does not, and gets more room.
 const LONGEST_COMMAND: usize = 56;
-const LONGEST_DEED: usize = 200;
+const LONGEST_ACTION: usize = 200;
 const GAP: usize = 2;
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ struct Row {
     number: Option<usize>,
     verdict: Option<Verdict>,
     /// What ties an effect to its command.
-    twig: &'static str,
+    connector: &'static str,
     kind: String,
     /// The rule or other cause of the verdict. Empty where the verdict comes from other rows.
     basis: String,
@@ -33,16 +33,16 @@ pub fn draw(outline: &Outline<'_>, layout: &Layout<'_>) -> Vec<String> {
     let numbers = rows.iter().filter_map(|row| row.number).max().map_or(0, |last| last.to_string().len() + GAP);
     let indent = GAP + numbers + VERDICT_COLUMNS;
     let room = layout.room(indent);
-    // Bases line up after the longest deed that leaves room for its own.
-    let fitting = rows.iter().filter(|row| !row.basis.is_empty() && row.basis_fits(row.deed_end(), room));
-    let basis_column = fitting.map(Row::deed_end).max().unwrap_or(0);
+    // Bases line up after the longest action that leaves room for its own.
+    let fitting = rows.iter().filter(|row| !row.basis.is_empty() && row.basis_fits(row.action_end(), room));
+    let basis_column = fitting.map(Row::action_end).max().unwrap_or(0);
 
     let lines = rows.iter().flat_map(|row| {
         let number = row.number.map(|number| number.to_string()).unwrap_or_default();
         let verdict = paint(row.verdict.map(verdict_style).unwrap_or_default(), row.verdict.map_or("", Verdict::name));
-        let lead = format!("{:GAP$}{number:numbers$}{verdict:VERDICT_COLUMNS$}{}", "", paint(FAINT, row.twig));
-        let margin = indent + row.twig.width();
-        let column = [basis_column, row.deed_end()].into_iter().find(|column| row.basis_fits(*column, room));
+        let lead = format!("{:GAP$}{number:numbers$}{verdict:VERDICT_COLUMNS$}{}", "", paint(FAINT, row.connector));
+        let margin = indent + row.connector.width();
+        let column = [basis_column, row.action_end()].into_iter().find(|column| row.basis_fits(*column, room));
         hang(lead, margin, &row.body(column, margin, layout))
     });
     lines.collect()
@@ -53,19 +53,19 @@ fn rows(part: &Part<'_>, layout: &Layout<'_>) -> Vec<Row> {
     rows.extend(part.effects.iter().map(|effect| Row::new(effect, effect.verdict, layout)));
     rows.extend(Row::more(part.hidden_effects));
     for (from_end, row) in rows.iter_mut().skip(1).rev().enumerate() {
-        row.twig = if from_end == 0 { "└ " } else { "├ " };
+        row.connector = if from_end == 0 { "└ " } else { "├ " };
     }
     rows
 }
 
 impl Row {
     fn new(finding: &Finding, verdict: Verdict, layout: &Layout<'_>) -> Self {
-        let longest = if matches!(finding.action.kind, ActionKind::Run(_)) { LONGEST_COMMAND } else { LONGEST_DEED };
+        let longest = if matches!(finding.action.kind, ActionKind::Run(_)) { LONGEST_COMMAND } else { LONGEST_ACTION };
         let mut kind = abridge(&layout.tidy(&finding.action.kind.to_string()), longest);
         kind.extend(finding.action.inside.iter().map(|code| format!(" (in {})", layout.tidy(code.label()))));
         kind.extend(finding.at_stake.iter().map(|files| format!(" ({})", abridge(&layout.tidy(files), longest))));
         let is_own = finding.verdict == verdict;
-        let basis = if is_own { abridge(&layout.tidy(&basis(finding)), LONGEST_DEED) } else { String::new() };
+        let basis = if is_own { abridge(&layout.tidy(&basis(finding)), LONGEST_ACTION) } else { String::new() };
         Self { verdict: Some(verdict), kind, basis, stops: is_own && verdict.stops(), ..Self::default() }
     }
 
@@ -73,23 +73,23 @@ impl Row {
         (hidden > 0).then(|| Self { kind: format!("… and {hidden} more, none stricter"), ..Self::default() })
     }
 
-    fn deed_end(&self) -> usize {
-        self.twig.width() + self.kind.width() + GAP
+    fn action_end(&self) -> usize {
+        self.connector.width() + self.kind.width() + GAP
     }
 
     fn basis_fits(&self, column: usize, room: usize) -> bool {
-        column >= self.deed_end() && column + self.basis.width() <= room
+        column >= self.action_end() && column + self.basis.width() <= room
     }
 
-    /// The deed, with the basis beside it at `column`, or else beneath it.
+    /// The action, with the basis beside it at `column`, or else beneath it.
     fn body(&self, column: Option<usize>, margin: usize, layout: &Layout<'_>) -> Vec<String> {
-        let (deed_style, basis_style) = if self.stops { (STRONG, Style::new()) } else { (Style::new(), FAINT) };
-        let kind = || layout.wrap(&self.kind, deed_style, margin);
+        let (action_style, basis_style) = if self.stops { (STRONG, Style::new()) } else { (Style::new(), FAINT) };
+        let kind = || layout.wrap(&self.kind, action_style, margin);
         match column {
             _ if self.basis.is_empty() => kind(),
             Some(column) => {
-                let gap = " ".repeat(column + GAP - self.deed_end());
-                vec![format!("{}{gap}{}", paint(deed_style, &self.kind), paint(basis_style, &self.basis))]
+                let gap = " ".repeat(column + GAP - self.action_end());
+                vec![format!("{}{gap}{}", paint(action_style, &self.kind), paint(basis_style, &self.basis))]
             }
             None => [kind(), hang("↳ ", GAP, &layout.wrap(&self.basis, basis_style, margin + GAP))].concat(),
         }

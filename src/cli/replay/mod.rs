@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::outcome::{Outcome, Status};
+use super::outcome::Outcome;
 use super::print;
 use crate::authoring::replay::{self, source::Source};
 
@@ -31,6 +31,5 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (report, skipped) = replay::run(&arguments.source()?)?;
-    if arguments.json { print::json(&report) } else { print::line(text::render(&report, &skipped).join("\n")) }?;
-    Ok(Status::Fine)
+    if arguments.json { print::json(&report) } else { print::line(text::render(&report, &skipped).join("\n")) }
 }

@@ -1,21 +1,23 @@
-//! The proposals as TOML to add to a policy, with their evidence in comments.
+//! `callvet suggest`: allow rules from history, as TOML to add to a policy, with their evidence in comments.
 
 use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use crate::authoring::suggest::{Evidence, Tried};
-use crate::cli::print::count;
+use super::outcome::Outcome;
+use super::print::{self, count};
+use super::replay::Arguments;
+use crate::authoring::suggest::{Evidence, Tried, suggest};
 use crate::text::escape::visible;
 
 #[derive(Serialize)]
-pub struct Report {
+struct Report {
     calls: u64,
     damaged_lines: u64,
     calls_allowed: u64,
     prompts_saved: u64,
     rules: Vec<Proposal>,
-    pub toml: String,
+    toml: String,
 }
 
 #[derive(Serialize)]
@@ -28,8 +30,13 @@ struct Proposal {
     toml: String,
 }
 
+pub fn run(arguments: &Arguments) -> Outcome {
+    let report = Report::new(suggest(&arguments.source()?)?);
+    if arguments.json { print::json(&report) } else { print::line(report.toml.trim_end()) }
+}
+
 impl Report {
-    pub fn new(evidence: Evidence) -> Self {
+    fn new(evidence: Evidence) -> Self {
         let mut rules: Vec<_> = evidence.rules.into_iter().map(Proposal::new).collect();
         rules.sort_by_key(|rule| Reverse((rule.prompts_saved, rule.calls_allowed)));
         let history = count(evidence.read, "call");
