@@ -5,8 +5,9 @@ use serde_json::Value;
 use super::GeneratedRule;
 use super::arbitrary_code::runs_arbitrary_code;
 use crate::analysis::BudgetedDisk;
+use crate::guard::Guard;
 use crate::model::{Access, ActionKind, BaseDirs, Call, Disk, Effect, PathUse, Run, Text, Verdict, path};
-use crate::policy::{Basis, Evaluation, Finding, Policy, judge};
+use crate::policy::{Basis, Evaluation, Finding, Policy};
 use crate::programs::{Catalog, environment};
 use crate::text::{lists, redact};
 
@@ -21,7 +22,7 @@ pub fn narrowest(call: &Call, policy: &Policy, dirs: &BaseDirs, disk: &dyn Disk)
     let mut generated: Vec<GeneratedRule> = Vec::new();
     for _ in 0..ROUNDS {
         let widened = GeneratedRule::added(policy, &generated).ok_or("its words cannot be written as a rule")?;
-        let evaluation = judge(call, &widened, dirs, disk);
+        let evaluation = Guard::new(widened, dirs.clone()).engine().judge(call, disk);
         if evaluation.verdict == Verdict::Allow {
             return Ok(generated);
         }

@@ -21,6 +21,8 @@ optional_keys! {
         database_file: bool,
         /// It changes the files that a unified diff names
         applies_diff: bool,
+        /// It prints just what the command that it runs prints
+        keeps_output: bool,
         /// It makes up new names for the files that it moves
         renames: bool,
         /// Whose rules its include and exclude flags follow

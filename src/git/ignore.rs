@@ -32,12 +32,14 @@ impl IgnoreFile {
 
 /// Whether the last pattern that matches, in the first file that has one, ignores the path or takes it back with `!`.
 fn decide(stack: &[Rc<IgnoreFile>], file: &str, is_folder: bool, case: Case) -> Option<bool> {
-    stack.iter().find_map(|ignores| {
-        let name = path::beneath(file, &ignores.base)?;
-        let (last, mode) = (name.rfind('/').map(|slash| slash + 1), wildmatch::Mode::NO_MATCH_SLASH_LITERAL);
-        let matches = |own: &&Pattern| own.matches_repo_relative_path(name.into(), last, Some(is_folder), case, mode);
-        ignores.patterns.iter().rfind(matches).map(|pattern| !pattern.is_negative())
-    })
+    stack.iter().find_map(|own| is_ignored_by(&own.patterns, path::beneath(file, &own.base)?, is_folder, case))
+}
+
+/// The same for one file's patterns, and a path from that file's folder.
+pub fn is_ignored_by(patterns: &[Pattern], name: &str, is_folder: bool, case: Case) -> Option<bool> {
+    let (last, mode) = (name.rfind('/').map(|slash| slash + 1), wildmatch::Mode::NO_MATCH_SLASH_LITERAL);
+    let matches = |own: &&Pattern| own.matches_repo_relative_path(name.into(), last, Some(is_folder), case, mode);
+    patterns.iter().rfind(matches).map(|pattern| !pattern.is_negative())
 }
 
 /// `core.excludesFile`, or else the usual place. Empty if there is neither.

@@ -25,6 +25,7 @@ use std::rc::Rc;
 
 pub use blobs::{BlobId, Blobs, HashKind};
 pub use config::{Config, Setting};
+pub use ignore::is_ignored_by;
 pub use layout::{Layout, Lookup};
 pub use pathspec::{Pathspec, Pathspecs};
 pub use printed::{Depth, Printed};

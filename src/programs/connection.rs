@@ -42,8 +42,3 @@ pub fn server_list(list: &str) -> impl Iterator<Item = &str> {
     let servers = list.strip_prefix("tcp:").filter(|rest| !rest.starts_with('/')).unwrap_or(list).split(',');
     servers.filter(|server| server.parse::<u16>().is_err()).filter_map(|server| server.split('\\').next())
 }
-
-/// Whether clients take a connection string, or a service's URL, from this variable.
-pub fn holds_connection(name: &str) -> bool {
-    lists::CONNECTION_VARIABLES.has(name)
-}

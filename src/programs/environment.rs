@@ -38,21 +38,6 @@ pub fn matters_unexported(name: &str) -> bool {
     lists::ACTIVE_VARIABLES.has(name)
 }
 
-/// Some program runs its value as a command.
-pub fn holds_command(name: &str) -> bool {
-    lists::COMMAND_VARIABLES.has(name)
-}
-
-/// Clients connect to the host that it names.
-pub fn names_host(name: &str) -> bool {
-    lists::HOST_VARIABLES.has(&name.to_ascii_uppercase())
-}
-
-/// Package managers download from it, where it is a URL.
-pub fn names_registry(name: &str) -> bool {
-    lists::REGISTRY_VARIABLES.has(&name.to_ascii_uppercase())
-}
-
 /// The shell sets it, and it is always a number.
 pub fn is_numeric(name: &str) -> bool {
     lists::NUMERIC_VARIABLES.has(name)

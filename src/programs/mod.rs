@@ -14,6 +14,6 @@ mod scan;
 pub use address::{Address, address, canonical_host, is_loopback, is_loopback_host, is_remote};
 pub use argument::Arg;
 pub use catalog::Catalog;
-pub use connection::{connection_servers, holds_connection, server_list};
+pub use connection::{connection_servers, server_list};
 pub use invocation::{Invocation, Rest, Value, is_path, wraps};
 pub use scan::read;

@@ -28,6 +28,7 @@ delete = "notes/a.txt"
 const CASES: &str = r#"
 tee | operands = "write..." | copies_stdin = "overwrite" | deny:halt | echo halt ¦ {} run.sh; sh run.sh
 tee | | prints = "stdin" | deny:halt | echo halt ¦ {} ¦ sh
+nice | operands = "command" | keeps_output = true | deny:halt | {} echo halt ¦ sh
 echo | operands = "text..." | prints = "arguments" | deny:halt | {} halt ¦ sh
 cat | operands = "read..." | prints = "files" | deny:halt | echo halt > a.sh; {} a.sh ¦ sh
 true | | prints = "nothing" | allow | cat "README.md$({})"

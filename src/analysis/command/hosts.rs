@@ -5,7 +5,7 @@ use crate::analysis::fs::{PathAccess, record_path};
 use crate::analysis::{Context, Process};
 use crate::format::{Forge, HostsIn, Role};
 use crate::model::{Access, Effect, Text, Via};
-use crate::programs::{self, Address, Arg, environment};
+use crate::programs::{self, Address, Arg};
 use crate::text::url::UrlParts;
 use crate::text::{glob, lists};
 
@@ -121,7 +121,7 @@ pub fn record_other_servers(cx: &mut Context, cmd: &ParsedCommand) {
 /// The servers that a database client is given, and those in `DATABASE_URL` and the like.
 fn record_connections(cx: &mut Context, ParsedCommand { parsed, process, line }: &ParsedCommand) {
     let variables =
-        process.variables.iter().filter(|(name, variable)| variable.exported && programs::holds_connection(name));
+        process.variables.iter().filter(|(name, variable)| variable.exported && lists::CONNECTION_VARIABLES.has(name));
     let variables = variables.map(|(_, variable)| variable.first()).filter(|value| !value.starts_open());
     let connections = parsed.with_role(Role::Connection).map(|value| value.arg.text.clone()).chain(variables);
     let lists = parsed.with_role(Role::Servers).flat_map(|value| match value.arg.known() {
@@ -163,7 +163,8 @@ fn record_urls(cx: &mut Context, ParsedCommand { parsed, process, .. }: &ParsedC
 fn record_proxies(cx: &mut Context, ParsedCommand { parsed, process, line }: &ParsedCommand) {
     for (name, variable) in process.variables.iter().filter(|(_, variable)| variable.exported) {
         let is_url = || url_start(variable.first().prefix()).is_some();
-        if environment::names_host(name) || (environment::names_registry(name) && is_url()) {
+        let upper = name.to_ascii_uppercase();
+        if lists::HOST_VARIABLES.has(&upper) || (lists::REGISTRY_VARIABLES.has(&upper) && is_url()) {
             record_host(cx, process, &Arg::new(variable.first(), line.span), &Via::Itself);
         }
     }

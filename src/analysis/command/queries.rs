@@ -7,16 +7,17 @@ use crate::format::PatternSyntax::{Basic, Extended, Fixed, FixedAnyCase, Perl, P
 use crate::format::Role;
 use crate::model::{Dialect, Query};
 use crate::programs::Arg;
+use crate::text::lists;
 
 pub fn search_query(cmd: &ParsedCommand) -> Option<Rc<Query>> {
     let parsed = &cmd.parsed;
     let syntax = parsed.behaviour.pattern?;
     let any_case = matches!(syntax, PerlAnyCase | FixedAnyCase) || parsed.has_any(&["--ignore-case", "--smart-case"]);
     // `egrep` and `fgrep` are other names of grep, so that a rule for one covers all.
-    let is_named = |ending| cmd.line.words.first().and_then(Arg::known).is_some_and(|name| name.ends_with(ending));
+    let is_named = |list: lists::List| cmd.line.words.first().and_then(Arg::known).is_some_and(|name| list.has(name));
     let dialect = match syntax {
-        Basic if is_named("egrep") => Some(Dialect::Extended),
-        Basic if is_named("fgrep") => Some(Dialect::Fixed),
+        Basic if is_named(lists::EXTENDED_GREPS) => Some(Dialect::Extended),
+        Basic if is_named(lists::FIXED_GREPS) => Some(Dialect::Fixed),
         Basic => Some(Dialect::Basic),
         Extended => Some(Dialect::Extended),
         Perl | PerlAnyCase => Some(Dialect::Perl),

@@ -11,7 +11,7 @@ use crate::analysis::{CommandLine, Context, Frame, Input, Package, Process, Scop
 use crate::format::{Role, ShellDialect};
 use crate::languages::{self, is_general};
 use crate::model::{Access, Effect, Span, Text, Via, path};
-use crate::programs::{Arg, Rest, environment};
+use crate::programs::{Arg, Rest};
 use crate::text::lists;
 
 /// Returns what the command prints, where that is what the code or command in it prints.
@@ -94,7 +94,7 @@ pub fn run_environment_commands(cx: &mut Context, process: &Process, span: Span)
     if process.environment_change.is_none() {
         return;
     }
-    let runs = |name: &str| environment::holds_command(name) || name == "BASH_ENV";
+    let runs = |name: &str| lists::COMMAND_VARIABLES.has(name) || name == "BASH_ENV";
     let set: Vec<_> = process.variables.iter().filter(|(name, _)| runs(name)).collect();
     let mut inner = process.clone();
     set.iter().for_each(|(name, _)| inner.put(name, None));
@@ -148,8 +148,7 @@ fn run_rest(cx: &mut Context, cmd: &ParsedCommand, process: &Process, rest: &Res
                 process,
                 CommandLine { assignments: &assignments, ..CommandLine::inner(&rest.words) },
             );
-            let transparent = matches!(parsed.program(), "env" | "nice" | "nohup" | "exec" | "stdbuf");
-            return Some(if transparent { printed } else { Text::any() });
+            return Some(if parsed.traits.keeps_output == Some(true) { printed } else { Text::any() });
         }
     }
     None

@@ -4,11 +4,12 @@
 
 use std::rc::Rc;
 
+use gix::glob::Pattern;
 use gix::glob::pattern::{Case, Mode};
-use gix::glob::{Pattern, wildmatch};
 
 use super::disk::BudgetedDisk;
 use crate::analysis::limits;
+use crate::git::is_ignored_by;
 use crate::model::{Search, path};
 
 const GITIGNORE: &str = ".gitignore";
@@ -68,13 +69,9 @@ impl Ignores {
     }
 
     fn by(&self, name: &str, entry: &str, is_folder: bool) -> Option<bool> {
-        self.files.iter().rev().filter(|file| file.name == name).find_map(|file| {
-            let inner = path::beneath(entry, &file.folder)?;
-            let (name_at, mode) = (inner.rfind('/').map(|slash| slash + 1), wildmatch::Mode::NO_MATCH_SLASH_LITERAL);
-            let last = file.patterns.iter().rfind(|pattern| {
-                pattern.matches_repo_relative_path(inner.into(), name_at, Some(is_folder), Case::Sensitive, mode)
-            });
-            last.map(|pattern| !pattern.is_negative())
+        let mut files = self.files.iter().rev().filter(|file| file.name == name);
+        files.find_map(|file| {
+            is_ignored_by(&file.patterns, path::beneath(entry, &file.folder)?, is_folder, Case::Sensitive)
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::authoring::replay::source::{SkippedLines, Source};
 use crate::format::Rule;
 use crate::host::history::{Outcome, Record};
 use crate::model::{ActionKind, Disk, Error, Text, Verdict};
-use crate::policy::{Basis, Engine, Evaluation, Finding, Policy};
+use crate::policy::{Basis, Evaluation, Finding, Policy};
 use crate::text::redact;
 
 const EXAMPLES: usize = 3;
@@ -45,11 +45,12 @@ impl Evidence {
             .map(|generated_rule| Tried { generated_rule: generated_rule.clone(), ..Tried::default() })
             .collect();
         let (mut read, mut calls, mut prompts) = (0, 0, 0);
-        let damage = source.each_project(|Guard { policy, dirs }, records| {
+        let damage = source.each_project(|guard @ Guard { policy, dirs }, records| {
             let widened =
                 GeneratedRule::added(policy, generated).ok_or_else(|| Error::new("a proposed rule does not load"))?;
-            let added = widened.trusted.rules.get(policy.trusted.rules.len()..).unwrap_or_default();
-            let (before, after) = (Engine::new(policy, dirs), Engine::new(&widened, dirs));
+            let widened = Guard::new(widened, dirs.clone());
+            let added = widened.policy.trusted.rules.get(policy.trusted.rules.len()..).unwrap_or_default();
+            let (before, after) = (guard.engine(), widened.engine());
             for record in records {
                 read += 1;
                 let evaluation = after.judge(&record.call, disk);

@@ -5,32 +5,6 @@ use std::ops::Range;
 
 use super::{end_of, runs, tail};
 
-/// Programs or subcommands, and their flags whose value is a secret.
-const FLAGS: [(&str, &[&str]); 11] = [
-    (
-        "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh rabbitmqadmin 7z 7za twine",
-        &["-p"],
-    ),
-    (
-        "mysql mysqldump mysqladmin mysqlimport mysqlshow mysqlcheck mysqlpump mysqlsh mariadb mariadb-dump mariadb-admin rar unrar",
-        &[ATTACHED],
-    ),
-    ("curl", &["-u", "--user", "-U", "--proxy-user", "-b"]),
-    ("http https xh redis-cli valkey-cli keydb-cli redis-benchmark", &["-a"]),
-    ("zip unzip sqlcmd bcp osql ipmitool mosquitto_pub mosquitto_sub", &["-P"]),
-    (
-        "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd add-generic-password add-internet-password",
-        &["-w"],
-    ),
-    ("lftp", &["-u"]),
-    ("smbclient rpcclient", &["-U"]),
-    ("ssh-keygen", &["-N", "-P"]),
-    ("openssl", &["-k", "-passin", "-passout"]),
-    ("secret", &["-b", "--body", "--from-literal", "--secret-string", "--value"]),
-];
-/// MySQL's `-p`, after which a separate word is the database.
-const ATTACHED: &str = "-p ";
-
 pub fn is_secret(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let stem = lower.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_');
@@ -60,11 +34,8 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
                 done = secret.end;
                 found.push(secret);
             } else if !tail(text, end).starts_with(['/', ':']) {
-                let program = FLAGS.iter().find(|(programs, _)| {
-                    word.len() > 1 && programs.contains(word) && programs.split(' ').any(|program| program == word)
-                });
                 // A wrapper's flags stay, as in `sshpass -p x ssh host redis-cli -a y`.
-                flags.extend(program.into_iter().flat_map(|(_, own)| *own));
+                flags.extend(lists::SECRET_FLAGS.value_of(word).into_iter().flat_map(|own| own.split(',')));
                 flags.sort_unstable();
                 flags.dedup();
             }
@@ -74,7 +45,7 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
 }
 
 fn after_flag(text: &str, start: usize, word: &str, flag: &str) -> Option<Range<usize>> {
-    let name = flag.trim_end();
+    let name = flag.trim_end_matches('+');
     // A short flag may end a cluster, as in `curl -su`.
     let clustered = flag == "-u"
         && word
@@ -85,7 +56,7 @@ fn after_flag(text: &str, start: usize, word: &str, flag: &str) -> Option<Range<
     if !(clustered || word == name || (name.len() == 2 && word.starts_with(name))) {
         return None;
     }
-    let at = if flag == ATTACHED { end } else { end_of(text, end, |letter| letter == ' ' || letter == '=') };
+    let at = if flag.ends_with('+') { end } else { end_of(text, end, |letter| letter == ' ' || letter == '=') };
     value(text, at, None)
 }
 
