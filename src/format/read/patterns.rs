@@ -106,7 +106,7 @@ pub fn tool(pattern: &str) -> Result<String, UnlocatedError> {
     let help = if pattern.contains('(') {
         Some("give the tool's name alone; match its argument with `command`, a path rule or `input`".into())
     } else if pattern.contains(['|', ',']) || pattern.contains(char::is_whitespace) {
-        Some(r#"give several tools as a list, like [tool::EDIT, tool::WRITE]"#.into())
+        Some(r#"give several tools as a list, like ["Edit", "Write"]"#.into())
     } else {
         did_you_mean(pattern, TOOLS.into_iter().filter(|&tool| tool != pattern && tool.eq_ignore_ascii_case(pattern)))
     };

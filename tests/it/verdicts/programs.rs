@@ -245,6 +245,9 @@ fn what_does_nothing_is_not_stopped() {
         r#"
         pass eval "$(direnv hook zsh)"
         pass eval "$(starship init bash)"
+        pass eval "$(mamba shell hook --shell bash)"
+        pass eval "$(micromamba shell hook -s zsh)"
+        ask:code.unknown-program eval "$(mamba run cat setup)"
         ask:code.unknown-program eval "$(direnv exec . cat setup)"
         pass tmate --version
         pass bfg --help
