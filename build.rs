@@ -59,6 +59,7 @@ fn main() -> Fallible<()> {
     }
     link::link_statically(&out()?)?;
     fs::write(out()?.join("lists.rs"), lists::constants()?)?;
+    fs::write(out()?.join("library_calls.rs"), lists::library_calls()?)?;
     let mut build = Build::default();
     let programs = build.read("programs", "")?;
     let mut files = build.read("presets", "")?;

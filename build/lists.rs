@@ -1,29 +1,50 @@
-//! Turns each `[NAME]` section of policies/lists/*.txt into a constant of src/text/lists.rs.
+//! Turns each `[NAME]` section of the text files in policies/ into a Rust constant.
 
 use std::fs;
+use std::path::Path;
 
 use super::Fallible;
 
-/// The Rust source of the constants.
+/// The source of the constants of src/text/lists.rs.
 pub fn constants() -> Fallible<String> {
-    let mut lists: Vec<(String, Vec<String>)> = Vec::new();
+    let mut lists = Vec::new();
     for entry in fs::read_dir("policies/lists")? {
         let file = entry?.path();
-        if file.extension().is_none_or(|ending| ending != "txt") {
-            continue;
-        }
-        let text = fs::read_to_string(&file)?;
-        let first = lists.len();
-        for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            match (heading(line), lists.get_mut(first..).and_then(<[_]>::last_mut)) {
-                (Some(name), _) => lists.push((name.into(), Vec::new())),
-                (None, Some((_, words))) => words.extend(line.split_whitespace().map(String::from)),
-                (None, None) => return Err(format!("{}: `{line}` comes before any [NAME]", file.display()).into()),
-            }
+        if file.extension().is_some_and(|ending| ending == "txt") {
+            lists.append(&mut sections(&file)?);
         }
     }
     lists.sort();
-    Ok(lists.iter().map(|(name, words)| format!("pub const {name}: List = List({:?});\n", words.join(" "))).collect())
+    Ok(lists.iter().map(|(name, lines)| format!("pub const {name}: List = List({:?});\n", lines.join(" "))).collect())
+}
+
+/// The source of the tables of src/languages/script/library.rs.
+pub fn library_calls() -> Fallible<String> {
+    let mut source = String::new();
+    for (name, lines) in sections(Path::new("policies/library-calls.txt"))? {
+        source += &format!("const {name}: Table = &[\n");
+        for line in lines {
+            let (kind, rest) = line.split_once(' ').ok_or(format!("library-calls.txt: `{line}` names no call"))?;
+            let (owner, members) = rest.split_once(": ").unwrap_or(("", rest));
+            source += &format!("    ({owner:?}, {members:?}, CallKind::{kind}),\n");
+        }
+        source += "];\n";
+    }
+    Ok(source)
+}
+
+/// Each section's name and lines, with one space between their words.
+fn sections(file: &Path) -> Fallible<Vec<(String, Vec<String>)>> {
+    let mut sections: Vec<(String, Vec<String>)> = Vec::new();
+    let text = fs::read_to_string(file)?;
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        match (heading(line), sections.last_mut()) {
+            (Some(name), _) => sections.push((name.into(), Vec::new())),
+            (None, Some((_, lines))) => lines.push(Vec::from_iter(line.split_whitespace()).join(" ")),
+            (None, None) => return Err(format!("{}: `{line}` comes before any [NAME]", file.display()).into()),
+        }
+    }
+    Ok(sections)
 }
 
 fn heading(line: &str) -> Option<&str> {
