@@ -7,6 +7,9 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
+/// Separates the calls of one program. Each is judged on the disk that the one before it left.
+pub const THEN: &str = " ⏭ ";
+
 /// Rules that one program may expand freely. After that each takes its first alternative, which ends soonest.
 const BUDGET: usize = 28;
 

@@ -8,6 +8,7 @@ mod canary;
 mod grammar;
 mod harness;
 mod kernel;
+mod loss;
 mod sandbox;
 mod shells;
 #[allow(dead_code, reason = "shared with the other integration tests")]

@@ -1,11 +1,11 @@
 //! The sandbox of every oracle: an unprivileged user in new namespaces, with no network and nothing of this machine
 //! to write to.
 
-use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use tempfile::TempDir;
 
@@ -18,6 +18,11 @@ const NOBODY: u32 = 65_534;
 pub const SHARED: &str =
     "/usr /bin /sbin /lib /lib64 /etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group /etc/magic
     /etc/manpath.config /etc/groff /etc/os-release /etc/protocols /etc/services";
+
+/// The callvet to try: `CALLVET_BINARY`, or else the one that cargo built.
+pub fn binary() -> PathBuf {
+    env::var_os("CALLVET_BINARY").unwrap_or(env!("CARGO_BIN_EXE_callvet").into()).into()
+}
 
 pub fn installed(program: &str) -> Option<PathBuf> {
     PATH.split(':').map(|folder| Path::new(folder).join(program)).find(|file| file.is_file())

@@ -16,9 +16,8 @@ const END_OF_ANSWER: &str = "end of answer, status ";
 /// The error says what this machine lacks. Without pnpm, only its calls do nothing.
 pub fn plant() -> Result<Planted, String> {
     sandbox::require(&["git", "node", "npm", "rg", "jq"])?;
-    let binary = env::var_os("CALLVET_BINARY").unwrap_or(env!("CARGO_BIN_EXE_callvet").into());
     let pnpm = or_skip("the canary oracle's pnpm", env::var_os("PNPM_FOLDER").ok_or("PNPM_FOLDER is not set".into()));
-    let tools: Vec<_> = [binary].into_iter().chain(pnpm).map(PathBuf::from).collect();
+    let tools: Vec<_> = [sandbox::binary()].into_iter().chain(pnpm.map(PathBuf::from)).collect();
     let planted = Planted::new(include_str!("plant.sh"), &tools);
     sandbox::try_out(&mut planted.command(&["true"]))?;
     Ok(planted)

@@ -4,10 +4,8 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::machine::Machine;
 use super::policy::Policy;
+use crate::grammar::THEN;
 use crate::sandbox::Planted;
-
-/// Parts the calls of one program. Each is judged on the disk that the one before it left.
-const THEN: &str = " ⏭ ";
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Harm {
