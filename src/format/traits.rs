@@ -13,6 +13,8 @@ optional_keys! {
         copies_stdin: CopyMode,
         /// What a file held is still there after it writes to it, or it leaves an existing file alone
         keeps_contents: bool,
+        /// It also writes files that it names after those that it changes, like `a.gz` or `a~` for `a`
+        writes_beside: bool,
         /// Given a pipe and no path, it reads the pipe and not its default
         prefers_stdin: bool,
         /// What it writes in the working folder when given no destination

@@ -120,6 +120,8 @@ pub struct Run {
     pub help: bool,
     /// It, or an earlier command, was started with `&` and may outlast the call.
     pub in_background: bool,
+    /// It also writes files that it names after the ones that it changes, like a backup.
+    pub writes_beside: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -13,6 +13,23 @@ fn is_symbolic(parsed: &Invocation) -> bool {
     parsed.has_any(&["--symbolic", "--symbolic-link"])
 }
 
+fn is_link(cx: &Context, cmd: &ParsedCommand, word: &Arg) -> bool {
+    let absolute = word.known().and_then(|name| cmd.process.absolute(name));
+    let absolute = absolute.filter(|name| !name.ends_with('/') && !name.ends_with("/."));
+    let entry = absolute.and_then(|name| cx.disk.trace(&name, false, |_| {}));
+    entry.is_some_and(|entry| cx.disk.kind(&entry) == Some(FileKind::Link))
+}
+
+/// Whether the destination is itself replaced, even if it leads to a folder: `mv -T a b`, `ln -sfn a link`.
+fn replaces_folder(cx: &Context, cmd: &ParsedCommand, dest: &Value) -> bool {
+    let parsed = &cmd.parsed;
+    parsed.has_any(&["--no-target-directory"])
+        || (parsed.has_any(&["--no-dereference"])
+            && parsed.with_role(Role::Link).count() == 1
+            && dest.position.is_some()
+            && is_link(cx, cmd, &dest.arg))
+}
+
 /// Something is being put in place, perhaps while another command of the call uses it.
 pub fn note_race(cx: &mut Context) {
     cx.pending.raced |= cx.recorder.frame.concurrent || cx.pending.background;
@@ -22,11 +39,12 @@ pub fn note_race(cx: &mut Context) {
 fn source_path(cx: &Context, cmd: &ParsedCommand, source: &Arg) -> Arg {
     let ParsedCommand { parsed, process, .. } = cmd;
     let from_link = is_symbolic(parsed) && !parsed.has_any(&["--relative"]);
-    let dest = parsed.with_role(Role::Dest).next().filter(|_| from_link);
-    let Some((dest, name)) = dest.and_then(|dest| process.absolute(dest.arg.known()?)).zip(source.known()) else {
+    let Some(value) = parsed.with_role(Role::Dest).next().filter(|_| from_link) else { return source.clone() };
+    let Some((dest, name)) = value.arg.known().and_then(|dest| process.absolute(dest)).zip(source.known()) else {
         return source.clone();
     };
     let into = cx.disk.target_kind(&dest) == Some(FileKind::Folder) || dest.ends_with('/');
+    let into = into && !replaces_folder(cx, cmd, value);
     let folder = if into { &dest } else { dest.rsplit_once('/').map_or("/", |(folder, _)| folder) };
     Arg::new(path::join(folder, name), source.span)
 }
@@ -54,7 +72,7 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
     let located = locate(cx, process, &dest.arg.text);
     let kind = located.as_ref().and_then(|located| cx.disk.kind(located));
     let spelt_as_folder = dest.arg.text.to_string().ends_with('/') || sources.len() > 1 || dest.position.is_none();
-    let into = (kind == Some(FileKind::Folder) || spelt_as_folder) && !parsed.has_any(&["--no-target-directory"]);
+    let into = (kind == Some(FileKind::Folder) || spelt_as_folder) && !replaces_folder(cx, cmd, dest);
     // The call itself may have made the folder.
     let perhaps_into = into || (kind.is_none() && located.as_ref().is_some_and(|own| cx.pending.may_exist(own)));
     for source in sources.into_iter().filter(|source| !source.arg.text.is("")) {
@@ -69,7 +87,9 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
         let itself = (!into || merges || nameless).then(|| dest.arg.text.clone());
         let from = locate(cx, process, &source_path(cx, cmd, &source.arg).text);
         let is_file = from.as_ref().is_some_and(|from| cx.disk.kind(from) == Some(FileKind::File));
-        let replaces = source.role != Role::Read || (recursive && !is_file);
+        // `cp -P link new` makes a link, through which a later command may write.
+        let stays_link = (recursive || parsed.has_any(&["--no-dereference", "-d"])) && is_link(cx, cmd, &source.arg);
+        let replaces = source.role != Role::Read || (recursive && !is_file) || stays_link;
         let usage = PathAccess::new(Access::Write, (replaces && !is_file).then(Rc::default), dest.via.clone())
             .replacing(parsed.traits.keeps_contents != Some(true));
         for (target, merges) in inside.map(|inside| (inside, false)).into_iter().chain(itself.map(|own| (own, merges)))

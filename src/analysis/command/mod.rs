@@ -97,6 +97,7 @@ pub fn describe_run(cx: &Context, line: CommandLine, parsed: &Invocation, proces
         open: parsed.open,
         help: parsed.help,
         in_background: cx.pending.background,
+        writes_beside: parsed.traits.writes_beside == Some(true),
     }
 }
 

@@ -31,7 +31,9 @@ pub fn record_values(cx: &mut Context, cmd: &ParsedCommand, outside: &Process) {
         .values
         .iter()
         .any(|value| matches!(value.role, Role::Sed | Role::Awk | Role::Jq | Role::Perl | Role::Ruby));
-    let reads_operands = parsed.with_role(Role::Read).any(|value| value.position.is_some());
+    // `tar -c --remove-files` reads what it deletes.
+    let reads_operands =
+        parsed.with_role(Role::Read).chain(parsed.with_role(Role::Delete)).any(|value| value.position.is_some());
     let handling = PathHandling { tree, edits, reads_operands };
     let added = parsed.with_role(Role::Write).next().map(|_| added_by(cx, cmd));
     let record = |cx: &mut Context, process: &Process, value: &Value| match &added {

@@ -167,7 +167,10 @@ fn record_known_path(cx: &mut Context, absolute: &str, glob: bool, arg: &Arg, us
     {
         cx.recorder.block_allow(arg.span, "the call itself moves or links things beneath this folder");
     }
-    let origin = resolved.as_ref().filter(|_| replaced).and_then(|resolved| cx.pending.origin(resolved));
+    // After `ln -sfn new link`, the disk still leads `link/a` to the old target.
+    let origin =
+        |resolved: &String| cx.pending.origin(resolved).or_else(|| cx.pending.origin(&path::normalize(absolute)));
+    let origin = resolved.as_ref().filter(|_| replaced).and_then(origin);
     let written = origin.and_then(|origin| cx.disk.resolve(&origin)).unwrap_or_else(|| path::normalize(absolute));
     let written = restore_tokens(written, &arg.text);
     let change = match resolved.as_ref().filter(|_| usage.access == Access::Delete) {

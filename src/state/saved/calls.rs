@@ -1,7 +1,7 @@
 //! The hook's two steps: saving before a call, and noting after it what it changed.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -61,7 +61,7 @@ pub fn before_call(
         let _ = created::note(machine, &about.session, &targets.created());
     }
     let (machine, dirs) = (machine.clone(), dirs.clone());
-    let saved = bounded(start, move || save(&machine, &dirs, scopes, about, call.as_deref(), start));
+    let saved = bounded(start, move || save(&machine, &dirs, &targets, scopes, about, call.as_deref(), start));
     saved.unwrap_or_else(|| at_stake.map(|path| Unsaved { path, why: Why::NoTime }))
 }
 
@@ -82,6 +82,7 @@ fn deadline(scope: &Scope, start: Instant) -> Instant {
 fn save(
     machine: &Machine,
     dirs: &BaseDirs,
+    targets: &Targets,
     scopes: Vec<Scope>,
     about: About,
     call: Option<&str>,
@@ -92,18 +93,21 @@ fn save(
     let _pin = store.pin(Instant::now() + Duration::from_secs(1));
     let mut record = Record::new(about);
     let (mut named, mut failure) = (None, None);
-    for scope in scopes {
+    let mut scopes = VecDeque::from(scopes);
+    while let Some(scope) = scopes.pop_front() {
+        let is_named = !scope.is_checkpoint && named.is_none();
         let captured = Capture::new(store, dirs, deadline(&scope, start)).take(&scope);
         match captured.write(store, &scope) {
             Ok(before) => record.parts.push(Part { scope: scope.clone(), before, after: None }),
-            Err(cause) if !scope.is_checkpoint => failure = Some(cause),
+            Err(cause) if is_named => failure = Some(cause),
             Err(_) => {}
         }
-        if scope.is_checkpoint {
+        if is_named {
+            targets.add_indirect(dirs, &captured.listings, &mut scopes);
+            named = Some((scope, captured));
+        } else {
             // The process ends soon, which frees a large listing faster than dropping it would.
             std::mem::forget(captured);
-        } else {
-            named = Some((scope, captured));
         }
     }
     let written = if record.parts.is_empty() { Ok(()) } else { record.write(store) };

@@ -9,6 +9,7 @@ mod capture;
 mod contents;
 mod created;
 mod history;
+mod indirect;
 mod journal;
 mod node;
 mod originals;

@@ -31,6 +31,8 @@ pub struct Root {
 pub enum Reach {
     /// Nothing.
     Entry,
+    /// Only those of its own entries that the root's `names` match.
+    Children,
     /// A limited number of entries, and no hidden folder at the top: for a home or temp folder, where other programs
     /// are at work.
     Shared,

@@ -1,15 +1,18 @@
 //! From a call's actions to what must be saved: the paths that it names, and a checkpoint for all that it does not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::indirect::Indirect;
+use super::node::Listing;
 use super::scope::{Reach, Root, Scope, Stake};
 use super::{real, real_entry};
 use crate::git::Layout;
-use crate::model::{Access, Action, ActionKind, BaseDirs, Effect, PathUse, UnknownKind, tool};
+use crate::model::{Access, Action, ActionKind, BaseDirs, Effect, PathUse, Run, UnknownKind, tool};
 use crate::programs::Catalog;
 use crate::state::RealDisk;
+use crate::text::glob;
 
 /// Their files are the kernel's, and reading one may never end.
 const NOT_ON_DISK: [&str; 3] = ["/dev", "/proc", "/sys"];
@@ -27,6 +30,11 @@ pub struct Targets {
     unseen_in: BTreeSet<Option<String>>,
     /// The folders in which git changes a repository.
     git_in: BTreeSet<String>,
+    /// Paths beneath which it is not known what changes, like the folder of `rm ~/notes/$name`.
+    unknown_beneath: BTreeSet<PathBuf>,
+    /// What the actions so far take away.
+    removed: BTreeSet<PathBuf>,
+    indirect: Indirect,
 }
 
 impl Targets {
@@ -47,7 +55,7 @@ impl Targets {
                     _ = self.unseen_in.insert(run.cwd.clone())
                 }
                 ActionKind::Path(path) if matches!(path.access, Access::Write | Access::Move | Access::Delete) => {
-                    self.path(path);
+                    self.path(path, owner.map(Box::as_ref));
                     self.unseen_in.extend(path.resolved.is_none().then(cwd));
                 }
                 ActionKind::Effect { effect, place } => match effect {
@@ -82,30 +90,57 @@ impl Targets {
             actions.iter().any(|action| matches!(&action.kind, ActionKind::Run(run) if run.in_background));
     }
 
-    fn path(&mut self, path: &PathUse) {
+    fn path(&mut self, path: &PathUse, owner: Option<&Run>) {
         self.moves |= path.access == Access::Move;
+        let written = path.written.known().filter(|written| written.starts_with('/')).map(Path::new);
+        if path.resolved.is_none() && (written.is_none() || path.glob) {
+            let folder = glob::split_fixed(path.written.prefix()).0.rsplit_once('/').map(|(folder, _)| folder);
+            self.unknown_beneath.extend(folder.filter(|folder| folder.starts_with('/')).map(real));
+        }
         // What a glob matches now has actions of its own.
         if path.glob && path.access != Access::Write {
             return;
         }
         // `sed -i link` and `mv x link` replace the link, where `> link` writes to its target.
-        let entry = path
-            .written
-            .known()
-            .filter(|written| written.starts_with('/') && path.resolved.as_deref() != Some(written));
-        let entry = entry.map(real_entry).filter(|entry| fs::symlink_metadata(entry).is_ok());
+        let written = written.filter(|written| path.resolved.as_deref().map(Path::new) != Some(written));
+        let entry = written.map(real_entry);
+        let entry = entry.filter(|entry| path.resolved.is_none() || fs::symlink_metadata(entry).is_ok());
         let target = match &path.resolved {
             Some(resolved) => Some(PathBuf::from(resolved)),
             None => entry.as_ref().filter(|_| path.access == Access::Write).map(real),
         };
-        let (reach, stake) = extent(path);
-        let names = path.tree.iter().flat_map(|search| search.include.clone()).collect::<Vec<_>>();
-        let is_on_disk =
-            |path: &PathBuf| path.starts_with(SHARED_MEMORY) || !NOT_ON_DISK.iter().any(|top| path.starts_with(top));
-        for found in target.into_iter().chain(entry).filter(is_on_disk) {
-            self.written.extend((path.access == Access::Write && path.resolved.is_some()).then(|| found.clone()));
-            self.roots.push(Root { path: found, reach, names: names.clone(), stake });
+        if path.access == Access::Write {
+            // After `mv a b`, `install x link-to-a` replaces the link instead of going through it.
+            let links = written.iter().flat_map(|written| written.ancestors()).filter(|above| above.is_symlink());
+            let links: Vec<_> = links.map(real_entry).filter(|link| is_on_disk(link)).collect();
+            self.roots.extend(links.iter().map(|link| Root::new(link, Reach::Entry, Stake::Kept)));
+            // `rm a; cp -r b a`: the disk does not show what kind of thing the path is by then.
+            let places = target.iter().flat_map(|target| target.ancestors()).chain(links.iter().map(PathBuf::as_path));
+            self.unknown_beneath.extend(places.filter(|place| self.removed.contains(*place)).map(Into::into));
         }
+        for found in target.into_iter().chain(entry).filter(|found| is_on_disk(found)) {
+            self.root(found, path, owner);
+        }
+    }
+
+    /// Adds `found`, which is the action's path or a link to it.
+    fn root(&mut self, found: PathBuf, path: &PathUse, owner: Option<&Run>) {
+        let (search, (reach, stake)) = (path.tree.as_deref(), extent(path));
+        let Indirect { written, followed, with_git } = &mut self.indirect;
+        if path.access == Access::Write {
+            self.written.extend(path.resolved.is_some().then(|| found.clone()));
+            written.insert(found.clone());
+        } else if reach == Reach::Entry || !found.is_dir() {
+            self.removed.insert(found.clone());
+        }
+        followed.extend(search.is_some_and(|search| search.follows_links).then(|| found.clone()));
+        with_git.extend((reach != Reach::Everything && reaches_git(path, owner)).then(|| found.clone()));
+        if owner.is_some_and(|run| run.writes_beside) {
+            self.roots.extend(beside(&found));
+            self.roots.extend(search.map(|_| Root::new(&found, Reach::Project, Stake::Kept)));
+        }
+        let names = search.map(|search| search.include.clone()).unwrap_or_default();
+        self.roots.push(Root { path: found, reach, names, stake });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -129,15 +164,13 @@ impl Targets {
             let others = self.unseen_in.iter().flatten().filter_map(|folder| top(folder));
             folders.extend(others.filter(|other| !project.starts_with(other)).chain([project.clone()]));
         }
-        let home = real(&dirs.home);
-        let is_shared = |folder: &Path| home.starts_with(folder) || is_temp_root(folder, dirs);
+        let is_shared = shared(dirs);
+        folders.extend(self.unknown_beneath.iter().filter(|path| is_on_disk(path) && !is_shared(path)).cloned());
         let is_covered = |folder: &&PathBuf| {
             let is_top = fs::symlink_metadata(folder.join(".git")).is_ok();
             !is_top && folders.iter().any(|other| other != *folder && folder.starts_with(other) && !is_shared(other))
         };
-        let checkpoints = folders.iter().filter(|folder| !is_covered(folder)).map(|folder| {
-            Scope::checkpoint(folder.clone(), if is_shared(folder) { Reach::Shared } else { Reach::Project })
-        });
+        let checkpoints = folders.iter().filter(|folder| !is_covered(folder)).map(|folder| checkpoint(folder, dirs));
         // What lies around the files of `tar x -C /tmp` is other programs' business.
         let narrow = |root: &Root| match root.reach {
             Reach::Project if is_temp_root(&root.path, dirs) => Root { reach: Reach::Entry, ..root.clone() },
@@ -148,6 +181,53 @@ impl Targets {
         };
         let named = (!self.roots.is_empty()).then(|| Scope::named(self.roots.iter().map(narrow).collect()));
         named.into_iter().chain(checkpoints).collect()
+    }
+
+    /// Adds to the `scopes` that are still to be saved what the `listings` of the named paths lead to.
+    pub(super) fn add_indirect(&self, dirs: &BaseDirs, listings: &[Listing], scopes: &mut VecDeque<Scope>) {
+        let project = real(&dirs.project);
+        let is_own = |top: &Path| self.git_in.iter().map(Path::new).chain([&*project]).any(|own| own.starts_with(top));
+        let (mut roots, is_shared) = (self.indirect.roots(listings, is_own), shared(dirs));
+        roots.retain(|root| is_on_disk(&root.path) && !is_shared(&root.path));
+        scopes.extend((!roots.is_empty()).then(|| Scope::named(roots)));
+        let whole = checkpoint(&project, dirs);
+        if !scopes.contains(&whole) && self.indirect.meets_hard_link(listings) {
+            scopes.push_back(whole);
+        }
+    }
+}
+
+fn is_on_disk(path: &Path) -> bool {
+    path.starts_with(SHARED_MEMORY) || !NOT_ON_DISK.iter().any(|top| path.starts_with(top))
+}
+
+/// Tells the folders in which other programs are at work too.
+fn shared(dirs: &BaseDirs) -> impl Fn(&Path) -> bool {
+    let home = real(&dirs.home);
+    move |folder| home.starts_with(folder) || is_temp_root(folder, dirs)
+}
+
+fn checkpoint(folder: &Path, dirs: &BaseDirs) -> Scope {
+    Scope::checkpoint(folder.into(), if shared(dirs)(folder) { Reach::Shared } else { Reach::Project })
+}
+
+/// The files that may be named after `file`: `a.gz` or `a~` for `a`, and `a` or `a.tar` for `a.tgz`.
+fn beside(file: &Path) -> Option<Root> {
+    let (name, stem) = (glob::escape(file.file_name()?.to_str()?), glob::escape(file.file_stem()?.to_str()?));
+    let names = vec![format!("{name}*"), format!("{stem}.tar"), stem];
+    Some(Root { names, ..Root::new(file.parent()?, Reach::Children, Stake::Kept) })
+}
+
+/// Whether an action on a tree takes the files in a `.git` beneath it like any others.
+fn reaches_git(path: &PathUse, owner: Option<&Run>) -> bool {
+    let Some(search) = &path.tree else { return false };
+    match owner.filter(|run| run.discard.is_some()) {
+        // `git clean -ff`
+        Some(git) => git.flags.iter().filter(|flag| flag.name == "-f").count() > 1,
+        None => {
+            let spares = search.skips_hidden || search.elective || search.leaves_out(".git", true, false);
+            search.include.is_empty() && !spares && (path.access != Access::Write || search.follows_links)
+        }
     }
 }
 

@@ -191,7 +191,7 @@ impl<'a> Walk<'a> {
             Reach::Shared => true,
             Reach::Project if (self.is_tracked)(&folder) => false,
             Reach::Project => repository.and_then(|index| self.repositories.get(index)).is_none_or(is_ignored),
-            Reach::Entry | Reach::Files | Reach::Everything => false,
+            Reach::Entry | Reach::Children | Reach::Files | Reach::Everything => false,
         };
         let is_loose = is_loose && !(self.is_wanted)(&folder);
         let listing = Listing { folder, coverage: Coverage::All, entries: Vec::new() };
@@ -218,7 +218,10 @@ impl<'a> Walk<'a> {
             if name == ".git" && !takes_git {
                 *node = Node::Skipped;
             }
-            if !node.is_folder() {
+            if root.reach == Reach::Children && !is_named(&root.names, name) {
+                *node = Node::Skipped;
+            }
+            if !node.is_folder() || root.reach == Reach::Children {
                 continue;
             }
             let (folder, text) = (listing.folder.join(&name), name.to_string_lossy());

@@ -3,6 +3,7 @@
 
 mod checkpoints;
 mod commands;
+mod indirect;
 mod paths;
 mod store;
 

@@ -101,6 +101,20 @@ fn a_restriction_holds_in_any_unicode_spelling() {
 }
 
 #[test]
+fn a_link_that_is_copied_or_replaced_is_followed_by_later_commands() {
+    let world = World::new("extends = ['dev']\n[[deny]]\nwrite = 'frozen/**'").file("frozen/a.sql", "");
+    world.link("schema", "frozen/a.sql").link("current", "src").check(
+        "
+        deny:line2 cp -P schema copy; echo x > copy
+        deny:line2 cp -a schema copy; echo x > copy
+        allow cp schema copy; echo x > copy
+        deny:line2 ln -sfn frozen current; echo x > current/a.sql
+        allow ln -sfn README.md current
+        ",
+    );
+}
+
+#[test]
 fn a_selective_delete_is_judged_by_what_it_selects() {
     World::new("[[deny]]\ndelete = 'src/**'").file("build/a.o", "").check(
         r#"
