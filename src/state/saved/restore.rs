@@ -93,7 +93,9 @@ impl Folders {
 fn check_unchanged(Step { path, found, .. }: &Step) -> io::Result<()> {
     let now =
         if_there(fs::symlink_metadata(path))?.map_or(Ok(Node::Absent), |now| Node::new(&now, || path.clone(), 0))?;
-    let is_same = now.is_like(found) || (now.is_folder() && found.is_folder());
+    // This undo may have set a file's mode already, through another hard link.
+    let has_bytes = now.file().zip(found.file()).is_some_and(|(now, found)| now.has_bytes_of(found));
+    let is_same = has_bytes || now.is_like(found) || (now.is_folder() && found.is_folder());
     if is_same { Ok(()) } else { Err(io::Error::other("it changed while undo was running")) }
 }
 

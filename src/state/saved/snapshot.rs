@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -138,8 +139,24 @@ impl View<'_> {
         self.get(&root.path).is_some_and(|node| {
             root.reach == Reach::Entry
                 || !node.is_folder()
-                || (self.holds(&root.path) && self.scope.reaching(&root.path).any(is_as_wide))
+                || (self.holds(&root.path)
+                    && self.scope.reaching(&root.path).any(is_as_wide)
+                    && !(root.reach == Reach::Everything && self.skips_git_in(&root.path)))
         })
+    }
+
+    fn skips_git_in(&self, folder: &Path) -> bool {
+        let skips = |listing: &Listing| {
+            listing.folder.starts_with(folder) && listing.get(".git".as_ref()) == Some(&Node::Skipped)
+        };
+        self.chunks_of(folder).filter_map(|index| self.chunk(index)).any(|listings| listings.iter().any(skips))
+    }
+
+    /// The indexes of the chunks that may list a folder or those beneath it.
+    fn chunks_of(&self, folder: &Path) -> RangeInclusive<usize> {
+        let start = self.position(folder);
+        let beneath = self.snapshot.chunks.iter().skip(start + 1).take_while(|chunk| chunk.first.starts_with(folder));
+        start..=start + beneath.count()
     }
 
     pub fn left_out(&self) -> Vec<(PathBuf, Why)> {
@@ -151,12 +168,7 @@ impl View<'_> {
     fn compare(&self, other: &Self, mut visit: impl FnMut(PathBuf, &Node, Node)) {
         let mut indexes = BTreeSet::new();
         for root in &other.scope.roots {
-            let start = self.position(&root.path);
-            let beneath =
-                self.snapshot.chunks.iter().skip(start + 1).take_while(|chunk| chunk.first.starts_with(&root.path));
-            indexes.extend(
-                (start..=start + beneath.count()).chain(root.path.parent().map(|parent| self.position(parent))),
-            );
+            indexes.extend(self.chunks_of(&root.path).chain(root.path.parent().map(|parent| self.position(parent))));
         }
         let shared: FxHashSet<_> = other.snapshot.chunks.iter().map(|chunk| chunk.id).collect();
         indexes.retain(|index| self.snapshot.chunks.get(*index).is_some_and(|chunk| !shared.contains(&chunk.id)));

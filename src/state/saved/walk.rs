@@ -141,8 +141,11 @@ impl<'a> Walk<'a> {
 
     fn tree(&mut self, root: &Root, found: &mut Vec<Found>) {
         let repository = self.repository(&root.path);
-        let mut level =
-            vec![self.job(root, root.path.clone(), repository, !root.names.is_empty(), (found.len() - 1, 0))];
+        // `find drafts -name drafts -exec rm -r {} +` takes the root whole.
+        let is_whole =
+            root.reach == Reach::Files && root.path.file_name().is_some_and(|name| is_named(&root.names, name));
+        let filters = !root.names.is_empty() && !is_whole;
+        let mut level = vec![self.job(root, root.path.clone(), repository, filters, (found.len() - 1, 0))];
         while !level.is_empty() {
             let (now, deadline) = (self.now, self.deadline);
             let list = |job: &mut Job, limit| {

@@ -29,6 +29,7 @@ fn files_that_are_named_after_an_operand_are_saved() {
 fn a_write_to_one_name_of_a_hard_link_saves_the_other() {
     for project in Project::both() {
         fs::hard_link(project.path("notes.md"), project.path("src/twin.md")).unwrap();
+        project.round_trip("chmod 600 notes.md", || project.chmod("notes.md", 0o600));
         project.round_trip("echo x > notes.md", || project.write("notes.md", "x\n"));
     }
 }
@@ -80,5 +81,18 @@ fn a_repository_inside_a_tree_comes_back_with_its_commits() {
         }
         project.round_trip("git clean -ffd lib", || project.remove("lib"));
         project.round_trip("find lib -mtime -9 -delete", || project.remove("lib"));
+
+        let before = project.tree();
+        project.call("mv lib moved", || project.rename("lib", "moved"));
+        project.call("make", || project.remove("notes.md"));
+        project.undo(&["--session"]);
+        assert_eq!(project.tree(), before);
+    }
+}
+
+#[test]
+fn a_folder_that_find_starts_in_and_matches_is_saved_whole() {
+    for project in Project::both() {
+        project.round_trip("find src -name src -exec rm -r {} +", || project.remove("src"));
     }
 }
