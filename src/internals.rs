@@ -22,7 +22,7 @@ pub mod shell {
 }
 
 pub mod languages {
-    pub use crate::languages::steps;
+    pub use crate::languages::{cmd, powershell, steps};
 }
 
 pub mod git {

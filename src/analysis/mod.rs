@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `tools` | The entry: what each of the host's tools does with its input |
 //! | `bash/` | Follows shell code, and hands each program that it starts to `command/` |
+//! | `powershell/` | The same for PowerShell and cmd, where what is found can only restrict |
 //! | `command/` | Any program, by its spec. It knows no shell, and starts code or another command through `Shell` |
 //! | `handlers/` | The programs that a spec cannot describe in full, in one table |
 //! | `fs/` | The disk, with what the call has done to it so far; paths and globs |
@@ -18,6 +19,7 @@ mod frame;
 mod fs;
 mod handlers;
 pub mod limits;
+mod powershell;
 mod process;
 mod recorder;
 mod streams;

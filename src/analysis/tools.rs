@@ -11,6 +11,7 @@ use self::by_spec::record_by_spec;
 use super::bash::run_bash;
 use super::command::{add_filter, record_host, run_inline_code};
 use super::fs::{PathAccess, adding, expand_home, record_path};
+use super::powershell::run_powershell;
 use super::token_leaks::record_input_tokens;
 use super::{Context, Process, Scope, limits};
 use crate::format::Role;
@@ -118,6 +119,9 @@ fn record_input_fields(cx: &mut Context, call: &Call, process: &Process, file_to
         }
         (tool::MONITOR, _) if call.input.get("ws").is_some() => record_by_spec(cx, call, process),
         (tool::BASH | tool::MONITOR, _) => drop(required_field(cx, call, "command")),
+        (tool::POWERSHELL, _) => {
+            call.field("command").into_iter().for_each(|code| run_powershell(cx, process, &code.into(), span));
+        }
         (tool::APPLY_PATCH, _) => {
             if let Some(patch) = required_field(cx, call, "command") {
                 run_inline_code(cx, process, Role::Patch, &Arg::new(patch, span), &Via::Itself);

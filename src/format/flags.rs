@@ -30,6 +30,17 @@ impl Flags {
         self.containing(&["|", name, "|"].concat(), name).next()
     }
 
+    /// The PowerShell parameter with this name, given without its dash, in any letter case and perhaps cut short.
+    pub fn parameter(&self, name: &str) -> Option<FlagSpec> {
+        let (text, name) = (self.0.to_ascii_lowercase(), name.to_ascii_lowercase());
+        let at = text.find(&format!("|-{name}|")).or_else(|| text.find(&format!("|-{name}")));
+        let start = text
+            .get(..at.filter(|_| !name.is_empty() && !name.contains('|'))?)?
+            .rfind('\n')
+            .map_or(0, |newline| newline + 1);
+        self.0.get(start..)?.lines().next().map(unpack)
+    }
+
     /// The flags with a name that begins like this.
     pub fn starting(&self, start: &str) -> Vec<FlagSpec> {
         let mut flags: Vec<_> = self.containing(&["|", start].concat(), start).collect();

@@ -37,7 +37,7 @@ pub struct Spec {
 
 named! {
     /// How a program reads its flags. `Posix` is `Getopt` on GNU, but on BSD its flags end at the first operand.
-    Style "style" { Getopt "getopt", Posix "posix", Go "go", Tar "tar", None "none" }
+    Style "style" { Getopt "getopt", Posix "posix", Go "go", Tar "tar", None "none", PowerShell "powershell" }
 }
 
 named! {
@@ -117,6 +117,7 @@ named! {
         Python "python", JavaScript "javascript", Ruby "ruby", Perl "perl", Patch "patch",
         Php "php", Lua "lua", R "r", Redis "redis", AppleScript "applescript", Console "console", Setting "setting",
         Keys "keys", Define "define", TextOrRead "text-or-read", Argument "argument", Workspace "workspace",
+        PowerShell "powershell",
     }
 }
 

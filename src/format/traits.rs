@@ -51,6 +51,10 @@ optional_keys! {
         downloads: bool,
         /// What it does with processes
         processes: Processes,
+        /// A cmdlet's parameters that need no name, in order
+        positional: String,
+        /// The parameter that takes a cmdlet's piped input
+        from_pipeline: String,
     }
 }
 

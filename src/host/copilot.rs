@@ -14,6 +14,7 @@ pub const EVENT: &str = "preToolUse";
 const FILE: (&str, &str) = ("path", "file_path");
 const TOOLS: &[Names] = &[
     (&["bash"], tool::BASH, &[]),
+    (&["powershell"], tool::POWERSHELL, &[]),
     (&["view", tool::READ], tool::READ, &[FILE]),
     (&["create", tool::WRITE], tool::WRITE, &[FILE, ("file_text", "content")]),
     (

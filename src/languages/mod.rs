@@ -5,11 +5,13 @@
 
 mod added_lines;
 mod awk;
+pub mod cmd;
 mod cursor;
 pub mod diff;
 mod escapes;
 mod jq;
 mod patch;
+pub mod powershell;
 mod script;
 mod sed;
 mod sql;
@@ -51,15 +53,34 @@ pub enum Step {
 }
 
 /// Each role that is a language.
-pub const ALL: [Role; 17] = {
+pub const ALL: [Role; 18] = {
     use Role::*;
-    [Sed, Awk, Jq, Sql, Mongo, Redis, Patch, Console, Setting, Python, JavaScript, Ruby, Perl, Php, Lua, R, AppleScript]
+    [
+        Sed,
+        Awk,
+        Jq,
+        Sql,
+        Mongo,
+        Redis,
+        Patch,
+        Console,
+        Setting,
+        Python,
+        JavaScript,
+        Ruby,
+        Perl,
+        Php,
+        Lua,
+        R,
+        AppleScript,
+        PowerShell,
+    ]
 };
 
 /// Whether code in this language can do anything at all.
 pub fn is_general(role: Role) -> bool {
-    use Role::{AppleScript, JavaScript, Lua, Perl, Php, Python, R, Ruby};
-    matches!(role, Python | JavaScript | Ruby | Perl | Php | Lua | R | AppleScript)
+    use Role::{AppleScript, JavaScript, Lua, Perl, Php, PowerShell, Python, R, Ruby};
+    matches!(role, Python | JavaScript | Ruby | Perl | Php | Lua | R | AppleScript | PowerShell)
 }
 
 /// What `code` does, in order. A role that is no language gives nothing.

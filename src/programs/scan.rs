@@ -164,6 +164,11 @@ impl<'a> Scan<'a> {
     }
 
     fn lookup(&self, name: &str) -> Option<Declared> {
+        if self.style() == Style::PowerShell {
+            return self
+                .visible_flags()
+                .find_map(|(level, flags)| Some(self.named(level, flags.parameter(name.strip_prefix('-')?)?)));
+        }
         let go = self.style() == Style::Go && name.starts_with('-');
         let either = |flags: &Flags| {
             ["-", "--"].iter().find_map(|dashes| flags.find(&[dashes, name.trim_start_matches('-')].concat()))
@@ -189,7 +194,9 @@ impl<'a> Scan<'a> {
             self.declared(flag, attached, doubtful);
             return true;
         }
-        let long = word.starts_with("--") || self.style() == Style::Go || self.found.chain.is_empty();
+        let long = word.starts_with("--")
+            || matches!(self.style(), Style::Go | Style::PowerShell)
+            || self.found.chain.is_empty();
         let count = || arg.text.fill(|_| "0").bytes().skip(1).all(|byte| byte.is_ascii_digit()) && !arg.text.is_open();
         if let Some(flag) = self.lookup(name).filter(|_| whole && (long || name.len() > 2 || attached.is_none())) {
             self.declared(flag, attached, doubtful);

@@ -1,7 +1,8 @@
 //! Random shell programs from a grammar.
 //!
 //! A rule's name is followed by its alternatives, indented, each with an optional weight like `3× `. «rule» expands a
-//! rule; «'rule», «"rule» and «`rule» also quote it. ⏎ is a newline and ⇥ a tab. The first rule to expand is `program`.
+//! rule; «'rule», «"rule» and «`rule» also quote it, and «ˈrule» does so for PowerShell.
+//! ⏎ is a newline and ⇥ a tab. The first rule to expand is `program`.
 
 use std::collections::HashMap;
 
@@ -42,7 +43,8 @@ impl Grammar {
         let mut text = String::new();
         while let Some((before, after)) = rest.split_once('«') {
             let (reference, after) = after.split_once('»').unwrap();
-            let (quote, rule) = reference.split_at(reference.find(char::is_alphabetic).unwrap());
+            let (quote, rule) =
+                reference.split_at(reference.find(|letter: char| letter.is_ascii_alphabetic()).unwrap());
             text.extend([before, &quoted(quote, &self.expand(rule, random, budget))]);
             rest = after;
         }
@@ -54,6 +56,7 @@ fn quoted(quote: &str, text: &str) -> String {
     let escaped =
         |signs: &str| signs.chars().fold(text.to_owned(), |text, sign| text.replace(sign, &format!("\\{sign}")));
     let inside = match quote {
+        "ˈ" => return format!("'{}'", text.replace('\'', "''")),
         "'" => text.replace('\'', r"'\''"),
         "\"" => escaped("\\\"$`"),
         "`" => escaped("\\`"),

@@ -9,6 +9,7 @@ mod grammar;
 mod harness;
 mod kernel;
 mod loss;
+mod powershell;
 mod sandbox;
 mod shells;
 #[allow(dead_code, reason = "shared with the other integration tests")]

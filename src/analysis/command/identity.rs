@@ -10,6 +10,7 @@ use super::settings::named_settings;
 use crate::analysis::fs::{Placeholder, locate, working_folder};
 use crate::analysis::handlers::may_be_other_package;
 use crate::analysis::{Context, Process, Variable, limits};
+use crate::format::Style;
 use crate::model::{Effect, Hole, Piece, Run, Text, path};
 use crate::programs::{Arg, Invocation, environment};
 
@@ -61,6 +62,8 @@ pub fn check_spec_applies(cx: &mut Context, run: &mut Run, cmd: &ParsedCommand, 
     }
     let why = if cx.recorder.frame.remote {
         Some("it runs on another machine or in a container".into())
+    } else if parsed.spec.as_ref().is_some_and(|spec| spec.style == Some(Style::PowerShell)) {
+        Some("PowerShell code is not followed closely enough to be allowed".into())
     } else if !(is_system_program || project_code && in_project()) {
         Some(format!("`{word}` may not be the program that its name suggests"))
     } else if cx.recorder.frame.package.is_some_and(|package| !project_code || may_be_other_package(package, parsed)) {

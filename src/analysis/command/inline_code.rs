@@ -4,6 +4,7 @@ use super::children::{run_child, run_with_sh};
 use super::hosts::record_host;
 use super::script_files::Script;
 use crate::analysis::fs::{PathAccess, adding, enter_folder, expand_home, record_path};
+use crate::analysis::powershell::run_powershell;
 use crate::analysis::{Context, Frame, Input, Process, Scope};
 use crate::format::Role;
 use crate::languages::{self, AddedLines, Step, is_general};
@@ -35,6 +36,9 @@ pub fn run_inline_code(cx: &mut Context, process: &Process, role: Role, code: &A
 }
 
 fn record_steps(cx: &mut Context, process: &Process, role: Role, code: &Arg, via: &Via, keep: impl Fn(&Step) -> bool) {
+    if role == Role::PowerShell {
+        return run_powershell(cx, process, &code.text, code.span);
+    }
     let source = code.text.fill(|hole| if *hole == Hole::Token { "0" } else { "unknown" });
     if !cx.recorder.spend(source.len() * 8) {
         return;

@@ -37,7 +37,7 @@ pub use implicit::last_name;
 pub use inline_code::run_inline_code;
 pub use operands::record_project_path;
 pub use printing::{note_nul, printf_conversions, printf_output};
-pub use script_files::{Script, for_each_script, in_script};
+pub use script_files::{Script, for_each_script, for_each_stdin_script, in_script};
 pub use scripts::{run_nested_code, run_script_file};
 pub use tasks::record_task;
 pub use transfers::is_id_list;

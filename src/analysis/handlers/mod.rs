@@ -21,6 +21,7 @@ pub use patch::record_patched_files;
 pub use tar::for_each_tar_value;
 
 use super::command::ParsedCommand;
+use super::powershell::{run_cmd, run_pwsh};
 use super::{CommandLine, Context, Process};
 use crate::model::{Run, Text};
 use crate::programs::{Arg, Catalog, Invocation};
@@ -66,6 +67,7 @@ pub fn handler_for(program: &str) -> &'static Handler {
         _ if program.starts_with("docker-credential-") => {
             &Handler { parse: docker_credential::parse_helper, ..BY_SPEC }
         }
+        "cmd" => &Handler { instead_of_spec: run_cmd, ..BY_SPEC },
         "env" | "genv" => &Handler {
             parse: env::parse_lone_dash,
             set_environment: env::unset_variables,
@@ -84,6 +86,7 @@ pub fn handler_for(program: &str) -> &'static Handler {
         },
         _ if program.starts_with("git-") => &Handler { parse: git::parse_dashed_name, ..BY_SPEC },
         "parallel" => &Handler { run_template: Some(parallel::run_parallel), ..BY_SPEC },
+        "pwsh" => &Handler { instead_of_spec: run_pwsh, ..BY_SPEC },
         "xargs" => &Handler { run_children: xargs::run_xargs, ..BY_SPEC },
         "yarn" => &Handler { parse: workspaces::parse_yarn_workspace, ..BY_SPEC },
         _ => &BY_SPEC,

@@ -72,6 +72,16 @@ impl Anchors<'_> {
                 .any(|Linked(root, rest)| test(&Anchored { root, rest }))
     }
 
+    /// `/mnt/c/Users/pat/.ssh` as `~/.ssh`, unless it is in a project that lies beneath that user's folder.
+    pub fn as_in_home(self, file: &str) -> Option<String> {
+        let mut parts = file.strip_prefix("/mnt/")?.splitn(4, '/');
+        let (drive, users, _name, rest) =
+            (parts.next()?, parts.next()?, parts.next()?, parts.next().unwrap_or_default());
+        let in_project = self.workspace.in_project(self.disk, file).is_some_and(|inner| inner.len() < rest.len());
+        let is_home = drive.len() == 1 && users.eq_ignore_ascii_case("Users") && !in_project;
+        is_home.then(|| path::normalize(&path::join(&self.workspace.dirs.home, rest)))
+    }
+
     fn linked(self, globs: Globs) -> Vec<Linked> {
         // One listing of the home folder answers for every pattern there.
         let home = OnceCell::new();

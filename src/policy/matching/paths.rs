@@ -17,6 +17,8 @@ pub(super) struct PathMatcher<'a> {
     pub path: &'a PathUse,
     /// The path as resolved and as written, and for a glob its plainest match.
     forms: Vec<String>,
+    /// Those that lie in a Windows user's folder, as the same places in the home folder.
+    home_forms: Vec<String>,
     anchors: Anchors<'a>,
     /// All that the call does.
     actions: &'a [Action],
@@ -98,7 +100,8 @@ impl<'a> PathMatcher<'a> {
             }
         });
         let (tree, printed, denied) = Default::default();
-        Self { path, forms, anchors, actions, search, tree, printed, denied }
+        let home_forms = forms.iter().filter_map(|form| anchors.as_in_home(form)).collect();
+        Self { path, forms, home_forms, anchors, actions, search, tree, printed, denied }
     }
 
     fn walks(&self, root: &str, search: &Search, with_disposable: bool) -> impl Iterator<Item = &Walk> + Clone {
@@ -229,6 +232,12 @@ impl<'a> PathMatcher<'a> {
                 if !(is_one_file && pattern.ends_unlike(form)) {
                     best = best.max(self.match_form(pattern, form, scope));
                 }
+            }
+            let is_in_home = || scope.rule.lenient && pattern.root == self.anchors.workspace.dirs.home;
+            for form in self.home_forms.iter().filter(|_| is_in_home()) {
+                // What the file of that name in the real home folder holds says nothing about this one.
+                let if_secret = Globs { list: Paths::NONE, linked: &OnceCell::new(), ..scope.if_secret };
+                best = best.max(self.match_form(pattern, form, Scope { if_secret, ..scope }));
             }
             best == Match::Yes && !wants_all
         });

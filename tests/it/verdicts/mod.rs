@@ -10,6 +10,7 @@ mod guarded;
 mod harm;
 mod hosts;
 mod paths;
+mod powershell;
 mod presets;
 mod programs;
 mod rules;

@@ -1,11 +1,11 @@
 //! The shell oracle: whatever real bash and zsh do with a generated program must be among its actions, unless the
 //! analysis marked the program as unknown. docs/verification.md gives the method and the settings.
 
-mod compare;
+pub mod compare;
 mod edit;
-mod journal;
+pub mod journal;
 mod recorder;
-mod runner;
+pub mod runner;
 mod tally;
 
 use std::sync::Mutex;
