@@ -7,7 +7,7 @@ use std::{fmt, fs, io};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::capture::Capture;
+use super::capture::{Capture, Captured};
 use super::history::{ChangedCall, History, PATIENCE};
 use super::journal::{About, Part, Record};
 use super::node::{Contents, File, Node, Why};
@@ -116,25 +116,44 @@ impl<'h> Plan<'h> {
                 .or_insert(new);
         }
         let store = history.reader.store;
-        let scope = Scope::named(targets.keys().map(|path| Root::new(path, Reach::Entry, Stake::All)).collect());
         let pin = about.as_ref().map(|_| store.pin(Instant::now() + PATIENCE));
         progress(Progress::Stage("saving", targets.len()));
         let tick = || progress(Progress::Done);
-        let captured = Capture { copies: about.is_some(), progress: &tick, ..capture(history) }.take(&scope);
+        let saver = Capture { copies: about.is_some(), progress: &tick, ..capture(history) };
+        let take = |paths: Vec<&Path>| {
+            let scope = Scope::named(paths.into_iter().map(|path| Root::new(path, Reach::Entry, Stake::All)).collect());
+            (saver.take(&scope), scope)
+        };
+        // After `chmod -R 600 drafts`, the files in that folder can be examined only once it is open again.
+        let (mut unlocked, mut earlier) = (BTreeMap::new(), Vec::new());
+        for (&path, Target { first, .. }) in targets.iter().filter(|_| about.is_some()) {
+            if let Some(locked) = restore::locked_folder(path).filter(|locked| !locked.is_like(&first.before)) {
+                let before = take(vec![path]);
+                if restore::unlock(path, &locked).is_ok() {
+                    earlier.push(before);
+                    unlocked.insert(path, locked);
+                }
+            }
+        }
+        let rest = take(targets.keys().copied().filter(|path| !unlocked.contains_key(path)).collect());
+        let (captured, scope) = &rest;
         let record = about.zip(pin).map(|(about, pin)| {
-            let parts = vec![Part { scope: scope.clone(), before: captured.write(store, &scope)?, after: None }];
+            let part = |(captured, scope): &(Captured, Scope)| {
+                Ok(Part { scope: scope.clone(), before: captured.write(store, scope)?, after: None })
+            };
+            let parts = earlier.iter().chain([&rest]).map(part).collect::<io::Result<_>>()?;
             let undoes = calls.iter().map(|call| call.record.id.clone()).collect();
             let record = Record { undoes, parts, ..Record::new(about) };
             record.write(store).and(pin).map(|pin| (record, pin))
         });
         let failure = record.as_ref().and_then(|record| record.as_ref().err()).map(Why::of);
 
-        let present = history.reader.view(&scope, history.reader.hold(&captured)?);
+        let present = history.reader.view(scope, history.reader.hold(captured)?);
         let originals = Originals::new(store, calls.iter().flat_map(|call| &call.git).chain(&captured.git));
         progress(Progress::Stage("checking", targets.len()));
         let mut steps = Vec::new();
         for (path, Target { first, last, is_interleaved }) in targets {
-            let found = present.get(path).unwrap_or(Node::Skipped);
+            let found = unlocked.remove(path).or_else(|| present.get(path)).unwrap_or(Node::Skipped);
             if !found.is_like(&first.before) {
                 let (operation, changed_later) =
                     (operation(first, &found, &originals), is_interleaved || !found.is_like(&last.after));

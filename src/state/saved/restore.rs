@@ -13,6 +13,7 @@ use crate::state::private::if_there;
 
 const DRAFT_PREFIX: &str = ".callvet-undo-";
 const OWNER_ALL: u32 = 0o700;
+const OWNER_SEARCH: u32 = 0o100;
 
 /// The mode that each folder is to have in the end. Until then its owner can write to it.
 #[derive(Default)]
@@ -65,6 +66,18 @@ pub(super) fn apply(steps: &mut [Step], originals: &Originals, done: &dyn Fn()) 
 
 fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+/// The real folder at `path`, if its owner may not enter it.
+pub(super) fn locked_folder(path: &Path) -> Option<Node> {
+    let found = fs::symlink_metadata(path).ok().filter(|found| found.is_dir())?;
+    let is_locked = found.permissions().mode() & OWNER_SEARCH == 0 && !path.ancestors().any(Path::is_symlink);
+    is_locked.then(|| Node::new(&found, || path.into(), 0).ok()).flatten()
+}
+
+pub(super) fn unlock(path: &Path, folder: &Node) -> io::Result<()> {
+    let Node::Folder { mode } = folder else { return Ok(()) };
+    set_mode(path, mode | OWNER_ALL)
 }
 
 impl Folders {

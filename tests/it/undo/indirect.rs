@@ -96,3 +96,15 @@ fn a_folder_that_find_starts_in_and_matches_is_saved_whole() {
         project.round_trip("find src -name src -exec rm -r {} +", || project.remove("src"));
     }
 }
+
+#[test]
+fn a_session_is_undone_inside_a_folder_that_a_later_call_locked() {
+    for project in Project::both() {
+        project.write("drafts/idea.md", "only here\n");
+        let before = project.tree();
+        project.call("echo x > drafts/idea.md", || _ = project.write("drafts/idea.md", "x\n"));
+        project.call("chmod 600 drafts", || project.chmod("drafts", 0o600));
+        project.undo(&["--session"]);
+        assert_eq!(project.tree(), before);
+    }
+}
