@@ -106,14 +106,15 @@ pub fn in_script<'a, S: Scope<'a>>(
     judge: &mut impl FnMut(&mut S, &Script),
 ) {
     let cx = scope.context();
-    // A script that starts itself is followed once more, with its new arguments.
-    if cx.open_scripts.iter().filter(|open| *open == name).count() > 1 {
+    // A script that starts itself is followed once more, with its new arguments. A rewritten one is another script.
+    let key = if script.written_by_call { format!("{name}\n{}", script.text) } else { name.into() };
+    if cx.open_scripts.iter().filter(|open| **open == key).count() > 1 {
         return;
     }
     if cx.open_scripts.len() >= limits::SCRIPT_DEPTH {
         return cx.recorder.limit_reached(span, "scripts are nested too deeply");
     }
-    cx.open_scripts.push(name.into());
+    cx.open_scripts.push(key);
     let shown = path::beneath(name, &cx.workspace.dirs.project).unwrap_or(name);
     let enter = |frame: &mut Frame| {
         frame.pin_span(span);

@@ -59,7 +59,9 @@ impl Variables {
     pub fn set(&mut self, name: &str, value: Value) {
         let (key, outlives) = key_of(name);
         self.history.push(Assignment { key: key.clone(), value: value.clone(), outlives });
-        self.current.insert(key, value);
+        // After `$script:x = 1`, `$x` may still be a local one that hides it.
+        let hiding = self.current.get(&key).filter(|_| outlives && !key.contains(':')).cloned();
+        self.current.insert(key, hiding.into_iter().fold(value, Value::or));
     }
 
     /// Starts a function's scope, and returns the start of the one around it.

@@ -21,6 +21,7 @@ const WIPES: &str = r#"
     Get-ChildItem ~ | Remove-Item -Recurse
     gci ~ -Force⏎  | % { ri $_.FullName -r }
     '~' | ri -r
+    function f { $y = $HOME; $script:y = 'a'; Remove-Item -Recurse $y }; f
     $p = @{ Path = $HOME; Recurse = $true }; Remove-Item @p
     $p = @{ Path = $HOME }; $p.Recurse = $true; Remove-Item @p
     $c = 'Remove' + '-Item'; & $c ~ -r
