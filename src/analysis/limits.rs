@@ -20,7 +20,7 @@ pub const SHORT_LOOP: usize = 8;
 /// The rest of a longer command is not read.
 pub const COMMAND_BYTES: usize = 4 << 20;
 /// Commands within commands, through wrappers, functions, `eval` and scripts.
-pub const DEPTH: usize = 96;
+pub const DEPTH: usize = 80;
 /// Scripts that start scripts.
 pub const SCRIPT_DEPTH: usize = 8;
 pub const SCRIPT_BYTES: usize = 1 << 20;
