@@ -12,7 +12,7 @@ const OPENING: &str = "callvet vets each tool call by what it would do, so anoth
     gets the same answer. If a call is stopped, follow the advice given, or report it.";
 
 /// What the presets' rules are about, by the first part of their ids.
-const FAMILIES: [(&str, &str); 15] = [
+const FAMILIES: [(&str, &str); 17] = [
     ("catastrophe", "wiping the system, home or the project"),
     ("guard", "changing callvet or answering its requests"),
     ("git", "git that loses work"),
@@ -28,6 +28,8 @@ const FAMILIES: [(&str, &str); 15] = [
     ("forge", "destroying hosted repositories"),
     ("packages", "publishing packages"),
     ("system", "changing the system"),
+    ("windows", "changing the system"),
+    ("tools", "destroying data"),
 ];
 
 pub fn text(policy: &Policy, agents: &[String]) -> String {
