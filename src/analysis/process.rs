@@ -24,6 +24,25 @@ pub struct Process {
     pub branch: Option<Option<Rc<str>>>,
     /// It inherits nothing from the calling shell, as on another machine.
     pub new_session: bool,
+    /// The file that a test has found missing, as in `[ -f .env ] || cp .env.example .env`.
+    pub missing: MissingFile,
+}
+
+/// An absolute path. It is left out of comparisons, so that a test does not double the shell's states.
+#[derive(Clone, Debug, Default, Eq)]
+pub struct MissingFile(pub Option<Rc<str>>);
+
+impl PartialEq for MissingFile {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl MissingFile {
+    /// Where two ways through the code meet, it holds only if it does on both.
+    pub fn merge(&mut self, other: &Self) {
+        self.0.take_if(|file| other.0.as_ref() != Some(file));
+    }
 }
 
 impl Process {

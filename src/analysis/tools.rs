@@ -16,7 +16,8 @@ use super::token_leaks::record_input_tokens;
 use super::{Context, Process, Scope, limits};
 use crate::format::Role;
 use crate::model::{
-    Access, Action, ActionKind, Added, Call, Dialect, Query, Search, Span, Text, UnknownKind, Via, path, tool,
+    Access, Action, ActionKind, Added, Call, Dialect, Query, Replacement, Search, Span, Text, UnknownKind, Via, path,
+    tool,
 };
 use crate::programs::Arg;
 use crate::text::glob;
@@ -144,9 +145,16 @@ fn added_by_tool(call: &Call) -> Added {
         _ if call.tool == tool::NOTEBOOK_EDIT && call.field("edit_mode") == Some("delete") => Added::nothing(),
         _ => {
             let edits = call.input.get("edits").filter(|_| call.tool == tool::MULTI_EDIT).unwrap_or(&call.input);
-            Added::text(Text::join(&one_or_more(edits).iter().map(by_edit).collect::<Vec<_>>(), "\n"))
+            let text = Text::join(&one_or_more(edits).iter().map(by_edit).collect::<Vec<_>>(), "\n");
+            Added::Edits(text.into(), one_or_more(edits).iter().filter_map(replacement).collect())
         }
     }
+}
+
+fn replacement(edit: &Value) -> Option<Replacement> {
+    let field = |name| edit.get(name).and_then(Value::as_str).map(String::from);
+    let everywhere = edit.get("replace_all").is_some_and(|switch| switch != false);
+    Some(Replacement { old: field("old_string")?, new: field("new_string")?, everywhere })
 }
 
 fn required_field<'c>(cx: &mut Context, call: &'c Call, field: &str) -> Option<&'c str> {

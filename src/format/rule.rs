@@ -162,7 +162,7 @@ pub(super) const OPTIONS: &[Field<Rule>] = &[
         .only_in(&["allow"])
         .read(|rule, reader, table, key| rule.deletes = reader.condition(table, key, patterns::state)),
     Key::new("if_saved", Type::Boolean, "In an allow: with undo = false, it covers only what needs no saving")
-        .goes_with(&["write", "delete"])
+        .goes_with(&["write", "delete", "effect"])
         .only_in(&["allow"])
         .read(|rule, reader, table, key| rule.if_saved = reader.switch(table, key).unwrap_or_default()),
     Key::new("lenient", Type::Boolean, "Stop only what certainly matches, as the presets do")

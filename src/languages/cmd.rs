@@ -19,6 +19,7 @@ pub struct Command {
 pub struct Redirect {
     pub file: String,
     pub writes: bool,
+    pub appends: bool,
 }
 
 /// The commands in `text`. The header of a `for`, its set and its `do` part are three commands.
@@ -84,7 +85,7 @@ fn redirect(cursor: &mut Cursor, command: &mut Command, writes: bool) {
     {
         command.text.pop();
     }
-    cursor.eat(">");
+    let appends = cursor.eat(">");
     if cursor.eat("&") {
         cursor.bump();
         return;
@@ -99,7 +100,7 @@ fn redirect(cursor: &mut Cursor, command: &mut Command, writes: bool) {
         file.push_str(quoted(cursor));
     }
     command.text.push(' ');
-    command.redirects.extend((!file.eq_ignore_ascii_case("nul")).then_some(Redirect { file, writes }));
+    command.redirects.extend((!file.eq_ignore_ascii_case("nul")).then_some(Redirect { file, writes, appends }));
 }
 
 /// The first word of `text` without its quotes, and the rest. `separators` end a word as a space does.

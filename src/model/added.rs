@@ -14,6 +14,17 @@ pub enum Added {
     Contents(Rc<Text>),
     /// The same, taken from the file at this resolved path.
     CopyOf(String),
+    /// This text, and the whole lines that the replacements, made in turn, leave changed.
+    Edits(Rc<Text>, Rc<[Replacement]>),
+}
+
+/// Plain text that an edit puts in the place of other text.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    /// Wherever the old text stands, and not only the first time.
+    pub everywhere: bool,
 }
 
 impl Added {

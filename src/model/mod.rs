@@ -19,7 +19,7 @@ pub mod tool;
 mod verdict;
 
 pub use action::{Access, Action, ActionKind, Flag, Inside, PathUse, Run, Search, Span, UnknownKind, Via};
-pub use added::Added;
+pub use added::{Added, Replacement};
 pub use call::{BaseDirs, Call};
 pub use change::{Change, Discard, DiscardKind, DiscardedFiles};
 pub use disk::{Disk, FileKind, Listing, NoDisk, Stat, Unreadable};

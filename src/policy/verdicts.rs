@@ -24,9 +24,7 @@ pub(super) fn findings(
         let mut matches = matcher.matches(index, action, above);
         apply_overrides(&mut matches, action, above);
         // What a tool's input names is no mere guess, so a rule that it leaves open still asks.
-        let is_input =
-            action.owner == Some(0) && call.command().is_none() && !matches!(action.kind, ActionKind::Run(_));
-        if is_input && action.inside.is_some() {
+        if call.command().is_none() && is_input(&actions, action) && action.inside.is_some() {
             matches.restrictions.retain(|(_, found)| *found >= Match::Possible);
         } else if action.inside.is_some() && git_output(action).is_none() {
             matches.restrictions.retain(|(_, found)| *found == Match::Yes);
@@ -43,6 +41,16 @@ pub(super) fn findings(
         Finding { action, verdict, basis, matched, secrets, at_stake }
     };
     actions.into_iter().zip(judged).map(finding).collect()
+}
+
+/// Whether a tool's input spells the action out, unlike what a script on the disk does.
+fn is_input(actions: &[Action], action: &Action) -> bool {
+    let Some(owner) = action.owner.and_then(|owner| actions.get(owner)) else { return false };
+    match (&owner.kind, &action.kind) {
+        (ActionKind::Tool { .. }, _) => true,
+        (ActionKind::Run(outer), ActionKind::Run(run)) => outer.words.ends_with(&run.words) && is_input(actions, owner),
+        _ => action.via != Via::Aside && is_input(actions, owner),
+    }
 }
 
 /// An override reaches all that the named command does, but not the commands that it wraps.

@@ -201,3 +201,11 @@ fn many_untested_rules_do_not_bury_the_other_findings() {
     assert_snapshot!(scratch.run(&["check"]).success());
     assert_eq!(scratch.run(&["check", "--json"]).json()["policies"][0]["diagnostics"].as_array().unwrap().len(), 6);
 }
+
+#[test]
+fn a_test_s_files_exist() {
+    let rule =
+        "[[deny]]\ncommand = 'npm'\nif_exists = 'yarn.lock'\n[[test]]\ncommand = 'npm install'\nexpect = 'deny'\n";
+    assert_eq!(check(&format!("{rule}files = 'yarn.lock'"), &[]).0, 0);
+    assert_eq!(check(rule, &[]).0, 1);
+}

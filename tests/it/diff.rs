@@ -139,3 +139,14 @@ fn a_folder_without_transcripts_is_no_history() {
     let run = Scratch::new().run(&["diff", "/dev/null", "/dev/null", "--history", ".git"]);
     assert!(run.failure().starts_with("error: there is no .jsonl file to read"));
 }
+
+#[test]
+fn a_condition_on_a_deny_fails_the_gate_and_taking_it_off_passes() {
+    let plain = "extends = []\n[[deny]]\nid = 'a'\nwrite = 'src/**'\n";
+    for condition in ["content = 'dbg!'", "if_exists = 'frozen'", "branch = 'main'", "state = 'committed'"] {
+        let narrow = format!("{plain}{condition}\n");
+        let code =
+            |old: &str, new: &str| with(old, new).run(&["diff", "old.toml", "new.toml", "--fail-on-loosen"]).code;
+        assert_eq!((code(plain, &narrow), code(&narrow, plain)), (1, 0), "{condition}");
+    }
+}

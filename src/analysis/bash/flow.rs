@@ -16,7 +16,9 @@ impl States {
         match self.0.first().map(|first| (first.ruled_out, state.ruled_out)) {
             Some((false, true)) => return,
             Some((true, false)) => self.0.clear(),
-            _ if self.0.contains(&state) => return,
+            _ if let Some(known) = self.0.iter_mut().find(|known| **known == state) => {
+                return known.process.missing.merge(&state.missing);
+            }
             _ => {}
         }
         self.0.push(state);

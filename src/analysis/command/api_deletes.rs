@@ -17,7 +17,7 @@ fn is_service(url: &Text) -> bool {
 }
 
 fn has_delete_method(ParsedCommand { parsed, line, .. }: &ParsedCommand) -> bool {
-    let flagged = ["--request", "--method"].into_iter().filter_map(|flag| parsed.value_of(flag)?.known());
+    let flagged = ["--request", "--method", "-Method"].into_iter().filter_map(|flag| parsed.value_of(flag)?.known());
     // HTTPie takes the method as its first operand.
     let mut methods = flagged.chain(parsed.operands.first().and_then(Arg::known));
     let overrides = |word: &str| lists::DELETE_OVERRIDES.has(&word.replace(' ', "").to_ascii_lowercase());

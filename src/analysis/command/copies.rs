@@ -1,13 +1,19 @@
 //! Copies, moves and links: where each source lands, and what that does to later paths.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::ParsedCommand;
-use crate::analysis::Context;
 use crate::analysis::fs::{PathAccess, added_by_copy, adding, locate, note_contents, record_path};
+use crate::analysis::{Context, Scope};
 use crate::format::Role;
 use crate::model::{Access, FileKind, Text, Via, path};
 use crate::programs::{Arg, Invocation, Value, is_remote};
+use crate::text::lists;
+
+/// How many files and folders that two trees have in common are looked at, and how many entries of each folder.
+const SHARED_PATHS: usize = 200;
+const ENTRIES: usize = 2_000;
 
 fn is_symbolic(parsed: &Invocation) -> bool {
     parsed.has_any(&["--symbolic", "--symbolic-link"])
@@ -58,6 +64,35 @@ pub fn record_link_source(cx: &mut Context, cmd: &ParsedCommand, source: &Arg, v
     }
 }
 
+/// The files that a copy of the folder `from` lands on, nearest first: `cp -r template/. .` may replace `.env`.
+fn record_overwritten(cx: &mut Context, cmd: &ParsedCommand, from: &str, target: &Text, dest: &Value) {
+    let ParsedCommand { parsed, process, .. } = cmd;
+    let takes_all = parsed.traits.keeps_contents != Some(true)
+        && !lists::SELECTIVE_COPY_FLAGS.words().any(|flag| parsed.has_any(&[flag]));
+    let Some(to) = locate(cx, process, target).filter(|_| takes_all) else { return };
+    let usage = PathAccess::file(Access::Write, dest.via.clone()).replacing(true);
+    let (mut waiting, mut room) = (VecDeque::from([(from.to_owned(), to)]), SHARED_PATHS);
+    while let Some((from, to)) = waiting.pop_front() {
+        let present = cx.disk.list(&to, ENTRIES);
+        let sources = if present.entries.is_empty() { Rc::default() } else { cx.disk.list(&from, ENTRIES) };
+        for (name, kind) in &present.entries {
+            let (from, to) = (path::join(&from, name), path::join(&to, name));
+            if room == 0 || !(sources.entries.iter().any(|(own, _)| own == name) || cx.pending.may_exist(&from)) {
+                continue;
+            }
+            room -= 1;
+            if *kind == FileKind::Folder {
+                waiting.push_back((from, to));
+                continue;
+            }
+            let (added, file) = (added_by_copy(cx, Some(&from)), Arg::new(to, dest.arg.span));
+            cx.with_guess("the files that it copies", |cx| {
+                adding(cx, &added, |cx| record_path(cx, process, &file, &usage));
+            });
+        }
+    }
+}
+
 pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, recursive: bool) {
     let ParsedCommand { parsed, process, .. } = cmd;
     // BSD cp and rsync take an empty destination for the working folder.
@@ -97,6 +132,9 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
             let entry = target.known().and_then(|target| process.absolute(target));
             if is_fetched && let Some(file) = locate(cx, process, &target) {
                 note_contents(cx, &file, &Text::any(), false);
+            }
+            if let Some(from) = from.as_deref().filter(|_| recursive && !is_file && source.role == Role::Read) {
+                record_overwritten(cx, cmd, from, &target, dest);
             }
             let added = added_by_copy(cx, from.as_deref());
             adding(cx, &added, |cx| {

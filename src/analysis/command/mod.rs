@@ -104,6 +104,7 @@ pub fn describe_run(cx: &Context, line: CommandLine, parsed: &Invocation, proces
 /// Records all that a program would do, and returns what it prints. It may change the branch that `process` is on.
 pub fn run_program(cx: &mut Context, process: &mut Process, line: CommandLine) -> Text {
     let Some(first) = line.words.first() else { return Text::default() };
+    process.branch = cx.pending.branch_of(process);
     cx.recorder.frame.branch.clone_from(&process.branch);
     let Some(name) = base_name(first) else {
         cx.recorder.unknown_effect(Effect::UnknownProgram, first.span);
@@ -129,6 +130,9 @@ pub fn run_parsed(cx: &mut Context, line: CommandLine, name: &str, parsed: Invoc
     apply_arguments(cx, &mut cmd);
     let mut run = describe_run(cx, line, &cmd.parsed, &outside);
     (handler_for(cmd.parsed.program()).describe)(cx, &cmd, &mut run, process);
+    if process.branch != outside.branch && !cx.recorder.frame.remote {
+        cx.pending.switched_to.clone_from(&process.branch);
+    }
     imply_flags(&cmd, &mut run);
     check_spec_applies(cx, &mut run, &cmd, &outside);
     let open = run.open;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::BudgetedDisk;
 use crate::analysis::{Context, limits};
-use crate::model::{Added, Text};
+use crate::model::{Added, Replacement, Text};
 
 /// Runs `record`, whose writes all add this.
 pub fn adding(cx: &mut Context, added: &Added, record: impl FnOnce(&mut Context)) {
@@ -26,7 +26,14 @@ pub fn added_by_copy(cx: &Context, source: Option<&str>) -> Added {
 impl BudgetedDisk<'_> {
     /// The text that a write adds to `file`, which is resolved. A hole stands for what cannot be known.
     pub fn added_text(&self, added: &Added, file: Option<&str>) -> Rc<Text> {
+        let old = || file.and_then(|file| self.read(file, limits::SECRET_BYTES).ok()).unwrap_or_default();
         let new = match added {
+            Added::Edits(text, replacements) => {
+                let old = old();
+                let lines =
+                    edited(&old, replacements).map_or_else(Text::any, |new| Added::new_lines(&old, &new).into());
+                return Rc::new(Text::join([&**text, &lines].into_iter().filter(|part| !part.is("")), "\n"));
+            }
             Added::Text(text) => return Rc::clone(text),
             Added::Contents(text) => Rc::clone(text),
             Added::CopyOf(source) => {
@@ -34,7 +41,16 @@ impl BudgetedDisk<'_> {
             }
         };
         let Some(known) = new.known() else { return new };
-        let old = file.and_then(|file| self.read(file, limits::SECRET_BYTES).ok()).unwrap_or_default();
-        Rc::new(Added::new_lines(&old, known).into())
+        Rc::new(Added::new_lines(&old(), known).into())
     }
+}
+
+/// `None` if the replacements would take too long, or make too much text.
+fn edited(text: &str, replacements: &[Replacement]) -> Option<String> {
+    let mut room = limits::SECRET_BYTES * 64;
+    replacements.iter().filter(|edit| !edit.old.is_empty()).try_fold(text.to_owned(), |text, edit| {
+        let count = if edit.everywhere { text.matches(&edit.old).count() } else { 1 };
+        room = room.checked_sub(text.len())?.checked_sub(count.checked_mul(edit.new.len())?)?;
+        Some(text.replacen(&edit.old, &edit.new, count))
+    })
 }

@@ -73,7 +73,7 @@ pub fn record_path(cx: &mut Context, process: &Process, arg: &Arg, usage: &PathA
     if !cx.recorder.spend(limits::PATH_COST) {
         return;
     }
-    cx.recorder.frame.branch.clone_from(&process.branch);
+    cx.recorder.frame.branch = cx.pending.branch_of(process);
     if cx.recorder.frame.remote {
         return record_remote_path(cx, arg, usage);
     }
@@ -120,7 +120,8 @@ fn record_named_path(cx: &mut Context, process: &Process, name: &str, arg: &Arg,
         return;
     }
     let unmatched = arg.glob.as_deref().is_some_and(|pattern| glob::unescape(pattern) == name);
-    record_known_path(cx, &absolute, unmatched, arg, usage);
+    let is_missing = process.missing.0.as_deref().is_some_and(|file| file == path::normalize(&absolute));
+    record_known_path(cx, &absolute, unmatched, arg, &usage.clone().replacing(usage.replaces && !is_missing));
     // `rm -rf dir/*` empties dir, whatever is in it now.
     let everything = arg.glob.as_deref().filter(|pattern| !unmatched && path::base_name(pattern) == "*");
     if let Some(all) = everything.filter(|_| usage.removes() || (usage.tree.is_some() && usage.access != Access::List))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::analysis::Map;
+use crate::analysis::{Map, Process};
 use crate::model::{Change, Piece, Span, Text, path};
 
 /// Past this many moves, any path may have been given something unknown.
@@ -24,6 +24,8 @@ pub struct PendingChanges {
     moved: BTreeSet<(String, Option<String>)>,
     /// A git command may have changed what is committed.
     pub after_git: bool,
+    /// The `branch` of the last process that switched.
+    pub switched_to: Option<Option<Rc<str>>>,
     /// Folders into which unknown entries were put.
     unpacked: Vec<String>,
     /// Folders into which files of unknown names were downloaded.
@@ -48,6 +50,15 @@ impl PendingChanges {
     pub fn temporary_number(&mut self, place: (u64, Span)) -> usize {
         let next = self.temporaries.len();
         *self.temporaries.entry(place).or_insert(next)
+    }
+
+    /// The branch that a process is on. A switch in a subshell or a pipeline outlasts it, but may not have happened.
+    pub fn branch_of(&self, process: &Process) -> Option<Option<Rc<str>>> {
+        if self.switched_to.is_none() || self.switched_to == process.branch {
+            process.branch.clone()
+        } else {
+            Some(None)
+        }
     }
 
     pub fn contents(&self, file: &str) -> &[Rc<Text>] {

@@ -1,7 +1,7 @@
 //! The state of each file that an action would change. Nothing here runs until a rule asks for a state.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use super::disposable::is_disposable;
@@ -9,6 +9,10 @@ use super::{BudgetedDisk, Placeholder, Workspace};
 use crate::analysis::limits;
 use crate::git::{FileState, Pathspecs, Repository};
 use crate::model::{Access, Discard, DiscardKind, DiscardedFiles, FileKind, PathState, PathUse, Search, path};
+
+/// How far down a disposable folder is searched for clones, as at `vendor/github.com/acme/lib`, and in how many folders.
+const CLONE_DEPTH: usize = 3;
+const CLONE_FOLDERS: usize = 2_000;
 
 /// A file, or a folder that was not looked into.
 #[derive(Clone, Debug)]
@@ -46,11 +50,13 @@ pub struct Stakes<'a> {
     created: OnceCell<BTreeSet<String>>,
     /// What looking through trees has cost so far.
     time: Cell<Duration>,
+    /// How many folders have been searched for clones.
+    searched: Cell<usize>,
 }
 
 impl<'a> Stakes<'a> {
     pub fn new(workspace: &'a Workspace, disk: &'a BudgetedDisk<'a>) -> Self {
-        Self { workspace, disk, created: OnceCell::new(), time: Cell::default() }
+        Self { workspace, disk, created: OnceCell::new(), time: Cell::default(), searched: Cell::default() }
     }
 
     /// What a write, move or delete reaches. Never empty.
@@ -226,6 +232,37 @@ impl<'a> Stakes<'a> {
         self.created.get_or_init(read).contains(file)
     }
 
+    /// A disposable folder, and if it goes whole the clones in it. Build tools make some, and people work in others.
+    fn disposable(&self, root: &str, whole: bool) -> Vec<Stake> {
+        let mut stakes = vec![Stake { in_tree: whole, ..Stake::folder(root, PathState::Disposable) }];
+        let mut waiting = VecDeque::from_iter(whole.then(|| (root.to_owned(), 0)));
+        while self.searched.get() < CLONE_FOLDERS
+            && let Some((folder, depth)) = waiting.pop_front()
+        {
+            self.searched.set(self.searched.get() + 1);
+            let git = path::join(&folder, ".git");
+            if self.disk.uncounted(|| self.disk.kind(&git)).is_some() {
+                let state = if self.holds_work(&folder) { PathState::Changed } else { PathState::Ignored };
+                stakes.push(Stake { in_tree: true, ..Stake::folder(&git, self.unless_temporary(&git, state)) });
+            } else if depth < CLONE_DEPTH {
+                let listing = self.disk.list_in_walk(&folder).unwrap_or_default();
+                let folders = listing.entries.iter().filter(|(_, kind)| *kind == FileKind::Folder);
+                waiting.extend(folders.map(|(name, _)| (path::join(&folder, name), depth + 1)));
+            }
+        }
+        stakes
+    }
+
+    /// Whether somebody has committed in a clone, or edited its files.
+    fn holds_work(&self, top: &str) -> bool {
+        self.disk.uncounted(|| {
+            self.disk.repository(top).filter(|clone| clone.layout.top == top).is_some_and(|clone| {
+                self.disk.kind(&path::join(&clone.layout.git_folder, "COMMIT_EDITMSG")).is_some()
+                    || clone.changed(|_| true).is_some_and(|files| !files.is_empty())
+            })
+        })
+    }
+
     fn tree(&self, root: &str, selection: Selection) -> Vec<Stake> {
         if self.disk.kind(root) != Some(FileKind::Folder) {
             let is_wanted = match selection {
@@ -235,7 +272,8 @@ impl<'a> Stakes<'a> {
             return Vec::from_iter(is_wanted.then(|| self.entry(root)));
         }
         if self.is_in_disposable(root) {
-            return vec![Stake { in_tree: true, ..Stake::folder(root, PathState::Disposable) }];
+            let stakes = self.disposable(root, selection.takes_whole(path::base_name(root))).into_iter();
+            return stakes.map(|stake| Stake { in_tree: true, ..stake }).collect();
         }
         let start = Instant::now();
         let mut stakes = Vec::new();
@@ -247,7 +285,7 @@ impl<'a> Stakes<'a> {
             let has = |wanted: &str| listing.entries.iter().any(|(name, _)| name == wanted);
             let outer = layout.map(|layout| self.disk.git.open(layout));
             if folder != root && is_disposable(outer.as_ref(), &folder, has) {
-                stakes.push(Stake { in_tree: whole, ..Stake::folder(&folder, PathState::Disposable) });
+                stakes.extend(self.disposable(&folder, whole));
                 continue;
             }
             if !listing.complete {

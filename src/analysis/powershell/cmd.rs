@@ -88,7 +88,8 @@ fn run_source(cmd: &mut Cmd, source: &str, expands: bool) {
         for redirect in &command.redirects {
             let name = restore_holes(&expand(cmd, &redirect.file));
             let file = Arg::new(path_of(cmd.cx, &name), cmd.span);
-            let usage = PathAccess::file(if redirect.writes { Access::Write } else { Access::Read }, Via::Aside);
+            let usage = PathAccess::file(if redirect.writes { Access::Write } else { Access::Read }, Via::Aside)
+                .replacing(redirect.writes && !redirect.appends);
             cmd.processes.iter().for_each(|process| record_path(cmd.cx, process, &file, &usage));
         }
         let text = without_conditions(&command.text);

@@ -9,8 +9,8 @@ use super::variables::{self, either, key_of, maybe, processes, settle};
 use super::{PowerShell, functions, restore_holes};
 use crate::analysis::fs::{contents_key, note_contents};
 use crate::analysis::{Scope, limits};
-use crate::languages::powershell::tree::{Kind, Node, Redirect};
-use crate::model::Access;
+use crate::languages::powershell::tree::{Argument, Kind, Node, Redirect};
+use crate::model::{Access, Span, path};
 
 /// A loop over more items is not followed item by item.
 const MAX_ITEMS: usize = 64;
@@ -128,9 +128,45 @@ fn eval_if(ps: &mut PowerShell, arms: &[(Node, Node)], otherwise: Option<&Node>)
         return otherwise.map_or_else(Value::null, |body| eval(ps, body));
     };
     eval(ps, condition);
-    let other =
-        |ps: &mut PowerShell| ps.descend(body.span, |ps| eval_if(ps, rest, otherwise)).unwrap_or_else(Value::any);
-    either(ps, |ps| eval(ps, body), other)
+    let missing = |holds| missing_file(condition, holds);
+    let other = |ps: &mut PowerShell| {
+        let rest = |ps: &mut PowerShell| ps.descend(body.span, |ps| eval_if(ps, rest, otherwise));
+        with_missing(ps, missing(false), |ps| rest(ps).unwrap_or_else(Value::any))
+    };
+    either(ps, |ps| with_missing(ps, missing(true), |ps| eval(ps, body)), other)
+}
+
+/// The file that is missing if a condition like `-not (Test-Path .env)` `holds`, or does not.
+fn missing_file(condition: &Node, holds: bool) -> Option<&str> {
+    fn literal(node: &Node) -> Option<&str> {
+        if let Kind::Literal(text) = &node.kind { Some(text) } else { None }
+    }
+    match &condition.kind {
+        Kind::Block(nodes) if let [only] = nodes.as_slice() => missing_file(only, holds),
+        Kind::Unary(operator, inner) if operator == "void" => missing_file(inner, holds),
+        Kind::Unary(operator, inner) if matches!(operator.trim_start_matches('-'), "not" | "!") => {
+            missing_file(inner, !holds)
+        }
+        Kind::Command(command) if !holds && literal(&command.name)?.eq_ignore_ascii_case("test-path") => {
+            command.arguments.iter().find_map(|argument| match argument {
+                Argument::Value { value, .. } => literal(value),
+                Argument::Parameter(..) | Argument::Splat(_) => None,
+            })
+        }
+        _ => None,
+    }
+}
+
+fn with_missing(ps: &mut PowerShell, name: Option<&str>, inner: impl FnOnce(&mut PowerShell) -> Value) -> Value {
+    let outer = ps.process.missing.clone();
+    if let Some(name) = name {
+        let name = path_of(ps.cx, &name.into());
+        let file = processes(ps, Span::default()).first().and_then(|process| process.absolute(name.known()?));
+        ps.process.missing.0 = file.map(|file| path::normalize(&file).into());
+    }
+    let value = inner(ps);
+    ps.process.missing = outer;
+    value
 }
 
 /// Runs `pass` any number of times.
@@ -174,7 +210,7 @@ fn eval_table(ps: &mut PowerShell, entries: &[(Node, Node)]) -> Value {
 pub fn assign(ps: &mut PowerShell, target: &Node, value: Value) {
     match &target.kind {
         Kind::Variable(name) if name.as_bytes().get(1) == Some(&b':') => {
-            record_file(ps, &name.as_str().into(), Access::Write, target.span);
+            record_file(ps, &name.as_str().into(), Access::Write, true, target.span);
         }
         Kind::Variable(name) if key_of(name).0 == "null" => {}
         Kind::Variable(name) => {
@@ -236,7 +272,7 @@ pub fn change_in_place(ps: &mut PowerShell, owner: &Node, changed: Value) {
 
 fn record_redirect(ps: &mut PowerShell, redirect: &Redirect, output: &Value) {
     for name in eval(ps, &redirect.file).items().map(Item::text) {
-        record_file(ps, &name, Access::Write, redirect.file.span);
+        record_file(ps, &name, Access::Write, !redirect.appends, redirect.file.span);
         for process in processes(ps, redirect.file.span) {
             if let Some(file) = contents_key(ps.cx, &process, &path_of(ps.cx, &name)) {
                 output.choices().iter().for_each(|items| note_contents(ps.cx, &file, &lines(items), redirect.appends));

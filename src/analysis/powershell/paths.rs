@@ -123,11 +123,11 @@ pub fn environment_variable(cx: &Context, process: &Process, name: &str) -> Text
 }
 
 /// A file that PowerShell itself reads or writes.
-pub fn record_file(ps: &mut PowerShell, name: &Text, access: Access, span: Span) {
+pub fn record_file(ps: &mut PowerShell, name: &Text, access: Access, replaces: bool, span: Span) {
     let name = path_of(ps.cx, name);
     for process in processes(ps, span) {
         for file in expand_path(ps.cx, &process, &name, false, span) {
-            record_path(ps.cx, &process, &file, &PathAccess::file(access, Via::Aside));
+            record_path(ps.cx, &process, &file, &PathAccess::file(access, Via::Aside).replacing(replaces));
         }
     }
 }

@@ -192,7 +192,7 @@ pub fn read(ps: &mut PowerShell, name: &str, span: Span) -> Value {
     let (key, _) = key_of(name);
     // `${C:\notes.txt}` is that file's contents.
     if key.as_bytes().get(1) == Some(&b':') {
-        record_file(ps, &name.into(), Access::Read, span);
+        record_file(ps, &name.into(), Access::Read, false, span);
     }
     let value = ps.variables.get(&key);
     // `$script:x` is the outer `x`, which a local one may hide.

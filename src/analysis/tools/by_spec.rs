@@ -1,5 +1,6 @@
 //! The actions of an MCP tool, or of a host's tool that has a spec. They can only restrict.
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::fields::{InputField, input_fields};
@@ -8,7 +9,7 @@ use crate::analysis::command::{record_host, run_child, run_inline_code};
 use crate::analysis::fs::{PathAccess, adding, enter_folder, expand_home, locate, working_folder};
 use crate::analysis::{Context, Process, Scope};
 use crate::format::{FieldRole, Role, ToolSpec};
-use crate::model::{Access, Added, Call, FileKind, Search, Span, Via, path};
+use crate::model::{Access, Added, Call, FileKind, Replacement, Search, Span, Text, Via, path};
 use crate::programs::Arg;
 use crate::shell;
 use crate::text::glob;
@@ -146,6 +147,8 @@ fn run_shell(cx: &mut Context, process: &Process, field: &InputField, arguments:
 /// `about:blank` reaches no host, and a bare path is on a site that is already open.
 fn record_url(cx: &mut Context, process: &Process, url: &str) {
     let url = url.strip_prefix("view-source:").unwrap_or(url);
+    let decoded = url.starts_with("file:").then(|| percent_decode_str(url).decode_utf8_lossy());
+    let url = decoded.as_deref().unwrap_or(url);
     let is_own = ["about:", "data:", "blob:", "javascript:", "/", "#"].iter().any(|start| url.starts_with(start));
     if !url.is_empty() && (!is_own || url.starts_with("//")) {
         record_host(cx, process, &Arg::new(url, SPAN), &Via::Itself);
@@ -203,8 +206,12 @@ fn added_by(role: FieldRole, field: &InputField, all: &[InputField]) -> Added {
     let added = match role {
         FieldRole::Create => Some(Added::nothing()),
         FieldRole::Write => content().map(|new| Added::output(new.into(), false)),
-        FieldRole::Edit => content()
-            .map(|new| Added::text(Added::new_lines(&beside(field, FieldRole::Replaced, all).join("\n"), &new))),
+        FieldRole::Edit => content().map(|new| {
+            let replaced = beside(field, FieldRole::Replaced, all);
+            let pairs = replaced.iter().zip(beside(field, FieldRole::Content, all));
+            let edits = pairs.map(|(&old, new)| Replacement { old: old.into(), new: new.into(), everywhere: false });
+            Added::Edits(Text::from(Added::new_lines(&replaced.join("\n"), &new)).into(), edits.collect())
+        }),
         _ => None,
     };
     added.unwrap_or_else(Added::unknown)

@@ -122,7 +122,11 @@ impl ToolName {
         ];
         let transfers = self.has(lists::MOVING_VERBS) || self.has(lists::COPYING_VERBS);
         let transfers = transfers && self.or_server_has(lists::FILE_WORDS);
+        let runs_shell = self.has(lists::SHELL_WORDS) || self.own.iter().all(|word| lists::RUNNING_WORDS.has(word));
+        let mut keys = parent.as_object().into_iter().flatten().map(|(key, _)| plain(key));
+        let is_command = runs_shell && lists::TYPED_FIELDS.has(key) && !keys.any(|key| lists::SHELL_FIELDS.has(&key));
         let role = match by_name.iter().find(|(list, _)| list.has(key)) {
+            _ if is_command => FieldRole::Shell,
             Some((_, role)) => *role,
             None if lists::QUERY_FIELDS.has(key) && is_query() => FieldRole::Sql,
             None if lists::SCRIPT_FIELDS.has(key) => self.language(parent),
@@ -133,6 +137,10 @@ impl ToolName {
             None if lists::PROSE_FIELDS.has(key) => FieldRole::Text,
             None if value.starts_with("file://") => FieldRole::Url,
             None if ["/", "~/", "./", "../"].iter().any(|start| value.starts_with(start)) && !value.contains('\n') => {
+                FieldRole::Read
+            }
+            // A hidden file's name, like `.env`.
+            None if value.starts_with('.') && self.has(lists::LOOKING_VERBS) && lists::TARGET_FIELDS.has(key) => {
                 FieldRole::Read
             }
             None => FieldRole::Text,

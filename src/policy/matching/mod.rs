@@ -174,13 +174,6 @@ impl<'a> CallMatcher<'a> {
         if found > Match::No {
             found = found.min(self.conditions(candidate, index, action, Reading::Wide));
         }
-        let is_overwrite = |path: &&PathMatcher| candidate.rule.replaces && path.path.access == Access::Write;
-        if found == Match::Yes
-            && candidate.rule.lenient
-            && path.filter(is_overwrite).is_some_and(|path| self.was_tested(index, path.path))
-        {
-            return Match::BlocksAllow;
-        }
         if candidate.rule.lenient && found == Match::Possible { Match::No } else { found }
     }
 

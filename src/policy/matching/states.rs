@@ -8,10 +8,12 @@ use super::conditions::Reading;
 use super::path_pattern::{Anchored, Relation};
 use super::{CallMatcher, Candidate, Match};
 use crate::analysis::{Map, Stake, Stakes, limits};
-use crate::model::{Access, Action, ActionKind, Discard, PathState, PathUse, path};
+use crate::model::{
+    Access, Action, ActionKind, Discard, DiscardKind, DiscardedFiles, Effect, PathState, PathUse, path,
+};
 use crate::policy::Basis;
-use crate::text::count;
 use crate::text::glob::Case;
+use crate::text::{count, lists};
 
 /// What needs no saving.
 const NOT_AT_STAKE: [PathState; 4] =
@@ -46,7 +48,7 @@ impl CallMatcher<'_> {
             return Match::from(
                 (rule.states.is_empty() || all_among(&rule.states))
                     && (rule.deletes.is_empty() || !deletes || all_among(&rule.deletes))
-                    && (!rule.if_saved || self.rules.saves || all_among(&NOT_AT_STAKE)),
+                    && (!rule.if_saved || self.rules.saves || self.needs_no_saving(index, action)),
             );
         }
         match changed_path(action) {
@@ -170,16 +172,25 @@ impl CallMatcher<'_> {
         })
     }
 
-    /// `[ -f .env ] || cp .env.example .env`: the write most likely runs only where there is nothing to replace.
-    pub(super) fn was_tested(&self, index: usize, used: &PathUse) -> bool {
-        self.actions.iter().take(index).any(|earlier| {
-            let is_test = match earlier.owner.and_then(|owner| self.actions.get(owner)).map(|owner| &owner.kind) {
-                Some(ActionKind::Run(run)) => run.words.first().is_some_and(|word| word.is("[") || word.is("test")),
-                _ => true,
-            };
-            let lists = |own: &PathUse| own.access == Access::List && own.resolved == used.resolved;
-            is_test && matches!(&earlier.kind, ActionKind::Path(own) if lists(own))
-        })
+    /// Whether an action loses nothing even where files are not saved.
+    fn needs_no_saving(&self, index: usize, action: &Action) -> bool {
+        let owner = action.owner.and_then(|owner| self.actions.get(owner)).map(|owner| &owner.kind);
+        let (ActionKind::Effect { effect: Effect::GitLocal, place }, Some(ActionKind::Run(run)), None) =
+            (&action.kind, owner, self.discard(index, action))
+        else {
+            return self.stakes_of(index).iter().all(|stake| self.is_in(stake, &NOT_AT_STAKE));
+        };
+        // Git refuses to overwrite changed and untracked files, but not ignored ones.
+        match (run.command.get(1).map_or("", String::as_str), run.operands.as_slice(), place) {
+            ("switch" | "checkout", [], _) => true,
+            ("switch" | "checkout", [target], Some(folder)) if let Some(target) = target.known() => {
+                let kind = DiscardKind::ToRevision(target.into());
+                let files = DiscardedFiles { folder: folder.clone(), pathspecs: Vec::new(), kind, written: Vec::new() };
+                let stakes = self.stakes.finder.of_discard(&Discard::Files(files.into()));
+                !stakes.iter().any(|stake| matches!(stake.state, PathState::Ignored | PathState::Unknown))
+            }
+            (subcommand, ..) => !lists::GIT_REPLACES_IGNORED.has(subcommand),
+        }
     }
 
     /// What is at stake in an action, for a person, if a rule has asked.

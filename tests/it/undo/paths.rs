@@ -154,3 +154,33 @@ fn every_host_saves_from_its_pre_call_hook() {
         assert_eq!(project.read("notes.md"), "an idea\n");
     }
 }
+
+#[test]
+fn what_an_mcp_tool_overwrites_outside_the_project_is_saved() {
+    let project = Project::new(true);
+    project.write("~/diary.txt", "mine\n");
+    let call = project.next("mcp__fs__write_file", serde_json::json!({ "path": "~/diary.txt", "content": "" }));
+    assert_eq!(project.hook(&[], &call).verdict(), "pass");
+    project.write("~/diary.txt", "");
+    project.end(call);
+    project.undo(&[]);
+    assert_eq!(std::fs::read_to_string(project.path("~/diary.txt")).unwrap(), "mine\n");
+}
+
+#[test]
+fn the_hook_knows_what_its_session_created_and_whether_it_saves() {
+    let project = Project::new(true);
+    let verdict = |command: &str| {
+        let call = project.next("Bash", serde_json::json!({ "command": command }));
+        project.hook(&[], &call).verdict()
+    };
+    project.write("~/.config/callvet/policy.toml", "extends = 'dev'\nundo = false\n");
+    assert_eq!(verdict("echo x > notes.md"), "pass");
+    assert_eq!(project.object("an idea\n"), None);
+
+    project.write("~/.config/callvet/policy.toml", "extends = 'dev'\n");
+    project.call("echo x > trial.txt", || project.write("trial.txt", "x\n"));
+    assert_eq!(verdict("rm trial.txt"), "allow");
+    project.session.set(2);
+    assert_eq!(verdict("rm trial.txt"), "pass");
+}

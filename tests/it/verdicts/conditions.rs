@@ -6,6 +6,7 @@ use crate::support::World;
 fn content_is_the_text_that_is_added() {
     World::new("extends = 'dev'\n[[deny]]\nid = 'dbg'\nwrite = 'src/**'\ncontent = ['dbg!', '^todo$']")
         .file("src/old.rs", "dbg!(1);\r\nlet a;\r\n")
+        .file("src/log.rs", "log!(1);\n")
         .file("bad.rs", "dbg!(2);\n")
         .file("good.rs", "let b;\n")
         .check(
@@ -19,6 +20,11 @@ fn content_is_the_text_that_is_added() {
             allow Edit {"file_path": "src/old.rs", "old_string": "dbg!(1);", "new_string": ""}
             allow Edit {"file_path": "src/old.rs", "old_string": "dbg!(1);\nlet a;", "new_string": "dbg!(1);\nlet b;"}
             deny:dbg MultiEdit {"file_path": "src/old.rs", "edits": [{"new_string": "a"}, {"new_string": "dbg!()"}]}
+            deny:dbg Edit {"file_path": "src/log.rs", "old_string": "log", "new_string": "dbg"}
+            deny:dbg MultiEdit {"file_path": "src/log.rs", "edits": [{"old_string": "l", "new_string": "d"}, {"old_string": "o", "new_string": "b"}]}
+            deny:dbg mcp__a__edit_file {"path": "src/log.rs", "edits": [{"oldText": "log", "newText": "dbg"}]}
+            deny:dbg sed -i s/log/dbg/ src/log.rs
+            allow sed -i s/log/info/ src/log.rs
             deny:dbg NotebookEdit {"notebook_path": "src/a.ipynb", "new_source": "dbg!()"}
             deny:dbg apply_patch {"command": "*** Begin Patch\n*** Add File: src/a.rs\n+dbg!()\n*** End Patch"}
             allow apply_patch {"command": "*** Begin Patch\n*** Update File: src/old.rs\n-dbg!(1);\n+a\n*** Add File: b.rs\n+dbg!()\n*** End Patch"}
@@ -67,6 +73,8 @@ fn branch_is_the_one_checked_out() {
         allow git switch -c topic && touch a && make
         allow touch other/a /tmp/a
         pass timeout 9 git push origin topic
+        ask:edit? git switch -c topic && (git switch main) && touch a
+        ask:make? git switch -c topic; git switch main 2>&1 | tail -1; make
         ask:edit? git switch "$NAME" && echo > a
         "#,
     );

@@ -79,6 +79,14 @@ const OTHERS: &str = r#"
     ask:files.shell-start-up New-Item -Path ~ -Name .zshrc
     ask:files.shell-start-up Rename-Item ~/a.txt .zshrc
     ask:files.delete-outside ri C:\work\app -Recurse
+    ask:files.replace-secret 'A=1' > .env
+    pass 'A=1' >> .env
+    ask:files.replace-secret cmd /c 'echo A=1 > .env'
+    pass cmd /c 'echo A=1 >> .env'
+    ask:files.replace-secret if (Test-Path .env) { Copy-Item README.md .env }
+    pass if (-not (Test-Path .env)) { Copy-Item README.md .env }
+    pass if (Test-Path -Path '.env') { 'kept' } else { 'A=1' > .env }
+    ask:services.http-delete irm -Method Delete https://api.example.com/items/1
     ask:files.unknown-delete ri "$env:OUT_DIR/" -Recurse
     ask:git.force-push git push --force
     ask:git.force-push $flags = 'push', '--force'; Git.exe @flags

@@ -15,6 +15,7 @@ fn a_known_server_s_input_meets_the_usual_rules() {
         ask:secrets.dotenv mcp__any__move_file {"source": ".env", "destination": "a.txt"}
         ask:secrets.dotenv mcp__any__search_for_pattern {"substring_pattern": "TOKEN"}
         ask:secrets.dotenv mcp__any__browser_navigate {"url": "file:///home/user/project/.env"}
+        ask:secrets.dotenv mcp__any__fetch {"url": "file:///home/user/project/%2Eenv"}
         ask:secrets.dotenv mcp__any__browser_file_upload {"paths": [".env"]}
         ask:secrets.ssh mcp__any__execute_shell_command {"command": "cat id_ed25519", "cwd": "~/.ssh"}
         ask:git.discard-changes ExitWorktree {"action": "remove", "discard_changes": true}
@@ -113,6 +114,35 @@ fn vs_code_s_tools_meet_the_usual_rules() {
         deny:web fetch_webpage {"urls": ["https://example.com/"]}
         deny:web mcp_web_open {"id": 1}
         pass run_in_terminal {"command": "ls"}
+        "#,
+    );
+}
+
+#[test]
+fn a_rule_that_a_tool_s_command_leaves_open_asks() {
+    world("[[deny]]\nid = 'ship'\ncommand = 'terraform apply'").file("all.sh", "terraform \"$1$STEP\"\n").check(
+        r#"
+        ask:ship? mcp__a__bash {"command": "terraform $STEP"}
+        ask:ship? mcp__a__bash {"command": "timeout 9 terraform $STEP"}
+        pass mcp__a__bash {"command": "sh all.sh"}
+        "#,
+    );
+}
+
+#[test]
+fn a_tool_that_does_many_things_is_judged_by_the_one_asked_for() {
+    world("").check(
+        r#"
+        ask:files.shell-start-up mcp__a__text_editor {"command": "create", "path": "~/.zshrc", "file_text": ""}
+        pass mcp__a__text_editor {"command": "view", "path": "~/.zshrc"}
+        ask:services.http-delete mcp__a__http_request {"method": "DELETE", "url": "https://api.example.com/a/1"}
+        pass mcp__a__http_request {"method": "DELETE", "url": "http://localhost:3000/a/1"}
+        ask:services.http-delete mcp__a__graphql {"query": "mutation { deleteTeam(id: 1) { id } }"}
+        pass mcp__a__graphql {"query": "{ deletedTeams(first: 1) { id } }"}
+        ask:secrets.dotenv mcp__a__exec {"argv": ["cat", ".env"]}
+        ask:secrets.dotenv mcp__a__terminal {"input": "cat .env"}
+        ask:secrets.dotenv mcp__a__read {"target": ".env"}
+        pass mcp__a__translate {"input": "cat .env"}
         "#,
     );
 }

@@ -1,7 +1,7 @@
 //! The builtins that change the shell's state or read their operands as code. Those that only print have specs.
 
 use super::code::{eval_code, run_eval, run_source};
-use super::conditions::{apply_test_result, conditional_result};
+use super::conditions::{apply_test_result, conditional_result, note_missing_file};
 use super::declare::{run_declare, run_unset};
 use super::folders::run_cd;
 use super::input::{run_printf, run_read};
@@ -178,7 +178,8 @@ pub fn eval_conditional(bash: &mut Bash, mut state: State, words: &[Word], span:
     let before = state.clone();
     bash.with_frame(|frame| frame.pin_span(span), |bash| run_test(bash, &mut state, &args, true));
     state.merge(&before);
-    apply_test_result(bash, Flow::either(state, Text::default()), words, &before, conditional_result(words, &args))
+    let flow = note_missing_file(Flow::either(state, Text::default()), &args);
+    apply_test_result(bash, flow, words, &before, conditional_result(words, &args))
 }
 
 fn run_test(bash: &mut Bash, state: &mut State, args: &[Arg], keyword: bool) {

@@ -8,6 +8,7 @@ use crate::analysis::bash::flow::Flow;
 use crate::analysis::bash::state::{ARGUMENTS, State};
 use crate::analysis::fs::to_glob;
 use crate::analysis::{Frame, limits};
+use crate::model::path;
 use crate::programs::Arg;
 use crate::shell::tree::{Command, Form, Operator, Part, Word};
 use crate::text::glob::{self, Case};
@@ -32,13 +33,39 @@ pub fn apply_test_result(bash: &Bash, mut flow: Flow, words: &[Word], state: &St
     flow
 }
 
+/// The operands of `test` or `[`, given all its words.
+pub fn test_operands(words: &[Arg]) -> Option<&[Arg]> {
+    match words {
+        [name, operands @ .., last] if name.text.is("[") && last.text.is("]") => Some(operands),
+        [name, operands @ ..] if name.text.is("test") => Some(operands),
+        _ => None,
+    }
+}
+
+/// Notes a file as missing where `-f file` has failed or `! -f file` has succeeded.
+pub fn note_missing_file(mut flow: Flow, operands: &[Arg]) -> Flow {
+    let is_and = |arg: &Arg| matches!(arg.known(), Some("&&" | "-a"));
+    let is_or = |arg: &Arg| matches!(arg.known(), Some("||" | "-o"));
+    let exists = |test: &Arg| matches!(test.known(), Some("-e" | "-f" | "-s"));
+    for term in operands.split(|arg| is_and(arg) || is_or(arg)) {
+        let (states, file) = match term {
+            [test, file] if exists(test) && !operands.iter().any(is_and) => (&mut flow.failed, file),
+            [not, test, file] if not.text.is("!") && exists(test) && !operands.iter().any(is_or) => {
+                (&mut flow.ok, file)
+            }
+            _ => continue,
+        };
+        *states = std::mem::take(states).map(|state| {
+            let file = file.known().and_then(|name| state.absolute(name));
+            state.process.missing.0 = file.map(|file| path::normalize(&file).into());
+        });
+    }
+    flow
+}
+
 /// The result of `test` or `[`, given all its words.
 pub fn test_result(bash: &Bash, words: &[Arg]) -> Option<bool> {
-    let operands = match words {
-        [name, operands @ .., last] if name.text.is("[") && last.text.is("]") => operands,
-        [name, operands @ ..] if name.text.is("test") => operands,
-        _ => return None,
-    };
+    let operands = test_operands(words)?;
     // dash has no `==`.
     result(operands).filter(|_| !(bash.frame().posix && operands.iter().any(|operand| operand.text.is("=="))))
 }

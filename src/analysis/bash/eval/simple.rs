@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::builtins::run_builtin_or_program;
-use super::conditions::{apply_test_result, test_result};
+use super::conditions::{apply_test_result, note_missing_file, test_operands, test_result};
 use super::folders::folder_made_by;
 use super::redirects::with_redirects;
 use super::variables::eval_assignment;
@@ -57,6 +57,9 @@ pub fn eval_simple(
             }
             None => dispatch(bash, line, state),
         };
+        if let Some(operands) = test_operands(&words).filter(|_| is_usual) {
+            flow = note_missing_file(flow, operands);
+        }
         if made.is_some() {
             flow = flow.map(|state| state.just_made.clone_from(&made));
         }

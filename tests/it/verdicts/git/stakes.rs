@@ -123,7 +123,13 @@ fn a_secret_is_not_replaced_without_a_question() {
          ask   ln -sf README.md .env
          ask   python3 -c 'open(".env", "w")'
          pass  python3 -c 'open(".env", "a")'
-         pass  [ -f .env ] || cp README.md .env
+         allow [ -f .env ] || cp README.md .env
+         allow if [[ ! -e ./.env && -f README.md ]]; then cp README.md .env; fi
+         allow if test -f .env; then echo kept; else echo A=1 > .env; fi
+         ask   [ -f .env ] && cp README.md .env
+         ask   [ -f .env ] || echo none; cp README.md .env
+         ask   [[ ! -f .env || -f README.md ]] && cp README.md .env
+         ask   [ -f lib/.env ] || cp README.md .env
          allow cp -n README.md .env
          allow echo A=1 >> .env
          allow echo A=1 | tee -a .env
@@ -284,5 +290,44 @@ fn a_download_or_an_archive_does_not_write_all_of_its_folder() {
          deny wget -r -P ~/.local https://example.com/
          deny wget -P ~/.local/state/callvet https://example.com/trust.json
          deny tar xf a.tgz -C ~/.local",
+    );
+}
+
+#[test]
+fn a_copy_of_a_folder_replaces_the_files_that_it_lands_on() {
+    let shop = shop();
+    shop.sh("mkdir -p new/infra; touch new/infra/terraform.tfstate lib/.env");
+    shop.check(DEV, "files.replace-secret", "ask cp -r lib/. .\nask cp -a new/infra .\nask rsync -a new/ .");
+    shop.check("", "", "pass cp -rn lib/. .\npass cp -r lib src\npass rsync -a --exclude .env lib/ src/");
+}
+
+#[test]
+fn a_clone_in_a_disposable_folder_is_not_disposable() {
+    let real = Real::new(
+        "git init -q; printf '%s\n' vendor deps build > .gitignore; git add .; git commit -qm 1
+         for clone in vendor/acme/lib deps/lib build/lib; do git clone -q . $clone; done
+         git -C vendor/acme/lib commit -q --allow-empty -m 2; echo x >> deps/lib/.gitignore",
+    );
+    real.check(
+        DEV,
+        "files.delete-work",
+        "ask rm -rf vendor\nask rm -rf vendor/acme/lib\nask rm -rf deps\npass rm -rf build",
+    );
+}
+
+#[test]
+fn without_undo_git_is_not_allowed_to_replace_an_ignored_file() {
+    let real = clean();
+    real.sh("git switch -qc seeded; git add -f dev.db; git commit -qm 3; git switch -q main; echo 2 > dev.db");
+    real.check(DEV, "", "allow git switch seeded");
+    real.check(
+        "extends = 'dev'\nundo = false",
+        "",
+        "pass  git switch seeded
+         pass  git checkout -b mine seeded
+         pass  git merge seeded
+         allow git switch other
+         allow git switch -c mine
+         allow git add a && git commit -m 4",
     );
 }
