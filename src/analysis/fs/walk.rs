@@ -54,8 +54,8 @@ pub struct Entry<'a> {
     folder: &'a Folder,
 }
 
-impl Entry<'_> {
-    pub fn folder(&self) -> &str {
+impl<'a> Entry<'a> {
+    pub fn folder(&self) -> &'a str {
         &self.folder.path
     }
 

@@ -20,7 +20,7 @@ mod regexes;
 mod secrets;
 mod states;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 pub use anchors::Anchors;
@@ -37,7 +37,7 @@ use self::states::CallStakes;
 use super::rules::Rules;
 use crate::analysis::Stakes;
 use crate::format::Rule;
-use crate::model::{Access, Action, ActionKind, Call, Effect, PathUse, Verdict, Via};
+use crate::model::{Access, Action, ActionKind, Call, Effect, PathUse, Span, Verdict, Via};
 use crate::programs::Catalog;
 
 /// How well a restricting rule matches an action.
@@ -107,6 +107,8 @@ pub struct CallMatcher<'a> {
     /// The text that a regex sees of each action.
     regex_texts: OnceCell<Vec<String>>,
     stakes: CallStakes<'a>,
+    /// The latest word whose path is denied for good.
+    denied_word: Cell<Option<Span>>,
 }
 
 impl<'a> CallMatcher<'a> {
@@ -118,7 +120,8 @@ impl<'a> CallMatcher<'a> {
         catalog: &'a Catalog,
     ) -> Self {
         let stakes = CallStakes::new(Stakes::new(anchors.workspace, anchors.disk));
-        Self { call, actions, rules, anchors, catalog, owned: OnceCell::new(), regex_texts: OnceCell::new(), stakes }
+        let (owned, regex_texts, denied_word) = Default::default();
+        Self { call, actions, rules, anchors, catalog, owned, regex_texts, stakes, denied_word }
     }
 
     /// The rules that match `action`, which stands at `index`. `above` are those that match its owner for certain.
@@ -128,6 +131,10 @@ impl<'a> CallMatcher<'a> {
             ActionKind::Path(path) => Some(PathMatcher::new(path, self.anchors, self.actions)),
             _ => None,
         };
+        // Once `rm -rf /*` is denied for /bin, the other trees of that glob are not worth a walk.
+        if let Some(path) = path.as_ref().filter(|path| path.path.tree.is_some()) {
+            path.denied.set(self.denied_word.get() == Some(action.span));
+        }
         let mut found = Matches::default();
         for candidate @ Candidate { rule, .. } in candidates.iter() {
             // The presets have many path rules, and after a deny the milder ones are not worth the time.
@@ -142,6 +149,7 @@ impl<'a> CallMatcher<'a> {
             }
             if let Some(path) = path.as_ref().filter(|_| wide == Match::Yes && self.rules.is_final(rule)) {
                 path.denied.set(true);
+                self.denied_word.set(Some(action.span));
             }
             // `[[ask]] command = "make"` also decides the actions of make that no rule matches.
             let decides_more = !restricts || (!rule.lenient && path.is_none());

@@ -29,6 +29,11 @@ impl<'a> Anchored<'a> {
         (last != "**").then_some(last)
     }
 
+    /// A plain ASCII name that each path it matches has as a part: `.husky` for `**/.husky/**`.
+    pub fn fixed_part(&self) -> Option<&str> {
+        path::parts(self.rest).find(|part| part.is_ascii() && !glob::is_wild(part) && !part.contains('\\'))
+    }
+
     /// Whether it matches everything beneath whatever it matches.
     pub fn is_open(&self) -> bool {
         self.name().is_none()

@@ -364,6 +364,16 @@ impl<'a> PathMatcher<'a> {
         };
         let entries =
             walks.clone().filter(|_| within_reach).flat_map(|walk| walk.named(name.filter(|_| !takes_folders)));
+        // `**/.husky/**` has no last name to look up, but rules out whole folders.
+        let (needed, mut latest) = (pattern.fixed_part().filter(|_| name.is_none() && !takes_folders), ("", false));
+        let entries = entries.filter(move |entry| {
+            let Some(needed) = needed else { return true };
+            let may_be_it = |part: &str| part.eq_ignore_ascii_case(needed) || !part.is_ascii();
+            if !std::ptr::eq(latest.0, entry.folder()) {
+                latest = (entry.folder(), path::parts(entry.folder()).any(may_be_it));
+            }
+            latest.1 || may_be_it(entry.name)
+        });
         let targets = walks.clone().filter(|_| !self.removes()).flat_map(|walk| &walk.links);
         let targets = targets.filter_map(|(_, target)| target.as_ref());
         let is_folder = |target: &str| self.anchors.disk.kind(target) == Some(FileKind::Folder);
