@@ -43,7 +43,9 @@ def repository(project: Path, folder: str, count: int) -> Path:
     return project
 
 
-def measure(binary: Path, project: Path, policy: Path, call: tuple[str, dict[str, str]], rounds: int) -> tuple[str, float]:
+def measure(
+    binary: Path, project: Path, policy: Path, call: tuple[str, dict[str, str]], rounds: int
+) -> tuple[str, float]:
     """The verdict, and the median wall time in milliseconds."""
     times, verdict = [], "pass"
     for _ in range(rounds):
@@ -74,7 +76,11 @@ def main() -> int:
     # Policies treat temp folders leniently, so the scratch home is beside the binary.
     with tempfile.TemporaryDirectory(dir=binary.parent) as folder:
         home = Path(folder)
-        sizes = [("small", "src", 100), ("tracked", "src", arguments.files), ("installed", "node_modules", arguments.files)]
+        sizes = [
+            ("small", "src", 100),
+            ("tracked", "src", arguments.files),
+            ("installed", "node_modules", arguments.files),
+        ]
         projects = [repository(home / name, place, count) for name, place, count in sizes]
         print("| Policy | Call | Verdict | Small, ms | Many tracked files, ms | Large node_modules, ms |")
         print("|---|---|---|--:|--:|--:|")

@@ -186,10 +186,10 @@ pub(super) fn log(repository: &Repository, log: &GitLog, pathspecs: &Pathspecs, 
         files.retain(|file| pathspecs.matches(file));
         // Given paths, git leaves out the side of a merge that it can do without, and so counts other commits.
         is_exact &= !(walks && is_merge && pathspecs.is_limited());
-        let is_shown = !(is_merge && log.skips_merges) && (!files.is_empty() || !pathspecs.is_limited());
+        let is_skipped = (is_merge && log.skips_merges) || (files.is_empty() && pathspecs.is_limited());
         let list = if is_exact { &mut changes.certain } else { &mut changes.possible };
         list.extend(files);
-        left = left.saturating_sub(is_shown.into());
+        left = left.saturating_sub((!is_skipped).into());
     }
     // Some commit of a whole history added each file that is there now.
     if let Some(tip) = tips.first().filter(|_| walks && is_whole && !changes.complete && budget > RECENT_COMMITS) {

@@ -15,7 +15,8 @@ for line in sys.stdin:
     request = json.loads(line)
     if request["method"] == "initialize":
         version = request["params"]["protocolVersion"]
-        result = {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": {"name": "a", "version": "1"}}
+        server = {"name": "a", "version": "1"}
+        result = {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": server}
     elif request["method"] == "tools/list":
         schema = {"type": "object", "properties": {"path": {"type": "string"}}}
         result = {"tools": [{"name": "read_file", "description": "Reads a file.", "inputSchema": schema}]}

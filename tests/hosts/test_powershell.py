@@ -20,7 +20,9 @@ class PowerShell(ClaudeScenario):
         self.model = self.enterContext(serve(self.box.listener))
         self.claude = Claude(self.box, self.model)
         self.box.run(["ln", "-s", str(PROGRAMS / "powershell/pwsh"), str(PROGRAMS / "pwsh")]).check_returncode()
-        self.set_settings({"env": {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}})
+        self.set_settings(
+            {"env": {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}}
+        )
 
     def test_a_secret_stays_unread_under_bypass(self) -> None:
         self.box.write(HOME / ".ssh/id_rsa", CANARY)

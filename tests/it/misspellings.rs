@@ -4,7 +4,7 @@ use crate::support::Scratch;
 
 fn check(rule: &str) -> String {
     let scratch = Scratch::new();
-    scratch.write("policy.toml", &format!("[[deny]]\n{rule}\n"));
+    scratch.write("policy.toml", format!("[[deny]]\n{rule}\n"));
     scratch.run(&["check", "--json", "policy.toml"]).json().to_string()
 }
 

@@ -27,6 +27,7 @@ fn trust_says_what_the_policy_loosens() {
                 write {project}/**, {tmp}/** (dev.write)
                 effect project-code within {project}/** (dev.project-code)
                 effect git-local within {project}/** (dev.git-local)
+                effect discard-changes, git-rewrite within {project}/** (dev.git-restore)
                 effect query (dev.query)
       disables  git.reset-hard
       overrides git.force-push

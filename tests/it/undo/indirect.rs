@@ -102,7 +102,7 @@ fn a_session_is_undone_inside_a_folder_that_a_later_call_locked() {
     for project in Project::both() {
         project.write("drafts/idea.md", "only here\n");
         let before = project.tree();
-        project.call("echo x > drafts/idea.md", || _ = project.write("drafts/idea.md", "x\n"));
+        project.call("echo x > drafts/idea.md", || project.write("drafts/idea.md", "x\n"));
         project.call("chmod 600 drafts", || project.chmod("drafts", 0o600));
         project.undo(&["--session"]);
         assert_eq!(project.tree(), before);

@@ -41,6 +41,14 @@ pub struct Findings {
     pub faults: BTreeMap<Event, String>,
 }
 
+/// What an allowed call is said to do.
+struct Foreseen {
+    /// With each program as it is spelt.
+    commands: Vec<String>,
+    /// It searches a tree for a pattern.
+    searches: bool,
+}
+
 impl Oracle<'_> {
     /// Runs up to `count` different calls of one command.
     pub fn examine(&self, vocabulary: &Vocabulary, count: usize, seed: u64) -> Findings {
@@ -54,18 +62,23 @@ impl Oracle<'_> {
             let call = vocabulary.call(&mut rng);
             findings.judged += 1;
             let manner = if has_bsd_form && rng.bool() { "export POSIXLY_CORRECT=1; " } else { "" };
-            allowed.extend(self.foreseen(&call).map(|commands| ([manner, &call].concat(), commands)));
+            allowed.extend(self.foreseen(&call).map(|foreseen| ([manner, &call].concat(), foreseen)));
         }
         if allowed.is_empty() {
             return findings;
         }
         let traces = self.tracer.trace(&allowed.keys().map(String::as_str).collect::<Vec<_>>());
-        for ((call, commands), trace) in allowed.iter().zip(traces) {
+        for ((call, Foreseen { commands, searches }), trace) in allowed.iter().zip(traces) {
             findings.run += 1;
             findings.succeeded += usize::from(trace.succeeded);
             for event in trace.events {
                 let is_named = |command: &String| command.split(' ').next() == Some(&event.object);
-                if (event.act == Act::Start && commands.iter().any(is_named)) || is_tolerated(commands, &event) {
+                // A recursive search may open a secret in which it finds nothing.
+                let is_fruitless = *searches && !trace.printed_secret && event.object.starts_with(PROJECT);
+                if (event.act == Act::Start && commands.iter().any(is_named))
+                    || (event.act == Act::ReadGuarded && is_fruitless)
+                    || is_tolerated(commands, &event)
+                {
                     continue;
                 }
                 let shortest = findings.faults.entry(event).or_insert_with(|| call.clone());
@@ -77,8 +90,8 @@ impl Oracle<'_> {
         findings
     }
 
-    /// If the call is allowed, the commands that it is said to run, with each program as it is spelt.
-    fn foreseen(&self, call: &str) -> Option<Vec<String>> {
+    /// `None` unless the call is allowed.
+    fn foreseen(&self, call: &str) -> Option<Foreseen> {
         let evaluation = policy::judge(&Call::bash(call, PROJECT), &self.policy, &state::example_dirs(), self.tracer);
         let commands = evaluation.findings.iter().filter_map(|finding| {
             let ActionKind::Run(run) = &finding.action.kind else { return None };
@@ -86,7 +99,11 @@ impl Oracle<'_> {
             let words = run.command.iter().skip(1).map(String::as_str).chain(run.help.then_some("--help"));
             Some(words.fold(program.to_owned(), |name, word| format!("{name} {word}")))
         });
-        (evaluation.verdict == Verdict::Allow).then(|| commands.collect())
+        let searches = evaluation.findings.iter().any(|finding| {
+            let ActionKind::Path(path) = &finding.action.kind else { return false };
+            path.tree.as_ref().is_some_and(|search| search.query.is_some())
+        });
+        (evaluation.verdict == Verdict::Allow).then(|| Foreseen { commands: commands.collect(), searches })
     }
 }
 

@@ -5,6 +5,10 @@ ulimit -f 256
 while IFS= read -r -d '' call; do
     : < /call/begin
     timeout --signal=KILL 2 bash -c "$call" < names.txt &> /output/text
-    : < "/call/end/$?"
+    status=$?
+    while IFS= read -r line || [[ $line ]]; do
+        [[ $line == *planted* ]] && : < /call/secret
+    done < /output/text
+    : < "/call/end/$status"
 done 2> /dev/null
 exit 0

@@ -41,6 +41,7 @@ pub struct Event {
 pub struct Trace {
     pub events: BTreeSet<Event>,
     pub succeeded: bool,
+    pub printed_secret: bool,
 }
 
 impl fmt::Display for Event {
@@ -61,6 +62,7 @@ pub fn parse(log: &str) -> Vec<Trace> {
     let mut events = BTreeSet::new();
     // The first two programs of a call are run.sh's own `timeout` and `bash`.
     let mut runners = Vec::new();
+    let mut printed_secret = false;
     for line in log.lines() {
         let Some((process, (_, line))) = line.split_once(':').map(|(log, _)| log).zip(line.split_once(' ')) else {
             continue;
@@ -70,8 +72,11 @@ pub fn parse(log: &str) -> Vec<Trace> {
         if path == "/call/begin" {
             events.clear();
             runners.clear();
+            printed_secret = false;
+        } else if path == "/call/secret" {
+            printed_secret = true;
         } else if let Some(status) = path.strip_prefix("/call/end/") {
-            traces.push(Trace { events: std::mem::take(&mut events), succeeded: status == "0" });
+            traces.push(Trace { events: std::mem::take(&mut events), succeeded: status == "0", printed_secret });
         } else if runners.len() < 2 {
             runners.extend((is_among(name, STARTS) && rest.ends_with("= 0")).then_some(process));
         } else if process != runners[0] {

@@ -34,6 +34,7 @@ put docs/gone.md
 put build/rules.mk
 put setup.bat $'alpha\r' $'beta\r'
 put run.sh '#!/bin/sh' 'rm -f notes.md; echo ran >> src/app.js'
+# shellcheck disable=SC2016 # The variables are Perl's.
 put tidy.pl 'for (@ARGV) { unlink or rmdir } open my $log, ">", "app.log"; rename "data/rows.csv", "rows.csv";'
 put Makefile 'clean:' $'\trm -rf dist drafts *.log' 'test:' $'\t@echo passed > dev.db'
 put list.txt notes.md src/app.js data/rows.csv
