@@ -19,7 +19,7 @@ fn is_symbolic(parsed: &Invocation) -> bool {
     parsed.has_any(&["--symbolic", "--symbolic-link"])
 }
 
-fn is_link(cx: &Context, cmd: &ParsedCommand, word: &Arg) -> bool {
+pub fn is_link(cx: &Context, cmd: &ParsedCommand, word: &Arg) -> bool {
     let absolute = word.known().and_then(|name| cmd.process.absolute(name));
     let absolute = absolute.filter(|name| !name.ends_with('/') && !name.ends_with("/."));
     let entry = absolute.and_then(|name| cx.disk.trace(&name, false, |_| {}));

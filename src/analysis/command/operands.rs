@@ -93,7 +93,12 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
             record_path(cx, process, arg, &usage(Access::Read));
             record_path(cx, process, arg, &usage(Access::Write));
         }
-        Role::Delete => record_path(cx, process, arg, &usage(Access::Delete)),
+        Role::Delete => {
+            if parsed.traits.shreds == Some(true) && super::copies::is_link(cx, cmd, arg) {
+                record_path(cx, process, arg, &PathAccess::file(Access::Write, via.clone()).replacing(true));
+            }
+            record_path(cx, process, arg, &usage(Access::Delete));
+        }
         Role::Move => {
             record_path(cx, process, arg, &PathAccess::file(Access::Read, via.clone()));
             // Without a destination the source is gone, unless the program makes up the new name.

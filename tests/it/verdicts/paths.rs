@@ -200,3 +200,13 @@ fn file_tools_and_shell_tools_give_the_same_actions() {
         "#,
     );
 }
+
+#[test]
+fn shredding_a_link_overwrites_its_target() {
+    World::new("[[deny]]\nid = 'keep'\nwrite = 'src/**'").link("shortcut", "src/main.rs").check(
+        "
+        deny:keep shred -u shortcut
+        pass rm shortcut
+        ",
+    );
+}
