@@ -29,6 +29,13 @@ pub fn eval_all(ps: &mut PowerShell, nodes: &[Node]) -> Vec<Value> {
     nodes.iter().map(|node| eval(ps, node)).collect()
 }
 
+/// One of several values in a list, where a variable that is `$null` may take a place.
+fn eval_element(ps: &mut PowerShell, node: &Node) -> Value {
+    let value = eval(ps, node);
+    let may_be_null = matches!(node.kind, Kind::Variable(_)) && value.choices().iter().any(Vec::is_empty);
+    if may_be_null { value.or(Item::null().into()) } else { value }
+}
+
 fn eval_kind(ps: &mut PowerShell, node: &Node, input: Option<Value>) -> Value {
     match &node.kind {
         Kind::Literal(text) => restore_holes(text).into(),
@@ -41,7 +48,7 @@ fn eval_kind(ps: &mut PowerShell, node: &Node, input: Option<Value>) -> Value {
             joined(&parts.iter().map(text).collect::<Vec<_>>(), "").into()
         }),
         Kind::Variable(name) => variables::read(ps, name, node.span),
-        Kind::List(items) => Value::concat(&eval_all(ps, items)),
+        Kind::List(items) => Value::concat(&items.iter().map(|item| eval_element(ps, item)).collect::<Vec<_>>()),
         Kind::Table(entries) => eval_table(ps, entries),
         Kind::Block(statements) => eval_block(ps, statements),
         Kind::Script(script) => functions::define(ps, Code { script: script.clone(), span: ps.cx.recorder.frame.span }),
@@ -109,7 +116,7 @@ pub fn eval_block(ps: &mut PowerShell, statements: &[Node]) -> Value {
     let (mut printed, mut early) = (Vec::new(), Vec::new());
     for statement in statements {
         let jumps = ps.jumps;
-        let value = eval(ps, statement);
+        let value = if statements.len() > 1 { eval_element(ps, statement) } else { eval(ps, statement) };
         // An assignment prints its value only in brackets, which the tree does not tell from a body.
         match (&statement.kind, statements) {
             (Kind::Assign { .. }, [_]) => printed.push(value.or(Value::null())),

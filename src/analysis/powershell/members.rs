@@ -62,7 +62,10 @@ pub fn call_method(ps: &mut PowerShell, owner: &[Item], name: &str, given: &[Vec
     let all = given.concat();
     match (owner, name) {
         ([Item::Code(code)], "invoke" | "invokereturnasis") => return call(ps, code, &Call::with_items(all, span)),
-        ([Item::Code(_)], "getnewclosure") => return owner.to_vec().into(),
+        ([Item::Code(_)], "getnewclosure") => {
+            ps.variables.unscope();
+            return owner.to_vec().into();
+        }
         (_, "invokescript") if let [Item::Text(code)] = all.as_slice() => {
             return maybe(ps, |ps| run_code(ps, code, &Call { dotted: true, ..Call::new(span) }));
         }

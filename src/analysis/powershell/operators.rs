@@ -19,6 +19,10 @@ pub fn unary(ps: &mut PowerShell, operator: &str, operand: &Node) -> Value {
             Value::any()
         }
         "-join" => value.map(|items| joined(items, "").into()),
+        "-split" => value.map(|items| match joined(items, " ").known() {
+            Some(text) => text.split_whitespace().map(|word| Item::Text(word.into())).collect::<Vec<_>>().into(),
+            None => Value::any(),
+        }),
         _ => cast(operator, value),
     }
 }

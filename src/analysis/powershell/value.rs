@@ -44,6 +44,11 @@ impl Item {
         Self::Text(Text::any())
     }
 
+    /// `$null` as one of several items. A pipeline hands it on, and a program gets no argument for it.
+    pub fn null() -> Self {
+        Self::Scalar(Text::default())
+    }
+
     pub fn text(&self) -> Text {
         match self {
             Self::Text(text) | Self::Scalar(text) => text.clone(),

@@ -99,6 +99,14 @@ impl Variables {
         names.iter().for_each(|name| self.add(name, Value::any()));
     }
 
+    /// Lets each variable that holds data have any value, or none: a closure sees the session's, not its caller's.
+    pub fn unscope(&mut self) {
+        let holds_data = |value: &Value| !value.items().any(|item| matches!(item, Item::Code(_)));
+        for (_, value) in self.current.iter_mut().filter(|(key, value)| !key.contains(':') && holds_data(value)) {
+            *value = Value::any_of([value.clone(), Value::null(), Value::any()]);
+        }
+    }
+
     fn merge(&mut self, other: &BTreeMap<String, Value>) {
         let keys: BTreeSet<_> = self.current.keys().chain(other.keys()).cloned().collect();
         for key in keys {

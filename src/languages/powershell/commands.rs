@@ -85,12 +85,13 @@ fn verbatim(parser: &mut Parser) -> Vec<Argument> {
     let mut words = Vec::new();
     loop {
         parser.cursor.take_while(|letter| letter.is_whitespace() && !is_newline(letter));
-        let (start, mut text, mut quoted) = (parser.at(), String::new(), false);
+        let (start, mut text, mut quoted, mut has_quotes) = (parser.at(), String::new(), false, false);
         while let Some(letter) = parser.cursor.peek().filter(|letter| !is_newline(*letter)) {
             if !quoted && (letter.is_whitespace() || letter == '|' || parser.sees("&&")) {
                 break;
             }
             quoted ^= letter == '"';
+            has_quotes |= quoted;
             text.extend(parser.cursor.bump().filter(|letter| *letter != '"'));
         }
         if parser.at() == start {
@@ -103,7 +104,12 @@ fn verbatim(parser: &mut Parser) -> Vec<Argument> {
             (false, _) => Kind::Literal((*piece).into()),
         };
         let parts = pieces.iter().enumerate().map(part).map(|kind| parser.node(start, kind)).collect();
-        words.push(Argument::Value { value: parser.node(start, Kind::Template(parts)), quoted: true });
+        let mut value = parser.node(start, Kind::Template(parts));
+        // Variables are filled in before the line is split into words.
+        if pieces.len() > 2 && !has_quotes {
+            value = parser.node(start, Kind::Unary("-split".into(), value.into()));
+        }
+        words.push(Argument::Value { value, quoted: true });
     }
 }
 

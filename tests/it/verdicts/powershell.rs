@@ -21,6 +21,8 @@ const WIPES: &str = r#"
     Get-ChildItem ~ | Remove-Item -Recurse
     gci ~ -Force⏎  | % { ri $_.FullName -r }
     '~' | ri -r
+    $env:A = "x $HOME"; rm -rf --% %A%
+    $null, 'a' | % { Remove-Item -Recurse "$HOME/$_" }
     function f { $y = $HOME; $script:y = 'a'; Remove-Item -Recurse $y }; f
     $p = @{ Path = $HOME; Recurse = $true }; Remove-Item @p
     $p = @{ Path = $HOME }; $p.Recurse = $true; Remove-Item @p
