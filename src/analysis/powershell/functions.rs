@@ -121,10 +121,14 @@ fn bind(ps: &mut PowerShell, parameters: &[Parameter], given: &Call) {
     }
     // With an argument to spare it may be refused, and then changes nothing.
     ps.jumps += usize::from(!parameters.is_empty() && !positional.is_empty());
-    ps.variables.set(
-        "args",
-        Value::from(positional.into_iter().flat_map(|(items, _)| items).collect::<Vec<_>>()).into_array(true),
-    );
+    // A list stays one item of `$args`, and a program then gets the name of its type.
+    let nested = |(items, is_value): &(Vec<Item>, bool)| match *is_value && items.len() > 1 {
+        true => vec![Item::Scalar("System.Object[]".into())],
+        false => items.clone(),
+    };
+    let nested = Value::from(positional.iter().flat_map(nested).collect::<Vec<_>>());
+    let flat = Value::from(positional.into_iter().flat_map(|(items, _)| items).collect::<Vec<_>>());
+    ps.variables.set("args", flat.or(nested).into_array(true));
     ps.variables.set("input", given.input.clone().unwrap_or_else(Value::any));
 }
 
