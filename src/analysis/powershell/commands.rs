@@ -82,15 +82,13 @@ pub fn eval_command(ps: &mut PowerShell, command: &Command, call: Call) -> Value
     })
 }
 
-fn words_of(argument: &Argument, items: Vec<Item>) -> Vec<Word> {
+fn words_of(argument: &Argument, mut items: Vec<Item>) -> Vec<Word> {
+    items.retain(|item| *item != Item::null());
     match argument {
         Argument::Parameter(name, value, span) => {
             vec![Word::Parameter { name: name.clone(), value: value.as_ref().map(|_| items), span: *span }]
         }
-        Argument::Value { value, quoted } => {
-            let items = items.into_iter().filter(|item| *item != Item::null()).collect();
-            vec![Word::Value { items, quoted: *quoted, span: value.span }]
-        }
+        Argument::Value { value, quoted } => vec![Word::Value { items, quoted: *quoted, span: value.span }],
         Argument::Splat(variable) => {
             let (mut items, mut words) = (items.into_iter(), Vec::new());
             while let Some(item) = items.next() {
