@@ -132,14 +132,15 @@ impl<'a> CallMatcher<'a> {
             _ => None,
         };
         // Once `rm -rf /*` is denied for /bin, the other trees of that glob are not worth a walk.
-        if let Some(path) = path.as_ref().filter(|path| path.path.tree.is_some()) {
-            path.denied.set(self.denied_word.get() == Some(action.span));
-        }
+        let sibling =
+            path.as_ref().filter(|path| path.path.tree.is_some() && self.denied_word.get() == Some(action.span));
+        sibling.inspect(|path| path.denied.set(true));
         let mut found = Matches::default();
         for candidate @ Candidate { rule, .. } in candidates.iter() {
             // The presets have many path rules, and after a deny the milder ones are not worth the time.
             let is_denied = path.as_ref().is_some_and(|path| path.denied.get());
-            if (is_denied && rule.preset && rule.verdict < Verdict::Deny) || !self.suits_call(rule) {
+            let is_spared = is_denied && rule.verdict < Verdict::Deny && (rule.preset || sibling.is_some());
+            if is_spared || !self.suits_call(rule) {
                 continue;
             }
             let restricts = rule.verdict.stops();
