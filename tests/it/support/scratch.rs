@@ -27,7 +27,7 @@ impl Scratch {
     pub const BINARY: &str = env!("CARGO_BIN_EXE_callvet");
 
     pub fn new() -> Self {
-        let root = tempfile::Builder::new().prefix("callvet-test-").tempdir_in(outside_temp()).unwrap();
+        let root = tempfile::Builder::new().prefix("callvet-test-").tempdir_in(neutral_folder()).unwrap();
         let home = root.path().canonicalize().unwrap().join("home");
         let scratch = Self { project: home.join("project"), home, _root: root };
         scratch.write(".git/HEAD", "ref: refs/heads/main\n");
@@ -174,10 +174,14 @@ pub fn outcome_in(verdict: &str, reason: &str) -> String {
     format!("{verdict}:{cause}")
 }
 
-/// Policies treat temp folders leniently, so a scratch home in one would change verdicts.
-fn outside_temp() -> PathBuf {
-    let folders = [Some(env!("CARGO_TARGET_TMPDIR").into()), std::env::home_dir(), Some("/dev/shm".into())];
-    let is_temp = |folder: &PathBuf| BaseDirs::SYSTEM_TMP.iter().any(|temp| folder.starts_with(temp));
-    let mut existing = folders.into_iter().flatten().filter_map(|folder: PathBuf| folder.canonicalize().ok());
-    existing.find(|folder| !is_temp(folder)).expect("the tests need a folder outside /tmp")
+/// A scratch home in a temp folder, which policies treat leniently, or in a repository would change verdicts.
+fn neutral_folder() -> PathBuf {
+    let folders = [env!("CARGO_TARGET_TMPDIR").into()].into_iter().chain(std::env::home_dir());
+    let folders = folders.chain(["/dev/shm", "/Users/Shared"].map(PathBuf::from));
+    let is_neutral = |folder: &PathBuf| {
+        !BaseDirs::SYSTEM_TMP.iter().any(|temp| folder.starts_with(temp))
+            && !folder.ancestors().any(|above| above.join(".git").exists())
+    };
+    let mut existing = folders.filter_map(|folder| folder.canonicalize().ok());
+    existing.find(is_neutral).expect("the tests need a folder outside /tmp and outside any repository")
 }
