@@ -11,11 +11,11 @@ import json
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-FILES_IN_A_FOLDER = 10
+from scratch import RELEASE_BINARY, repository, scratch_folder
+
 POLICIES = {
     "`readonly`": 'extends = ["readonly"]\n',
     "a `read` deny": '[[deny]]\nread = "**/plan.txt"\n',
@@ -26,21 +26,6 @@ CALLS: dict[str, tuple[str, dict[str, str]]] = {
     "`grep -r TODO .`": ("Bash", {"command": "grep -r TODO ."}),
     "`grep -r SECRET .`": ("Bash", {"command": "grep -r SECRET ."}),
 }
-
-
-def repository(project: Path, folder: str, count: int) -> Path:
-    """A repository with an ignored .env, a deep plan.txt, and `count` files in `folder`."""
-    for number in range(count):
-        parent = project / folder / f"package{number // 1_000}" / f"part{number // FILES_IN_A_FOLDER}"
-        parent.mkdir(parents=True, exist_ok=True)
-        (parent / f"file{number}.{('js', 'ts', 'json', 'md')[number % 4]}").touch()
-    (project / "docs/a/b/c").mkdir(parents=True)
-    (project / "docs/a/b/c/plan.txt").touch()
-    (project / ".env").write_text("AUTH_SECRET=made-up\n")
-    (project / ".gitignore").write_text("node_modules/\n.env\n*.log\n/dist\n")
-    for arguments in (["init", "-q"], ["add", "."]):
-        subprocess.run(["git", *arguments], cwd=project, check=True)
-    return project
 
 
 def measure(
@@ -68,20 +53,14 @@ def measure(
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--binary", type=Path, default=Path(__file__).parent.parent / "target/release/callvet")
+    parser.add_argument("--binary", type=Path, default=RELEASE_BINARY)
     parser.add_argument("--files", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     binary, same = arguments.binary.resolve(), True
-    # Policies treat temp folders leniently, so the scratch home is beside the binary.
-    with tempfile.TemporaryDirectory(dir=binary.parent) as folder:
-        home = Path(folder)
-        sizes = [
-            ("small", "src", 100),
-            ("tracked", "src", arguments.files),
-            ("installed", "node_modules", arguments.files),
-        ]
-        projects = [repository(home / name, place, count) for name, place, count in sizes]
+    with scratch_folder() as home:
+        sizes = [("small", 100, 1), ("tracked", arguments.files, 1), ("installed", 0, arguments.files)]
+        projects = [repository(home / name, count, installed) for name, count, installed in sizes]
         print("| Policy | Call | Verdict | Small, ms | Many tracked files, ms | Large node_modules, ms |")
         print("|---|---|---|--:|--:|--:|")
         for policy, text in POLICIES.items():

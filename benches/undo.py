@@ -14,13 +14,13 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-FILES_IN_A_FOLDER = 10
+from scratch import RELEASE_BINARY, repository, scratch_folder
+
 MIB = 1 << 20
 UNSEEN_CODE = "python3 script.py"
 READ_ONLY = "ls -la src | grep main"
@@ -41,10 +41,6 @@ class Project:
         subprocess.run(words, input=stdin, text=True, capture_output=True, cwd=self.folder, env=environment, check=True)
         return (time.perf_counter() - start) * 1000
 
-    def git(self, *arguments: str) -> float:
-        settings = ["user.name=Bench", "user.email=bench@example.com", "gc.auto=0", "maintenance.auto=false"]
-        return self.run(["git", *(word for setting in settings for word in ("-c", setting)), *arguments])
-
     def payload(self, command: str, event: str = "PreToolUse") -> str:
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
         return json.dumps({"hook_event_name": event, "session_id": "bench", "cwd": str(self.folder), **call})
@@ -63,22 +59,8 @@ class Project:
         return self.home / ".local/state/callvet/saved"
 
 
-def repository(binary: Path, home: Path, count: int) -> Project:
-    """`count` committed files, with an ignored .env and node_modules as most projects have."""
-    project = Project(binary, home, home / "project")
-    for number in range(count):
-        parent = project.folder / "src" / f"package{number // 1_000}" / f"part{number // FILES_IN_A_FOLDER}"
-        parent.mkdir(parents=True, exist_ok=True)
-        (parent / f"file{number}.ts").write_text(f"export const value = {number % 1_000};\n")
-    (project.folder / "node_modules/left-pad").mkdir(parents=True)
-    (project.folder / "node_modules/left-pad/index.js").touch()
-    (project.folder / ".env").write_text("AUTH_SECRET=made-up\n")
-    (project.folder / ".gitignore").write_text("node_modules/\n.env\n*.log\n/dist\n")
-    # Git reads a file again for as long as it is no older than the index.
-    time.sleep(1.1)
-    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"], ["gc", "-q"], ["status"]):
-        project.git(*arguments)
-    return project
+def project_in(home: Path, binary: Path, count: int) -> Project:
+    return Project(binary, home, repository(home / "project", count))
 
 
 def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:
@@ -135,18 +117,17 @@ def save(project: Project, label: str, size: int, rounds: int) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--binary", type=Path, default=Path(__file__).parent.parent / "target/release/callvet")
+    parser.add_argument("--binary", type=Path, default=RELEASE_BINARY)
     parser.add_argument("--files", type=int, nargs="+", default=[2_000, 20_000, 200_000])
     parser.add_argument("--rounds", type=int, default=11)
     arguments = parser.parse_args()
     binary, is_fine = arguments.binary.resolve(), True
-    # Policies treat temp folders leniently, so the scratch homes are beside the binary.
-    with tempfile.TemporaryDirectory(dir=binary.parent) as folder:
+    with scratch_folder() as folder:
         print("| Files | `git status`, ms | Checkpoint, ms | Ratio | The first, ms | After the call, ms ", end="")
         print("| A read-only call, ms | Peak, MiB |\n|--:|--:|--:|--:|--:|--:|--:|--:|")
         for count in arguments.files:
-            is_fine &= checkpoints(repository(binary, Path(folder, str(count)), count), count, arguments.rounds)
-        project = repository(binary, Path(folder, "saves"), 2_000)
+            is_fine &= checkpoints(project_in(folder / str(count), binary, count), count, arguments.rounds)
+        project = project_in(folder / "saves", binary, 2_000)
         print("\n| One file of | Whole hook, ms | Peak, MiB |\n|--:|--:|--:|")
         save(project, "4 KiB", 4_096, arguments.rounds)
         smaller, larger = (save(project, f"{size} MiB", size * MIB, 3) for size in (20, 200))
