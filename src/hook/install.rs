@@ -1,11 +1,11 @@
 //! Adding the hook to a host's settings, and taking it out again.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use similar::TextDiff;
 
-use super::HookFlags;
+use super::{HookFlags, lasting_binary};
 use crate::host::Host;
 use crate::host::claude::settings::{PROJECT_PLACEHOLDER, Scope};
 use crate::host::hooks_file::Settings;
@@ -22,6 +22,8 @@ pub struct SettingsChange {
     pub new_text: Option<String>,
     /// The hook's command line, when installing.
     pub command: Option<Vec<String>>,
+    /// The running binary, and the lasting place that it is to be copied to.
+    copy: Option<(String, String)>,
     /// What the user should know, such as what may keep the hook from running.
     pub notes: Vec<String>,
 }
@@ -34,7 +36,8 @@ impl SettingsChange {
         if host != Host::Claude && (flags.headless || flags.approve_prompts) {
             return Err(Error::new("--headless and --approve-prompts are for Claude Code only"));
         }
-        let binary = binary()?;
+        let (running, home) = (binary()?, machine()?.home);
+        let binary = lasting_binary::path(&running, scope, &home);
         // Each member of a team keeps the binary in a place of their own.
         let program = if scope == Scope::Project { base_name(&binary) } else { &binary };
         let portable = (scope == Scope::Project && host == Host::Claude).then_some(&*project);
@@ -46,7 +49,12 @@ impl SettingsChange {
         let (mut change, settings) = Self::new(scope, host, &project, register)?;
         change.command = Some([vec![program.to_owned()], arguments].concat());
         change.notes.extend(problem.map(|problem| format!("every call asks until the policy loads: {problem}")));
-        change.notes.extend(reach_note(scope, &binary));
+        change.notes.extend(reach_note(scope, &binary, &home));
+        if scope != Scope::Project && lasting_binary::needs_copy(&running, &home) {
+            let note = format!("{running} may not last, so the hook is a copy. After an upgrade, install it again");
+            change.notes.push(note);
+            change.copy = Some((running, binary));
+        }
         if scope == Scope::Project && flags.policy.is_some_and(|file| file.starts_with('/')) {
             change.notes.push("the policy is named by its path on this machine, which others may not have".into());
         }
@@ -61,9 +69,12 @@ impl SettingsChange {
             Ok(())
         };
         let (mut change, _) = Self::new(scope, host, &find_project(&current_folder()?), unregister)?;
-        let store = saved::folder(&machine()?);
+        let machine = machine()?;
+        let (store, copy) = (saved::folder(&machine), lasting_binary::user_copy(&machine.home));
         let note = || format!("the files that were saved for undo stay in {}, which you can delete", store.display());
         change.notes.extend(store.exists().then(note));
+        let note = || format!("the copy of the binary stays at {copy}; delete it once no settings name it");
+        change.notes.extend(Path::new(&copy).exists().then(note));
         Ok(change)
     }
 
@@ -84,10 +95,11 @@ impl SettingsChange {
         let before = settings.hooks();
         edit(&mut settings).map_err(uneditable)?;
         let new_text = (settings.hooks() != before).then(|| settings.to_string());
-        Ok((Self { scope, file, new_text, command: None, notes: Vec::new() }, settings))
+        Ok((Self { scope, file, new_text, command: None, copy: None, notes: Vec::new() }, settings))
     }
 
     pub fn write(&self) -> Result<(), Error> {
+        self.copy.iter().try_for_each(|(binary, target)| lasting_binary::copy(binary, target))?;
         let Some(text) = &self.new_text else { return Ok(()) };
         // Personal settings may come to hold keys. Everyone must be able to read the others.
         let mode = if matches!(self.scope, Scope::User | Scope::Local) { 0o600 } else { 0o644 };
@@ -118,15 +130,15 @@ fn policy_argument(file: &str, project: Option<&str>) -> Result<String, Error> {
 }
 
 /// A warning if someone who gets these settings may be unable to start the binary.
-fn reach_note(scope: Scope, binary: &str) -> Option<String> {
+fn reach_note(scope: Scope, binary: &str, home: &str) -> Option<String> {
     let name = base_name(binary);
-    let on_path =
-        || env::var_os("PATH").is_some_and(|all| env::split_paths(&all).any(|place| place.join(name).is_file()));
-    let in_home = || machine().is_ok_and(|machine| Path::new(binary).starts_with(&machine.home));
+    // npx and uvx put their caches on the PATH for this one run.
+    let lasts = |file: PathBuf| file.is_file() && !lasting_binary::needs_copy(&file.to_string_lossy(), home);
+    let on_path = || env::var_os("PATH").is_some_and(|all| env::split_paths(&all).any(|place| lasts(place.join(name))));
     match scope {
         Scope::Project if on_path() => Some(format!("every call is refused for anyone without {name} on their PATH")),
         Scope::Project => Some(format!("{name} is not on your PATH, and every call is refused until it is")),
-        Scope::Managed if in_home() => {
+        Scope::Managed if Path::new(binary).starts_with(home) => {
             Some("the binary is in a home folder, and every call is refused for users who cannot reach it".into())
         }
         Scope::User | Scope::Local | Scope::Managed => None,

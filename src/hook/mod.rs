@@ -8,6 +8,7 @@ pub mod brief;
 pub mod doctor;
 mod flags;
 pub mod install;
+mod lasting_binary;
 mod notify;
 pub mod refusal;
 mod response;

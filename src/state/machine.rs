@@ -30,7 +30,7 @@ pub struct Machine {
     pub managed: String,
     /// `CLAUDE_CONFIG_DIR`.
     pub claude_config: Option<String>,
-    /// Other hosts' settings files, where a variable has moved them.
+    /// Other hosts' settings files, where a variable has moved them, and the plugin that started this hook.
     pub host_files: Vec<String>,
     /// `TMPDIR`, where it is a temp folder that the system gave this user.
     pub tmpdir: Option<String>,
@@ -57,6 +57,7 @@ impl Machine {
             claude_config: folder("CLAUDE_CONFIG_DIR"),
             host_files: (Host::value_variants().iter().flat_map(|host| host.moved_files()))
                 .filter_map(|file| file.to_str().filter(|file| file.starts_with('/')).map(path::normalize))
+                .chain(folder("CLAUDE_PLUGIN_ROOT").into_iter().flat_map(plugin_files))
                 .collect(),
             tmpdir: folder("TMPDIR").filter(|folder| is_user_temp(folder)),
             binary: env::current_exe().ok().and_then(|binary| binary.into_os_string().into_string().ok()),
@@ -101,6 +102,11 @@ impl Machine {
     pub fn create_state(&self) -> io::Result<()> {
         private::create_folder(self.state.as_ref())
     }
+}
+
+/// The files by which a plugin registers its hooks. From a marketplace that is a folder, it runs where it lies.
+fn plugin_files(root: String) -> [String; 2] {
+    ["hooks/hooks.json", ".claude-plugin/plugin.json"].map(|file| path::join(&root, file))
 }
 
 /// Whether `folder` really lies among macOS's per-user temp folders. One under /tmp is `{tmp}` already.

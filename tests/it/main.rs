@@ -28,6 +28,7 @@ mod narrowest;
 mod native;
 mod other_hosts;
 mod other_installs;
+mod packages;
 mod properties;
 mod replay;
 mod schema;

@@ -1,5 +1,6 @@
 //! Whether the hook is really in force in Claude Code, and the remedy where it is not.
 
+mod packages;
 mod policies;
 mod probe;
 mod registration;
@@ -57,6 +58,7 @@ pub fn this_machine(project: &str) -> Result<Report, Error> {
         probe::check(hook, &binary, &dirs, &mut report)?;
     }
     policies::on_machine(&hooks, &sources, &machine, &dirs, &mut report);
+    packages::outdated_copy(&hooks, &binary, &machine.home, &mut report);
     saving::store(&machine, &mut report);
     saving::events(&sources, &hooks, &binary, &mut report);
     Ok(report)

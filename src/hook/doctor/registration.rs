@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Report;
+use super::{Report, packages};
 use crate::hook::HookFlags;
 use crate::host::Host;
 use crate::host::claude::settings::{self, Scope};
@@ -46,8 +46,9 @@ pub fn check(sources: &[Source], binary: &str, scope: Scope, report: &mut Report
     let is_managed = |source: &Source| source.scope == Scope::Managed;
     switches(sources, hooks.iter().any(|(source, _)| is_managed(source)), report);
     let Some(&(first, _)) = hooks.first() else {
+        let by_plugin = scope == Scope::User && packages::plugin(sources, report);
         // It may well be in the file that cannot be read.
-        if sources.iter().all(|source| source.settings.is_some()) {
+        if !by_plugin && sources.iter().all(|source| source.settings.is_some()) {
             let whose = if scope == Scope::Project { "the repository's" } else { "Claude Code's" };
             report.find("not-registered", None, format!("{whose} settings do not register the hook"), install(scope));
         }
