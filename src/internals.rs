@@ -46,7 +46,9 @@ pub mod host {
 }
 
 pub mod state {
-    pub use crate::state::{Machine, RealDisk, example_dirs, find_project, load, load_file, requests};
+    pub use crate::state::{
+        Machine, RealDisk, example_dirs, find_project, load, load_file, policy_hash, requests, trust,
+    };
 }
 
 pub mod authoring {

@@ -1,8 +1,11 @@
-//! What trusting a project's policy lets it do.
+//! What trusting a project's policy lets it do, and what has changed since it was trusted.
+
+use similar::TextDiff;
 
 use crate::format::{Log, Rule};
-use crate::model::Verdict;
+use crate::model::{PathState, Verdict, path};
 use crate::policy::{Layer, Presets};
+use crate::state::trust::Version;
 
 /// What the project's `layer` can do only when trusted, by kind. `user` is the user's layer, if they have a policy.
 pub fn loosenings(layer: &Layer, user: Option<&Layer>) -> Vec<(&'static str, Vec<String>)> {
@@ -53,5 +56,27 @@ fn describe(rule: &Rule) -> String {
     let (key, entries) = super::entries(&rule.matcher);
     let within =
         if rule.within.is_empty() { String::new() } else { format!(" within {}", rule.within.to_vec().join(", ")) };
-    format!("{key} {}{within} ({})", entries.join(", "), rule.id)
+    let lossless = [PathState::Absent, PathState::Committed, PathState::Disposable, PathState::Created];
+    let deletes = match rule.deletes.as_slice() {
+        [] => "",
+        states if states.iter().all(|state| lossless.contains(state)) => ", and deletes there that lose nothing",
+        _ => ", and deletes there, even of uncommitted files",
+    };
+    format!("{key} {}{within}{deletes} ({})", entries.join(", "), rule.id)
+}
+
+/// A unified diff of each file that differs between two versions of the policy of `project`.
+pub fn edits(old: &Version, new: &Version, project: &str) -> String {
+    let text = |version: &Version, file: &String| {
+        let found = version.layer.files.iter().zip(&version.texts).find(|(own, _)| *own == file);
+        // Git may change the line endings of a whole file, which would hide the lines that matter.
+        found.map(|(_, text)| text.lines().flat_map(|line| [line, "\n"]).collect::<String>()).unwrap_or_default()
+    };
+    let gone = old.layer.files.iter().filter(|file| !new.layer.files.contains(file));
+    let diff = |file: &String| {
+        let (before, after) = (text(old, file), text(new, file));
+        let name = path::beneath(file, project).unwrap_or(file);
+        TextDiff::from_lines(&before, &after).unified_diff().header(name, name).to_string()
+    };
+    new.layer.files.iter().chain(gone).map(diff).collect()
 }

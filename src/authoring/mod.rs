@@ -17,6 +17,6 @@ mod view;
 
 pub use compare::entries;
 pub use generated_rule::GeneratedRule;
-pub use loosenings::loosenings;
+pub use loosenings::{edits, loosenings};
 pub use narrowest::narrowest;
 pub use runner::{TestCall, TestRunner, alone};

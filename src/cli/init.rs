@@ -40,7 +40,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     print::line(format_args!("Wrote {}", visible(&file)))?;
     if arguments.project {
-        print::line("Until you run `callvet trust`, and again after each edit, it can only make verdicts stricter.")?;
+        print::line("Until you run `callvet trust`, it can only make verdicts stricter. So can each later edit.")?;
     }
     Ok(())
 }

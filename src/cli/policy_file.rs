@@ -62,7 +62,7 @@ fn refuse_relative_files(name: &str, text: &str) -> Result<(), Error> {
     let (document, _) = Document::read(name, text);
     let mut extended =
         document.agents.iter().map(|agent| &agent.extends).chain([&document.extends]).flatten().flatten();
-    let is_relative = |text: &str| text.contains(['/', '.']) && !text.starts_with('/');
+    let is_relative = |text: &str| text.contains(['/', '.']) && !text.starts_with('/') && !text.starts_with("~/");
     match extended.find(|own| is_relative(&own.text)) {
         Some(file) => Err(Error::with_help(
             format_args!("{name} is not a file in a folder, so `{}`, which it extends, cannot be found", file.text),

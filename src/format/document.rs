@@ -1,10 +1,13 @@
 //! One checked policy file, before what it extends is brought in, and the keys of its top level, agents and tests.
 
 use super::keys::{Field, Key, Type, names};
-use super::read::reader::choice;
+use super::read::reader::{Reader, Section, UnlocatedError, choice};
 use super::read::{paths, patterns};
 use super::{Origin, Rule, Spec, ToolSpec};
 use crate::model::{PathState, Verdict};
+
+/// What starts the digest of a policy, where people read or write it.
+pub const DIGEST_PREFIX: &str = "sha256:";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
@@ -33,6 +36,10 @@ pub struct Document {
     pub notify: Option<Vec<String>>,
     pub brief: Option<bool>,
     pub undo: Option<bool>,
+    /// Presets.
+    pub defaults: Vec<Name>,
+    /// Digests, which start with [`DIGEST_PREFIX`], and folders that are absolute or under `~`.
+    pub trust: Vec<Name>,
 }
 
 /// A name whose meaning depends on other files, with its place for reporting.
@@ -88,7 +95,7 @@ impl Log {
 }
 
 pub(super) const TOP_LEVEL: &[Field<Document>] = &[
-    Key::new("extends", Type::Presets, "Presets, and files relative to this one. Left out: default")
+    Key::new("extends", Type::Presets, "Presets, and files relative to this one or under ~. Left out: default")
         .read(|policy, reader, table, key| policy.extends = reader.names(table, key)),
     Key::new(
         "unmatched",
@@ -113,6 +120,19 @@ pub(super) const TOP_LEVEL: &[Field<Document>] = &[
         .read(|policy, reader, table, key| policy.brief = reader.switch(table, key)),
     Key::new("undo", Type::Boolean, "Whether files are saved before a call changes them")
         .read(|policy, reader, table, key| policy.undo = reader.switch(table, key)),
+    Key::new("defaults", Type::Presets, "In the managed policy: the presets of those who have chosen none").read(
+        |policy, reader, table, key| {
+            reader.check_filled(table, key);
+            policy.defaults = reader.names(table, key).unwrap_or_default();
+        },
+    ),
+    Key::new("trust", Type::Strings, "In the managed policy: digests and folders of trusted project policies").read(
+        |policy, reader, table, key| {
+            let entry =
+                |reader: &mut Reader, text: &str, at| Ok(Name { text: trusted(text)?, origin: reader.origin(at) });
+            policy.trust = reader.each(table, key, entry).unwrap_or_default();
+        },
+    ),
     Key::new("lenient", Type::Boolean, "The default of `lenient` for the rules in this file")
         .read(|policy, reader, table, key| policy.lenient = reader.switch(table, key).unwrap_or_default()),
     Key::new("deny", Type::Tables("rule"), "Rules that refuse a call")
@@ -133,7 +153,45 @@ pub(super) const TOP_LEVEL: &[Field<Document>] = &[
         .read(|policy, reader, table, _| policy.specs = reader.specs(table)),
     Key::new("tool", Type::Tables("tool"), "Specs: what tools do with the fields of their input")
         .read(|policy, reader, table, key| policy.tool_specs = reader.tool_specs(table, key)),
+    // Last, since it takes back the problems of the others.
+    Key::new("requires", Type::String, "The oldest callvet that understands this file, like >=0.2")
+        .read(|_, reader, table, key| check_version(reader, table, key)),
 ];
+
+/// To an older callvet a newer one's keys look misspelt, so the version is the only problem worth reporting.
+fn check_version(reader: &mut Reader, table: &Section, key: &str) {
+    const OWN: &str = env!("CARGO_PKG_VERSION");
+    let parse = |text: &str| {
+        let oldest =
+            text.trim().strip_prefix(">=").map(str::trim).and_then(|text| Some((text.to_owned(), version(text)?)));
+        let error = || UnlocatedError::new(format!("`requires` cannot be `{text}`"));
+        oldest.ok_or_else(|| error().help(r#"give the oldest version that will do, like ">=0.2""#))
+    };
+    if let Some((written, oldest)) = reader.one(table, key, parse)
+        && Some(oldest) > OWN.split('-').next().and_then(version)
+    {
+        reader.problems.clear();
+        let error = UnlocatedError::new(format!("this policy requires callvet {written} or later, and this is {OWN}"));
+        reader.report(table.span_of(key), error.help("upgrade callvet; until then the denies that it can read hold"));
+    }
+}
+
+/// `0.2` is `0.2.0`.
+fn version(text: &str) -> Option<[u64; 3]> {
+    let mut numbers = text.split('.').map(|number| number.parse().ok());
+    let mut next = || numbers.next().unwrap_or(Some(0));
+    Some([next()?, next()?, next()?]).filter(|_| numbers.next().is_none())
+}
+
+fn trusted(text: &str) -> Result<String, UnlocatedError> {
+    match text.strip_prefix(DIGEST_PREFIX) {
+        Some(hex) if hex.len() == 64 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()) => Ok(text.to_lowercase()),
+        None if text.starts_with(['/', '~']) && !text.contains('*') => paths::folder(text),
+        _ => Err(UnlocatedError::new(format!("`{text}` is neither a digest nor a folder")).help(
+            "give the digest that `callvet trust --dry-run` prints, or a folder that is absolute or under `~`, without `*`",
+        )),
+    }
+}
 
 pub(super) const AGENT: &[Field<AgentTable>] = &[
     Key::new("extends", Type::Presets, "Presets and files whose allows replace the policy's, for this agent")

@@ -38,6 +38,10 @@ pub struct Layer {
     pub brief: Option<bool>,
     /// Whether files are saved. `None` is yes.
     pub undo: Option<bool>,
+    /// In the managed policy: the presets of those who have chosen none. Empty for `default`.
+    pub defaults: Vec<String>,
+    /// In the managed policy: the digests and folders of the project policies that are trusted for everyone.
+    pub trust: Vec<String>,
 }
 
 impl Layer {
@@ -51,6 +55,8 @@ impl Layer {
         self.disabled.append(&mut other.disabled);
         self.agents.append(&mut other.agents);
         self.files.append(&mut other.files);
+        self.defaults.append(&mut other.defaults);
+        self.trust.append(&mut other.trust);
         self.unmatched = self.unmatched.max(other.unmatched);
         self.on_ask = self.on_ask.max(other.on_ask);
         self.on_preset_ask = self.on_preset_ask.max(other.on_preset_ask);
@@ -63,6 +69,7 @@ impl Layer {
     /// Adds a file's own settings, which win over those of what it extends.
     pub fn apply_settings(&mut self, document: &Document) {
         self.disabled.extend(document.disable.iter().map(|id| id.text.clone()));
+        self.trust.extend(document.trust.iter().map(|entry| entry.text.clone()));
         self.unmatched = document.unmatched.or(self.unmatched);
         self.on_ask = document.on_ask.or(self.on_ask);
         self.on_preset_ask = self.on_preset_ask.filter(|_| document.on_ask.is_none());

@@ -18,7 +18,7 @@ mod tool_spec;
 mod traits;
 
 pub use diagnostic::{Diagnostic, Origin, did_you_mean};
-pub use document::{AgentTable, Document, Log, Name, Test};
+pub use document::{AgentTable, DIGEST_PREFIX, Document, Log, Name, Test};
 pub use flags::{FlagSpec, Flags};
 pub use ids::check_ids;
 pub use layer::{Agent, Layer, Presets};

@@ -49,6 +49,12 @@ impl Layout {
         self.top == other.top || (submodule && path::beneath(&self.top, &other.top).is_some())
     }
 
+    /// Whether `git worktree add` made this one. Any folder can point at a repository, but that must point back.
+    pub fn is_linked_worktree(&self, disk: &impl Lookup) -> bool {
+        path::parent(&self.git_folder) == Some(&path::join(&self.common, "worktrees"))
+            && pointer(disk, &self.git_folder, "gitdir") == Some(path::join(&self.top, ".git"))
+    }
+
     /// The counterpart of `project` in each other worktree. A worktree counts only if it points back.
     pub fn worktrees(&self, disk: &impl Lookup, project: &str) -> Vec<String> {
         let folder = path::join(&self.common, "worktrees");

@@ -15,6 +15,7 @@ mod response;
 mod saving;
 pub mod stdin;
 pub mod subagents;
+mod trust;
 
 use std::process::ExitCode;
 use std::time::Instant;
@@ -58,10 +59,12 @@ fn handle(flags: &HookFlags) -> Result<(), Error> {
     saving::before_call(&hook, &request, &mut response, start);
     // What a later verdict depends on is stored before the reply, so that a failure can still refuse the call.
     hook.update_session(&request, &response)?;
+    response.message = trust::announcement(&hook, &request);
     response.send(&request)?;
     // Nothing from here on may fail: the host would take that for the hook's answer.
     hook.log(&request, &response);
     notify::send(&hook, &request, &response);
+    trust::keep_copy(&hook);
     // The process ends here, which frees a large policy or call faster than dropping it would.
     std::mem::forget((hook, response, request));
     Ok(())

@@ -1,6 +1,6 @@
 //! What the hook tells the host.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::notify::Notice;
 use super::refusal;
@@ -19,11 +19,13 @@ pub struct Response {
     /// In place of the call's own.
     pub input: Option<Value>,
     pub notice: Option<Notice>,
+    /// For the person, whatever the verdict. Only Claude Code is sent one.
+    pub message: Option<String>,
 }
 
 impl Response {
     pub fn new(verdict: Verdict, evaluation: Evaluation) -> Self {
-        Self { verdict, evaluation, reason: None, input: None, notice: None }
+        Self { verdict, evaluation, reason: None, input: None, notice: None, message: None }
     }
 
     pub fn because(verdict: Verdict, evaluation: Evaluation, reason: String) -> Self {
@@ -44,10 +46,15 @@ impl Response {
             return Err(Error::new("the reply cannot be written: stdout is closed"));
         }
         let reason = || self.reason.clone().unwrap_or_else(|| self.evaluation.reason());
-        let reply = match &self.input {
+        let mut reply = match &self.input {
             Some(input) => Some(resume::rewriting_reply(self.verdict, reason(), input)),
             None => request.host.reply(request.event, self.verdict, reason),
         };
+        if let Some(message) = &self.message
+            && let Value::Object(fields) = reply.get_or_insert_with(|| json!({}))
+        {
+            fields.insert("systemMessage".into(), message.as_str().into());
+        }
         reply.map_or(Ok(()), |reply| refusal::send(&reply).context("the reply cannot be written"))
     }
 }

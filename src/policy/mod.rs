@@ -12,7 +12,7 @@ mod verdicts;
 
 pub use engine::{Engine, judge};
 pub use evaluation::{Basis, Evaluation, Finding};
-pub use layer::{Agent, Layer, Policy, Presets, Restricting};
+pub use layer::{Agent, Layer, Policy, PolicyText, Presets, ProjectPolicy, Restricting, Trust};
 pub use matching::search_marker;
 pub use presets::RuleKey;
 pub use rules::Rules;

@@ -1,15 +1,16 @@
 //! The managed, user and project layers, and how far each is trusted.
 
 use std::env;
+use std::rc::Rc;
 
 use super::files;
 use super::machine::{Machine, PROJECT_POLICY};
 use super::projects::{self, PolicyFolder};
-use super::sources::{LoadOptions, PolicyTree, Source};
-use super::trust::{self, Digest};
+use super::sources::{Digest, LoadOptions, PolicyTree, Source};
+use super::trust::Versions;
 use crate::format::{Diagnostic, Document, Origin};
 use crate::model::{BaseDirs, path};
-use crate::policy::{Layer, Policy, Restricting};
+use crate::policy::{Layer, Policy, PolicyText, ProjectPolicy, Restricting, Trust};
 
 /// A policy file with all that it extends: the layer, each file's document, the first being its own, and the problems.
 /// If there are any, the layer holds only what could be read.
@@ -29,10 +30,9 @@ pub fn load(machine: &Machine, project: &str, file: Option<&str>) -> Policy {
 }
 
 pub fn load_named(machine: &Machine, project: &str, explicit: Option<NamedPolicy>) -> Policy {
-    let options = default_options(&machine.home, project);
     let mut policy = Policy::default();
-    let managed = PolicyTree::read(&machine.managed, LoadOptions { implies_default: false, ..options });
-    policy.managed = managed.map(|tree| checked(tree, &mut policy.problems).unwrap_or_else(|broken| *broken));
+    let managed = Administered::read_into(machine, project, &mut policy);
+    let options = LoadOptions { defaults: managed.defaults(), ..default_options(&machine.home, project) };
 
     // The layers that can only add stops, each with whether it is trusted.
     let mut restricting = Vec::new();
@@ -41,48 +41,59 @@ pub fn load_named(machine: &Machine, project: &str, explicit: Option<NamedPolicy
         Some(NamedPolicy::File(file)) => Some(read_named(file, options)),
         Some(NamedPolicy::Text(text)) => Some(PolicyTree::parse(&path::join(project, "<text>"), text, options)),
     };
-    let user = user.map(|tree| checked(tree, &mut policy.problems));
+    let user = user.map(|tree| checked(tree, "user", true, &mut policy));
     // What loads and is trusted, without any stand-in.
     let mut sound = user.iter().flatten().next().cloned();
-    policy.trusted = sound.clone().unwrap_or_else(default);
+    policy.trusted = sound.clone().unwrap_or_else(|| options.default_layer());
     let has_user = user.is_some();
     restricting.extend(user.and_then(Result::err).map(|broken| (*broken, true)));
 
     let folders = if explicit.is_none() { projects::policy_folders(project) } else { Vec::new() };
     for PolicyFolder { path: folder, is_own } in folders {
-        let Some((tree, trusted)) = read_project(machine, LoadOptions { project: &folder, ..options }) else {
+        let options = managed.project_options(machine, &folder, has_user);
+        let Some(Versions { present, trust, earlier }) = Versions::read(machine, managed.trust(), options) else {
             continue;
         };
-        let mut layer = checked(tree, &mut policy.problems);
-        if folder != project {
-            let layer = layer.as_mut().unwrap_or_else(|broken| broken);
-            projects::anchor(layer, machine.dirs(&folder), &policy.trusted.roots);
-        }
-        let layer = match layer {
-            Ok(layer) if is_own => layer,
-            Ok(layer) => {
-                restricting.push((layer, trusted));
-                continue;
+        // An untrusted version builds on the user's policy alone, and not on the trusted version.
+        let mut base = if has_user && !trust.is_whole() { policy.trusted.clone() } else { Layer::default() };
+        let (is_edited, user_roots) = (matches!(trust, Trust::Edited { .. }), policy.trusted.roots.clone());
+        for (tree, trusted) in earlier.map(|tree| (tree, true)).into_iter().chain([(present, trust.is_whole())]) {
+            let is_rules_only = tree.is_rules_only();
+            let mut layer = checked(tree, "project", trusted, &mut policy);
+            if folder != project {
+                let layer = layer.as_mut().unwrap_or_else(|broken| broken);
+                projects::anchor(layer, machine.dirs(&folder), &user_roots);
             }
-            Err(broken) => {
-                restricting.push((*broken, false));
-                if !is_own {
+            let layer = match layer {
+                Ok(layer) if is_own => layer,
+                Ok(layer) => {
+                    restricting.push((layer, trusted));
                     continue;
                 }
-                default()
+                Err(broken) => {
+                    restricting.push((*broken, false));
+                    if !is_own {
+                        continue;
+                    }
+                    options.default_layer()
+                }
+            };
+            if trusted {
+                sound.get_or_insert_default().merge(layer.clone());
+                if !is_rules_only && !has_user {
+                    policy.trusted = Layer::default();
+                }
+                policy.trusted.merge(layer);
+            } else {
+                base.merge(layer);
+                add_untrusted(&mut policy, std::mem::take(&mut base), is_edited);
             }
-        };
-        let mut both = if has_user { policy.trusted.clone() } else { Layer::default() };
-        if trusted {
-            sound.get_or_insert_default().merge(layer.clone());
-            both.merge(layer);
-            policy.trusted = both;
-        } else {
-            both.merge(layer);
-            let Layer { log, brief, ref notify, .. } = policy.trusted;
-            policy.untrusted = Some(Layer { log, brief, notify: notify.clone(), ..both });
+        }
+        if is_own {
+            policy.project = Some(ProjectPolicy { folder, trust });
         }
     }
+    policy.managed = managed.0;
     let with_sound = |(own, trusted): (Layer, bool)| {
         let mut layer = sound.clone().unwrap_or_default();
         // Another policy's rule may have the same id.
@@ -96,22 +107,70 @@ pub fn load_named(machine: &Machine, project: &str, explicit: Option<NamedPolicy
     policy
 }
 
-/// One policy file, whatever the machine: its `roots` are those that it would have in [`example_dirs`].
-pub fn load_file(file: &str) -> Loaded {
-    let dirs = example_dirs();
-    loaded(read_named(file, default_options(&dirs.home, &dirs.project)))
+/// Settings that decide no verdict stay as they were trusted, but an edit can log more and can remove the notifier.
+fn add_untrusted(policy: &mut Policy, layer: Layer, is_edited: bool) {
+    let trusted = &mut policy.trusted;
+    if is_edited && layer.log.unwrap_or_default() > trusted.log.unwrap_or_default() {
+        trusted.log = layer.log;
+    }
+    if is_edited && layer.notify.is_none() && policy.problems.is_empty() {
+        trusted.notify = None;
+    }
+    policy.untrusted = Some(Layer { log: trusted.log, brief: trusted.brief, notify: trusted.notify.clone(), ..layer });
 }
 
-/// A project's policy as it would be if trusted, with the digest of the very bytes that were read.
-pub fn load_project(machine: &Machine, project: &str) -> Option<(Loaded, Digest)> {
-    let tree = PolicyTree::read(&path::join(project, PROJECT_POLICY), default_options(&machine.home, project))?;
-    let digest = digest(&tree);
-    Some((loaded(tree), digest))
+/// The managed policy, if there is one, for what it says about the other layers.
+pub(super) struct Administered(Option<Layer>);
+
+impl Administered {
+    pub fn read(machine: &Machine, project: &str) -> Self {
+        Self::read_into(machine, project, &mut Policy::default())
+    }
+
+    fn read_into(machine: &Machine, project: &str, policy: &mut Policy) -> Self {
+        let options = LoadOptions { implies_default: false, ..default_options(&machine.home, project) };
+        let tree = PolicyTree::read(&machine.managed, options);
+        Self(tree.map(|tree| checked(tree, "managed", true, policy).unwrap_or_else(|broken| *broken)))
+    }
+
+    pub fn trust(&self) -> &[String] {
+        self.0.as_ref().map_or(&[], |layer| &layer.trust)
+    }
+
+    fn defaults(&self) -> &[String] {
+        self.0.as_ref().map_or(&[], |layer| &layer.defaults)
+    }
+
+    /// A user who has a policy has chosen their presets, so a project's file does not bring the managed ones back.
+    pub fn project_options<'a>(&'a self, machine: &'a Machine, project: &'a str, has_user: bool) -> LoadOptions<'a> {
+        let defaults = if has_user { &[] } else { self.defaults() };
+        LoadOptions { defaults, may_administer: false, ..default_options(&machine.home, project) }
+    }
+}
+
+/// The SHA-256, in hex, of the files that make up `policy`, with their layers and trust. Their paths have no part in it.
+pub fn policy_hash(policy: &Policy) -> String {
+    let parts = policy.files.iter().flat_map(|file| [file.layer, file.text.as_str()]);
+    Digest::of(&Vec::from_iter(policy.files.iter().map(|file| usize::from(file.trusted))), parts).0
+}
+
+/// One policy file, whatever the machine: its `roots` are those that it would have in [`example_dirs`].
+/// A file that it extends from `~` is still looked for in the real home folder.
+pub fn load_file(file: &str) -> Loaded {
+    let (dirs, machine) = (example_dirs(), Machine::from_env().ok());
+    let options = LoadOptions {
+        real_home: machine.as_ref().map_or(&dirs.home, |machine| &machine.home),
+        may_administer: !file.ends_with(PROJECT_POLICY) && machine.iter().all(|machine| machine.user_policy() != file),
+        ..default_options(&dirs.home, &dirs.project)
+    };
+    loaded(read_named(file, options))
 }
 
 /// The user's layer alone, if they have a policy that loads.
 pub fn load_user(machine: &Machine, project: &str) -> Option<Layer> {
-    checked(read_user(machine, default_options(&machine.home, project))?, &mut Vec::new()).ok()
+    let managed = Administered::read(machine, project);
+    let tree = read_user(machine, managed.project_options(machine, project, false))?;
+    tree.problems.is_empty().then_some(tree.layer)
 }
 
 /// The made-up machine on which examples and tests run.
@@ -121,17 +180,20 @@ pub fn example_dirs() -> BaseDirs {
 }
 
 fn default_options<'a>(home: &'a str, project: &'a str) -> LoadOptions<'a> {
-    LoadOptions { home, project, implies_default: true, confined: false }
+    let (implies_default, may_administer) = (true, true);
+    LoadOptions { home, real_home: home, project, implies_default, defaults: &[], may_administer, confined: false }
 }
 
-fn default() -> Layer {
-    Layer::preset("default").unwrap_or_default()
-}
-
-/// The tree's layer, or only its restrictions if it has problems.
-fn checked(mut tree: PolicyTree, problems: &mut Vec<Diagnostic>) -> Result<Layer, Box<Layer>> {
+/// The tree's layer, or only its restrictions if it has problems. Its files and problems are noted in `policy`.
+fn checked(mut tree: PolicyTree, layer: &'static str, trusted: bool, policy: &mut Policy) -> Result<Layer, Box<Layer>> {
+    policy.files.extend(tree.sources.iter().map(|source| PolicyText {
+        layer,
+        trusted,
+        path: source.document.file.clone(),
+        text: Rc::clone(&source.text),
+    }));
     let layer = if tree.problems.is_empty() { Ok(tree.layer) } else { Err(tree.restrictions.into()) };
-    problems.append(&mut tree.problems);
+    policy.problems.append(&mut tree.problems);
     layer
 }
 
@@ -139,7 +201,7 @@ fn read_user(machine: &Machine, options: LoadOptions) -> Option<PolicyTree> {
     // A configuration folder that links into dotfiles which have moved is not the same as having no policy.
     let broken_folder =
         || files::find(&machine.config, &Origin::whole_file(&machine.config)).err().map(PolicyTree::broken);
-    PolicyTree::read(&machine.user_policy(), options).or_else(broken_folder)
+    PolicyTree::read(&machine.user_policy(), LoadOptions { may_administer: false, ..options }).or_else(broken_folder)
 }
 
 /// A file that was named on the command line, perhaps from the working folder.
@@ -152,24 +214,6 @@ fn read_named(file: &str, options: LoadOptions) -> PolicyTree {
             PolicyTree::broken(files::problem(file, &Origin::whole_file(file), &what, "give an absolute path"))
         }
     }
-}
-
-/// The project's policy, and whether it is trusted.
-fn read_project(machine: &Machine, options: LoadOptions) -> Option<(PolicyTree, bool)> {
-    let file = path::join(options.project, PROJECT_POLICY);
-    let confined = PolicyTree::read(&file, LoadOptions { confined: true, ..options })?;
-    let Some(pinned) = trust::pinned(machine, options.project) else { return Some((confined, false)) };
-    let is_pinned = |tree: &PolicyTree| tree.problems.is_empty() && digest(tree) == pinned;
-    if confined.problems.is_empty() {
-        let trusted = is_pinned(&confined);
-        return Some((confined, trusted));
-    }
-    // Its only fault may be a file from outside the project, which trust permits.
-    Some(PolicyTree::read(&file, options).filter(is_pinned).map_or((confined, false), |whole| (whole, true)))
-}
-
-fn digest(tree: &PolicyTree) -> Digest {
-    Digest::of(&tree.mentions, tree.sources.iter().map(|source| source.text.as_str()))
 }
 
 fn loaded(tree: PolicyTree) -> Loaded {

@@ -6,6 +6,9 @@ use std::mem::take;
 use std::os::unix::fs::MetadataExt;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
 use super::files;
 use crate::format::{AgentTable, Diagnostic, Document, Name, Origin, Rule, Spec, check_ids, did_you_mean};
 use crate::model::{Unreadable, Verdict, path};
@@ -21,16 +24,22 @@ type Identity = (u64, u64);
 #[derive(Clone, Copy)]
 pub struct LoadOptions<'a> {
     pub home: &'a str,
+    /// Where `~` leads in `extends`, even if `home` is made up.
+    pub real_home: &'a str,
     pub project: &'a str,
     /// A file that leaves out `extends` gets `default`.
     pub implies_default: bool,
+    /// The presets that the first file gets in place of that `default`. Empty for no change.
+    pub defaults: &'a [String],
+    /// It may be the managed policy, so its first file may have `defaults` and `trust`.
+    pub may_administer: bool,
     /// No file may lie outside the project.
     pub confined: bool,
 }
 
 /// A file that was read. Its rules and specs have moved out of `document`.
 pub struct Source {
-    pub text: String,
+    pub text: Rc<String>,
     pub document: Document,
     pub rules: Vec<Rc<Rule>>,
     pub specs: Vec<Rc<Spec>>,
@@ -49,8 +58,22 @@ pub struct PolicyTree {
     pub problems: Vec<Diagnostic>,
 }
 
+/// The SHA-256, in hex, of which file each `extends` entry led to, and of each file's length and text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Digest(pub String);
+
+/// All that a [`PolicyTree`] took from the disk, from which it can be built again.
+#[derive(Serialize, Deserialize)]
+pub struct Snapshot {
+    /// None at all if this is no file, but only some rules that were added to one.
+    mentions: Vec<usize>,
+    pub texts: Vec<String>,
+}
+
 struct Walk<'a> {
     options: LoadOptions<'a>,
+    /// Stands in for the disk.
+    snapshot: Option<&'a Snapshot>,
     tree: PolicyTree,
     /// The files whose `extends` are being followed.
     open: Vec<Identity>,
@@ -58,6 +81,55 @@ struct Walk<'a> {
     merged: BTreeMap<Identity, Layer>,
     in_agent: bool,
     restrictions_only: bool,
+}
+
+impl LoadOptions<'_> {
+    /// What applies where no policy says otherwise.
+    pub fn default_layer(&self) -> Layer {
+        let managed = self.defaults.iter().filter_map(|name| Layer::preset(name)).reduce(|mut all, preset| {
+            all.merge(preset);
+            all
+        });
+        managed.or_else(|| Layer::preset("default")).unwrap_or_default()
+    }
+}
+
+impl Digest {
+    pub fn of<'a>(mentions: &[usize], texts: impl Iterator<Item = &'a str>) -> Self {
+        let mut hasher = Sha256::new();
+        for &number in [mentions.len()].iter().chain(mentions) {
+            hasher.update((number as u64).to_le_bytes());
+        }
+        for text in texts {
+            hasher.update((text.len() as u64).to_le_bytes());
+            hasher.update(text);
+        }
+        let digits = hasher.finalize().into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        Self(digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect())
+    }
+}
+
+impl Snapshot {
+    pub fn empty_file() -> Self {
+        Self { mentions: vec![0], texts: vec![String::new()] }
+    }
+
+    /// The start of a list of rules that extends nothing. No file has its digest.
+    pub fn rules_only() -> Self {
+        Self { mentions: Vec::new(), ..Self::empty_file() }
+    }
+
+    pub fn digest(&self) -> Digest {
+        Digest::of(&self.mentions, self.texts.iter().map(String::as_str))
+    }
+
+    /// Builds the tree again, as the policy at the absolute path `file`.
+    pub fn load(&self, file: &str, options: LoadOptions) -> PolicyTree {
+        match (self.mentions.as_slice(), self.texts.as_slice()) {
+            ([], [rules]) => PolicyTree::parse(file, rules, LoadOptions { implies_default: false, ..options }),
+            _ => PolicyTree::build(options, Some(self), |walk| walk.copied(self, file, &Origin::whole_file(file))),
+        }
+    }
 }
 
 impl PolicyTree {
@@ -68,12 +140,12 @@ impl PolicyTree {
             Ok(found) => found?,
             Err(problem) => return Some(Self::broken(problem)),
         };
-        Some(Self::build(options, |walk| walk.file(file, &metadata, &origin)))
+        Some(Self::build(options, None, |walk| walk.file(file, &metadata, &origin)))
     }
 
     /// Reads `text` as the policy at the absolute path `file`.
     pub fn parse(file: &str, text: &str, options: LoadOptions) -> Self {
-        Self::build(options, |walk| {
+        Self::build(options, None, |walk| {
             let known = walk.tree.sources.first().cloned();
             let source = known.unwrap_or_else(|| walk.parse(file, text.into(), Identity::default(), None));
             Ok(walk.flatten(&source))
@@ -81,9 +153,14 @@ impl PolicyTree {
     }
 
     /// `start` flattens the first file. After a problem it runs again, for the restrictions alone.
-    fn build(options: LoadOptions, start: impl Fn(&mut Walk) -> Result<Layer, Diagnostic>) -> Self {
+    fn build(
+        options: LoadOptions,
+        snapshot: Option<&Snapshot>,
+        start: impl Fn(&mut Walk) -> Result<Layer, Diagnostic>,
+    ) -> Self {
         let walk = |tree, restrictions_only| Walk {
             options,
+            snapshot,
             tree,
             open: Vec::new(),
             merged: BTreeMap::new(),
@@ -120,16 +197,47 @@ impl PolicyTree {
     pub fn broken(problem: Diagnostic) -> Self {
         Self { problems: vec![problem], ..Self::default() }
     }
+
+    pub fn digest(&self) -> Digest {
+        Digest::of(&self.mentions, self.sources.iter().map(|source| source.text.as_str()))
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let texts = self.sources.iter().map(|source| source.text.to_string()).collect();
+        Snapshot { mentions: self.mentions.clone(), texts }
+    }
+
+    /// Of a project's policy: whether it was built from [`Snapshot::rules_only`].
+    pub fn is_rules_only(&self) -> bool {
+        self.mentions.is_empty()
+    }
 }
 
 impl Walk<'_> {
-    /// What `file` adds to the layer being built. If it is there already, that is its settings alone.
     fn file(&mut self, file: &str, metadata: &Metadata, origin: &Origin) -> Result<Layer, Diagnostic> {
-        let identity = (metadata.dev(), metadata.ino());
         if self.options.confined && !files::is_inside(file, self.options.project) {
             let what = "lies outside the project, whose policy is not trusted";
             return Err(files::problem(file, origin, what, "review the policy, then run `callvet trust`"));
         }
+        self.enter(file, (metadata.dev(), metadata.ino()), origin, |walk| walk.read(file, metadata, origin))
+    }
+
+    /// The file to which the next mention led when the snapshot was taken.
+    fn copied(&mut self, snapshot: &Snapshot, file: &str, origin: &Origin) -> Result<Layer, Diagnostic> {
+        let found = snapshot.mentions.get(self.tree.mentions.len()).and_then(|&at| Some((at, snapshot.texts.get(at)?)));
+        let (index, text) = found.ok_or_else(|| files::failure(file, origin, &Unreadable::Missing))?;
+        let identity = (0, index as u64);
+        self.enter(file, identity, origin, |walk| Ok(walk.parse(file, text.clone(), identity, None)))
+    }
+
+    /// What `file` adds to the layer being built. If it is there already, that is its settings alone.
+    fn enter(
+        &mut self,
+        file: &str,
+        identity: Identity,
+        origin: &Origin,
+        read: impl FnOnce(&mut Self) -> Result<Rc<Source>, Diagnostic>,
+    ) -> Result<Layer, Diagnostic> {
         if self.open.contains(&identity) {
             return Err(files::problem(file, origin, "ends up extending itself", "remove this entry from `extends`"));
         }
@@ -140,7 +248,7 @@ impl Walk<'_> {
         }
         let source = match self.tree.sources.get(index) {
             Some(source) => Rc::clone(source),
-            None => self.read(file, metadata, origin)?,
+            None => read(self)?,
         };
         self.open.push(identity);
         let layer = self.flatten(&source);
@@ -163,19 +271,25 @@ impl Walk<'_> {
         self.tree.problems.extend(not_utf8.map_or(problems, |cause| vec![cause]));
         let rules = take(&mut document.rules).into_iter().map(Rc::new).collect();
         let specs = take(&mut document.specs).into_iter().map(Rc::new).collect();
-        let source = Rc::new(Source { text, document, rules, specs, identity });
+        let source = Rc::new(Source { text: text.into(), document, rules, specs, identity });
         self.tree.sources.push(Rc::clone(&source));
         source
     }
 
     fn flatten(&mut self, source: &Source) -> Layer {
         let document = &source.document;
+        let is_first = self.tree.sources.first().is_some_and(|first| first.identity == source.identity);
         let mut layer = match &document.extends {
             Some(names) => self.extend(names),
+            None if self.options.implies_default && is_first => self.options.default_layer(),
             None if self.options.implies_default => Layer::preset("default").unwrap_or_default(),
             None => Layer::default(),
         };
         layer.agents.extend(document.agents.iter().filter_map(|agent| self.agent(agent)));
+        self.check_managed_keys(document, is_first);
+        if !document.defaults.is_empty() {
+            layer.defaults = document.defaults.iter().map(|name| name.text.clone()).collect();
+        }
         if self.restrictions_only {
             let restricting = source.rules.iter().filter(|rule| rule.verdict.stops());
             layer.rules.extend(restricting.map(|rule| Rc::new(Rule { overrides: Vec::new(), ..Rule::clone(rule) })));
@@ -190,6 +304,17 @@ impl Walk<'_> {
         layer.roots.extend(document.roots.iter().map(|root| self.root(root)));
         layer.apply_settings(document);
         layer
+    }
+
+    fn check_managed_keys(&mut self, document: &Document, is_first: bool) {
+        let keys = [("defaults", &document.defaults), ("trust", &document.trust)];
+        for (key, names) in keys.into_iter().filter(|_| is_first && !self.options.may_administer) {
+            let help = || Some("remove it here: it counts in no other file".into());
+            let misplaced = |name: &Name| name.origin.problem(format!("`{key}` belongs in the managed policy"), help());
+            self.tree.problems.extend(names.first().map(misplaced));
+        }
+        let unknown = document.defaults.iter().filter(|name| Layer::preset(&name.text).is_none());
+        self.tree.problems.extend(unknown.map(|name| no_preset(name, "")));
     }
 
     fn root(&self, written: &str) -> String {
@@ -224,26 +349,30 @@ impl Walk<'_> {
         layer
     }
 
-    fn include(&mut self, Name { text: name, origin }: &Name) -> Result<Layer, Diagnostic> {
+    fn include(&mut self, entry @ Name { text: name, origin }: &Name) -> Result<Layer, Diagnostic> {
         if !name.contains(['/', '.']) {
-            let all = || {
-                let names: Vec<_> = Presets::names().collect();
-                format!("use one of {}, or a file like `./{name}.toml`", names.join(", "))
-            };
-            let help = did_you_mean(name, Presets::names()).unwrap_or_else(all);
-            return Err(origin.problem(format!("`{name}` is not a preset"), Some(help)));
+            return Err(no_preset(entry, &format!(", or a file like `./{name}.toml`")));
         }
-        if name.starts_with("~/") || name.contains("://") {
-            let help = "give a path relative to this file, or an absolute one".to_owned();
+        if name.contains("://") {
+            let help = "give a file: relative to this one, under `~`, or absolute".to_owned();
             return Err(origin.problem(format!("`{name}` cannot be extended"), Some(help)));
         }
         if self.tree.mentions.len() > MAX_INCLUDES {
             let help = format!("a policy may extend files {MAX_INCLUDES} times in all");
             return Err(origin.problem("too many files are extended", Some(help)));
         }
-        let file = files::locate(path::parent(&origin.file).unwrap_or("/"), name);
+        let name = path::with_home(self.options.real_home, name);
+        let file = files::locate(path::parent(&origin.file).unwrap_or("/"), &name);
+        if let Some(snapshot) = self.snapshot {
+            return self.copied(snapshot, &file, origin);
+        }
         let metadata =
             files::find(&file, origin)?.ok_or_else(|| files::failure(&file, origin, &Unreadable::Missing))?;
         self.file(&file, &metadata, origin)
     }
+}
+
+fn no_preset(Name { text: name, origin }: &Name, alternative: &str) -> Diagnostic {
+    let all = || format!("use one of {}{alternative}", Vec::from_iter(Presets::names()).join(", "));
+    origin.problem(format!("`{name}` is not a preset"), Some(did_you_mean(name, Presets::names()).unwrap_or_else(all)))
 }

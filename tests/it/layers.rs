@@ -157,13 +157,14 @@ fn an_untrusted_project_reads_nothing_from_outside() {
         assert_broken(&load(&scratch), "outside the project");
         scratch.run(&["trust"]).success();
         assert_eq!(load(&scratch).trusted.presets, preset("dev"));
-        scratch.write("~/outside.toml", "extends = 'dev' ");
+        // What is no policy is not quoted, even once the project has been trusted.
+        scratch.write("~/outside.toml", "TOKEN=1");
         assert_broken(&load(&scratch), "outside the project");
     }
 }
 
 #[test]
-fn any_change_ends_trust() {
+fn any_change_is_noticed() {
     let changes: [Change; 5] = [
         |scratch| scratch.write(PROJECT, "extends = 'dev'"),
         |scratch| scratch.write("b.toml", "# b!"),

@@ -24,7 +24,7 @@ fn trust_says_what_the_policy_loosens() {
     assert_snapshot!(scratch.run(&["trust"]).success(), @r#"
     Trusted /home/user/project/.claude/callvet.toml
       allows    command rm within {tmp}/** (callvet.toml:6)
-                write {project}/**, {tmp}/** (dev.write)
+                write {project}/**, {tmp}/**, and deletes there that lose nothing (dev.write)
                 effect project-code within {project}/** (dev.project-code)
                 effect git-local within {project}/** (dev.git-local)
                 effect discard-changes, git-rewrite within {project}/** (dev.git-restore)
@@ -35,7 +35,7 @@ fn trust_says_what_the_policy_loosens() {
       specs     notes
       starts    say 'a\u{1b}[2K b'
       sets      log = "none"
-    Any edit ends this trust, and so does `callvet trust --revoke`.
+    What a later edit loosens waits for `callvet trust`. `callvet trust --revoke` ends this trust.
     "#);
     let mode = |path| scratch.path(path).metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!((mode("~/.local/state/callvet"), mode(STORE)), (0o700, 0o600));
@@ -52,6 +52,10 @@ fn trust_reports_as_json() {
             "project": "/home/user/project",
             "trusted": true,
             "changed": changed,
+            "dry_run": false,
+            "digest": "sha256:9521dcd7073c5ee5e7e753512afc1ee202f844a26c2878608a07f4a60cd21c61",
+            "diff": null,
+            "newly_loosens": null,
             "files": ["/home/user/project/.claude/callvet.toml"],
             "loosens": { "disables": ["the rules of `default` that it does not extend"] },
         });
@@ -87,7 +91,7 @@ fn init_writes_a_policy_once() {
     assert_snapshot!(scratch.run(&["init"]).success(), @"Wrote /home/user/.config/callvet/policy.toml");
     assert_snapshot!(scratch.run(&["init", "--project"]).success(), @r"
     Wrote /home/user/project/.claude/callvet.toml
-    Until you run `callvet trust`, and again after each edit, it can only make verdicts stricter.
+    Until you run `callvet trust`, it can only make verdicts stricter. So can each later edit.
     ");
     scratch.write(PROJECT, "# mine");
     assert_snapshot!(scratch.run(&["init", "--project"]).failure(), @r"

@@ -61,6 +61,8 @@ fn other_settings(old: &Layer, new: &Layer) -> Vec<Unproven> {
         notify,
         brief,
         undo,
+        defaults,
+        trust,
         presets: _,
         rules: _,
         specs: _,
@@ -77,6 +79,8 @@ fn other_settings(old: &Layer, new: &Layer) -> Vec<Unproven> {
         ("notify", old.notify != *notify, "the program that is started when a call waits has changed"),
         ("log", old.log.unwrap_or_default() != log.unwrap_or_default(), "other decisions are logged"),
         ("undo", old.undo.unwrap_or(true) != undo.unwrap_or(true), "whether files are saved for undo has changed"),
+        ("defaults", old.defaults != *defaults, "the presets of those who have chosen none have changed"),
+        ("trust", !is_subset(trust, &old.trust), "more project policies are trusted for everyone"),
         ("brief", old.brief.unwrap_or(true) != brief.unwrap_or(true), "what agents are told beforehand has changed"),
     ];
     changes.into_iter().filter(|change| change.1).map(|(key, _, message)| setting(key, message.into())).collect()

@@ -7,7 +7,7 @@ use crate::host::claude::permissions::Permissions;
 use crate::host::claude::sources::Source;
 use crate::model::path::{beneath, join, normalize};
 use crate::model::{BaseDirs, Disk, NoDisk};
-use crate::policy::Policy;
+use crate::policy::{Policy, Trust};
 use crate::state::{self, Machine, PROJECT_POLICY, RealDisk};
 
 pub fn on_machine(hooks: &[Registered], sources: &[Source], machine: &Machine, dirs: &BaseDirs, report: &mut Report) {
@@ -16,9 +16,12 @@ pub fn on_machine(hooks: &[Registered], sources: &[Source], machine: &Machine, d
         let guard = Guard::load(machine, &dirs.project, file.as_deref());
         let policy = &guard.policy;
         loads(policy, report);
-        if policy.untrusted.is_some() && policy.problems.is_empty() {
-            let message = "this policy is not trusted as it now stands, so it can only make verdicts stricter";
-            let file = join(&dirs.project, PROJECT_POLICY);
+        if let Some(own) = policy.project.as_ref().filter(|own| !own.trust.is_whole() && policy.problems.is_empty()) {
+            let message = match own.trust {
+                Trust::Edited { is_copied: true, .. } => "this policy has changed, and what the edit loosens waits",
+                _ => "this policy is not trusted as it now stands, so it can only make verdicts stricter",
+            };
+            let file = join(&own.folder, PROJECT_POLICY);
             report.find("untrusted-policy", Some(&file), message, "review it, then run `callvet trust`");
         }
         shadows::check(&guard, &permissions, &RealDisk, report);
