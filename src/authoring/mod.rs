@@ -7,6 +7,7 @@ pub mod diff;
 mod examples;
 mod generated_rule;
 pub mod import;
+pub mod in_force;
 mod loosenings;
 mod narrowest;
 pub mod replay;

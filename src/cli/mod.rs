@@ -17,6 +17,7 @@ mod pending;
 mod policy_file;
 mod print;
 mod replay;
+mod rules;
 mod schema;
 mod suggest;
 mod trust;
@@ -80,6 +81,8 @@ enum Command {
     Init(init::Arguments),
     /// Let this project's policy, exactly as it is now, loosen verdicts too
     Trust(trust::Arguments),
+    /// List every rule in force, with its layer, file and line
+    Rules(rules::Arguments),
     /// List the calls of headless agents that wait for a person
     Pending(pending::Arguments),
     /// Let a waiting call go ahead, once
@@ -116,6 +119,7 @@ impl Command {
             Self::Schema(arguments) => schema::run(&arguments),
             Self::Init(arguments) => init::run(&arguments),
             Self::Trust(arguments) => trust::run(&arguments),
+            Self::Rules(arguments) => return rules::run(&arguments),
             Self::Pending(arguments) => pending::run(&arguments),
             Self::Approve(arguments) => answer::approve(&arguments),
             Self::Reject(arguments) => answer::reject(&arguments),
