@@ -36,6 +36,7 @@ mod searches;
 mod spec_traits;
 mod subfolders;
 mod suggest;
+mod teamwork;
 mod tightening;
 mod trust;
 mod undo;
