@@ -82,6 +82,7 @@ pub fn asks_no_more(wide: &Rule, narrow: &Rule) -> bool {
 fn other_keys(rule: &Rule) -> Rule {
     let mut rest = rule.clone();
     (rest.id, rest.origin, rest.preset, rest.reason, rest.examples, rest.not_examples) = Default::default();
+    rest.observe = None;
     (rest.verdict, rest.overrides, rest.matcher, rest.except, rest.lenient, rest.if_secret) = Default::default();
     (rest.input, rest.exact, rest.recursive, rest.within, rest.env, rest.cwd) = Default::default();
     (rest.branches, rest.agents, rest.modes, rest.content, rest.if_exists) = Default::default();

@@ -31,6 +31,8 @@ pub enum Status {
     AwaitsTrust,
     /// In force, though the project's policy as it is now would drop or change it.
     UntilTrusted,
+    /// It decides nothing, since it or its file is marked `observe`.
+    Observed,
 }
 
 /// The managed policy's rules, then the user's, the project's and the presets'; within each, the strictest first.
@@ -87,6 +89,11 @@ pub fn in_force(policy: &Policy, agent: Option<&str>) -> Vec<Listed> {
         modes: rule.modes,
         reason: rule.reason,
     }));
+    for rule in policy.observed.iter().flat_map(|observed| in_force(observed, agent)) {
+        if !all.iter().any(|known| (&known.file, known.line, known.layer) == (&rule.file, rule.line, rule.layer)) {
+            all.push(Listed { status: Status::Observed, ..rule });
+        }
+    }
     let rank = |layer| ["managed", "user", "project", "preset"].iter().position(|name| *name == layer);
     all.sort_by_key(|rule| (rank(rule.layer), std::cmp::Reverse(rule.verdict)));
     all

@@ -9,7 +9,7 @@ use clap::Args;
 
 use super::outcome::{Context, Error, Outcome};
 use super::print::{self, FAINT, count, note, paint, verdict_style};
-use crate::host::history::{Entry, Lines, Record};
+use crate::host::history::{Entry, Lines, Observation, Record};
 use crate::model::{Verdict, path};
 use crate::state::environment::{current_folder, machine};
 use crate::state::{find_project, log};
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Only this agent's calls; `*` is a wildcard
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
+    /// Only calls that would have got another verdict without `observe`. --verdict and --rule then mean that one
+    #[arg(long)]
+    observed: bool,
     /// Only from this long ago (90m, 2h, 7d) or this time in UTC (2026-03-01, 2026-03-01T09:30:00)
     #[arg(long, value_name = "WHEN", value_parser = moment)]
     since: Option<SystemTime>,
@@ -78,8 +81,10 @@ impl Arguments {
         let fits = |pattern: &Option<String>, names: &[String]| {
             pattern.as_ref().is_none_or(|pattern| names.iter().any(|name| glob::stars(pattern, name)))
         };
-        (self.verdict.is_empty() || self.verdict.contains(&entry.verdict))
-            && fits(&self.rule, entry.rule.as_slice())
+        let observed_rule = entry.observed.as_ref().map_or(&[][..], |observed| observed.rule.as_slice());
+        let verdict = if self.observed { entry.observed.as_ref().map(|it| it.verdict) } else { Some(entry.verdict) };
+        verdict.is_some_and(|verdict| self.verdict.is_empty() || self.verdict.contains(&verdict))
+            && (fits(&self.rule, observed_rule) || (!self.observed && fits(&self.rule, entry.rule.as_slice())))
             && fits(&self.tool, std::slice::from_ref(&entry.tool))
             && fits(&self.agent, &entry.agents)
             && self.since.is_none_or(|since| humantime::parse_rfc3339(&entry.time).is_ok_and(|time| time >= since))
@@ -91,7 +96,11 @@ impl Arguments {
 fn show(entry: Entry) -> Result<(), Error> {
     let (time, verdict) = (visible(&entry.time).into_owned(), entry.verdict);
     let agents = entry.agents.iter().map(|agent| format!("agent {agent}"));
-    let tags: Vec<_> = entry.rule.iter().cloned().chain(agents).collect();
+    let observed = entry.observed.iter().map(|Observation { verdict, rule, .. }| match rule {
+        Some(rule) => format!("would be {verdict} by {rule}"),
+        None => format!("would be {verdict}"),
+    });
+    let tags: Vec<_> = entry.rule.iter().cloned().chain(agents).chain(observed).collect();
     let tags = if tags.is_empty() { String::new() } else { format!("  ({})", visible(&tags.join(", "))) };
     let call = Record::from(entry).call.one_line();
     print::line(format_args!(

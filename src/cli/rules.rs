@@ -60,6 +60,7 @@ fn table(rules: &[Listed], dirs: &BaseDirs) -> Outcome {
         let status = match rule.status {
             Status::InForce => "",
             Status::AwaitsTrust => " (waits for `callvet trust`)",
+            Status::Observed => " (only observed)",
             Status::UntilTrusted => " (as before the untrusted changes)",
         };
         print::line(format_args!(

@@ -21,6 +21,8 @@ pub struct Document {
     pub disable: Vec<Name>,
     /// The default of its own rules, which they have been given.
     pub lenient: bool,
+    /// It decides nothing, and nor does what it extends.
+    pub observe: bool,
     /// In the order of the file.
     pub rules: Vec<Rule>,
     /// The ids that its rules were given by an `id` key.
@@ -135,6 +137,8 @@ pub(super) const TOP_LEVEL: &[Field<Document>] = &[
     ),
     Key::new("lenient", Type::Boolean, "The default of `lenient` for the rules in this file")
         .read(|policy, reader, table, key| policy.lenient = reader.switch(table, key).unwrap_or_default()),
+    Key::new("observe", Type::Boolean, "This file and what it extends decide nothing; what they would stop is logged")
+        .read(|policy, reader, table, key| policy.observe = reader.switch(table, key).unwrap_or_default()),
     Key::new("deny", Type::Tables("rule"), "Rules that refuse a call")
         .read(|policy, reader, table, key| policy.rules.extend(reader.rules(table, key, policy.lenient))),
     Key::new("defer", Type::Tables("rule"), "Rules that park a headless run until a person answers")

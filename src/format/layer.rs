@@ -9,6 +9,17 @@ use crate::model::Verdict;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Presets(pub u128);
 
+/// How much of a layer is marked `observe`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Observed {
+    #[default]
+    Nothing,
+    /// Single rules, or extended files that bring in no preset.
+    Rules,
+    /// Its own file, or one that brings in presets.
+    Presets,
+}
+
 /// Policy files with all that they extend.
 #[derive(Clone, Debug, Default)]
 pub struct Layer {
@@ -42,6 +53,8 @@ pub struct Layer {
     pub defaults: Vec<String>,
     /// In the managed policy: the digests and folders of the project policies that are trusted for everyone.
     pub trust: Vec<String>,
+    /// What is observed is left out of the other fields, unless the layer was loaded to try it.
+    pub observed: Observed,
 }
 
 impl Layer {
@@ -64,6 +77,15 @@ impl Layer {
         self.brief = self.brief.max(other.brief);
         self.undo = self.undo.into_iter().chain(other.undo).min();
         self.notify = other.notify.or(self.notify.take());
+        self.observed = self.observed.max(other.observed);
+    }
+
+    /// What is enforced of an observed file: its rules with `observe = false`, and the settings that judge no call.
+    #[must_use]
+    pub fn without_observed(self) -> Self {
+        let Self { mut rules, disabled, log, notify, brief, undo, defaults, trust, observed, .. } = self;
+        rules.retain(|rule| rule.observe == Some(false) && !disabled.contains(&rule.id));
+        Self { rules, log, notify, brief, undo, defaults, trust, observed, ..Self::default() }
     }
 
     /// Adds a file's own settings, which win over those of what it extends.

@@ -21,7 +21,7 @@ pub use diagnostic::{Diagnostic, Origin, did_you_mean};
 pub use document::{AgentTable, DIGEST_PREFIX, Document, Log, Name, Test};
 pub use flags::{FlagSpec, Flags};
 pub use ids::check_ids;
-pub use layer::{Agent, Layer, Presets};
+pub use layer::{Agent, Layer, Observed, Presets};
 pub use paths::Paths;
 pub use pattern::Pattern;
 pub use read::MODES;

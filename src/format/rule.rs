@@ -49,6 +49,8 @@ pub struct Rule {
     pub agents: Vec<String>,
     pub modes: Vec<String>,
     pub overrides: Vec<String>,
+    /// `None` follows the file's `observe`.
+    pub observe: Option<bool>,
     pub reason: Option<String>,
     pub examples: Vec<Example>,
     pub not_examples: Vec<Example>,
@@ -196,6 +198,8 @@ pub(super) const OPTIONS: &[Field<Rule>] = &[
         .read(|rule, reader, table, key| rule.modes = reader.condition(table, key, patterns::mode)),
     Key::new("overrides", Type::RuleIds, "Where this rule matches, the rules with these ids do not")
         .read(|rule, reader, table, key| rule.overrides = reader.overrides(table, key, &rule.id)),
+    Key::new("observe", Type::Boolean, "The rule decides nothing; what it would have decided is logged")
+        .read(|rule, reader, table, key| rule.observe = reader.switch(table, key)),
     Key::new("reason", Type::String, "Shown to the person and the agent. Say what to do instead")
         .read(|rule, reader, table, key| rule.reason = reader.one(table, key, |text| patterns::text(text.trim()))),
     Key::new("examples", Type::Strings, "Commands that the rule must match")

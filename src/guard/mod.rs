@@ -101,10 +101,11 @@ impl Guard {
     pub(crate) fn evaluate_request(&self, request: &mut Request) -> Evaluation {
         // The process ends soon, which frees the decoded specs and rules faster than dropping them would.
         let engine = ManuallyDrop::new(self.engine());
+        let rank = |it: &Evaluation| (it.verdict, it.observed.as_deref().unwrap_or(it).verdict);
         let mut strictest = engine.judge(&request.call, &RealDisk);
         for part in &mut request.more {
             let evaluation = engine.judge(part, &RealDisk);
-            if evaluation.verdict > strictest.verdict {
+            if rank(&evaluation) > rank(&strictest) {
                 strictest = evaluation;
                 mem::swap(&mut request.call, part);
             }

@@ -130,7 +130,9 @@ impl Hook {
 
     fn log(&self, request: &Request, Response { verdict, evaluation, .. }: &Response) {
         // Silence at a prompt decides nothing, and the call was logged before it.
-        if log::wants(&self.guard.policy, *verdict) && (request.event, *verdict) != (Event::Prompt, Verdict::Pass) {
+        if log::wants(&self.guard.policy, evaluation, *verdict)
+            && (request.event, *verdict) != (Event::Prompt, Verdict::Pass)
+        {
             let _ = log::record(&self.machine, &self.guard.dirs.project, &request.call, evaluation, *verdict);
         }
     }

@@ -24,6 +24,7 @@ pub struct Engine<'a> {
     policy: &'a Policy,
     dirs: BaseDirs,
     cache: RefCell<Vec<Rc<AgentLayers<'a>>>>,
+    observed: Option<Box<Self>>,
 }
 
 /// The layers as they apply to calls by the same agents in the same mode.
@@ -46,9 +47,10 @@ struct LayerEngine<'a> {
 
 impl<'a> Engine<'a> {
     pub fn new(policy: &'a Policy, dirs: &BaseDirs) -> Self {
+        let observed = policy.observed.as_ref().map(|observed| Self::new(observed, dirs).into());
         let mut dirs = dirs.clone();
         dirs.policy_files.extend(policy.layers().flat_map(|layer| layer.files.iter().cloned()));
-        Self { policy, dirs, cache: RefCell::default() }
+        Self { policy, dirs, cache: RefCell::default(), observed }
     }
 
     fn agent_layers(&self, call: &Call) -> Rc<AgentLayers<'a>> {
@@ -101,7 +103,10 @@ impl<'a> Engine<'a> {
         {
             (first.verdict, first.basis) = (Verdict::Ask, Basis::Broken(problem.clone()));
         }
-        Evaluation { verdict: strictest(&findings), findings, trust_would_help }
+        let verdict = strictest(&findings);
+        let observed = self.observed.as_ref().map(|engine| Box::new(engine.judge(call, disk)));
+        let observed = observed.filter(|observed| observed.verdict != verdict);
+        Evaluation { verdict, findings, trust_would_help, observed }
     }
 }
 

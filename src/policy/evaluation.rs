@@ -14,6 +14,8 @@ pub struct Evaluation {
     pub findings: Vec<Finding>,
     /// The project's policy would give a milder verdict if it were trusted.
     pub trust_would_help: bool,
+    /// What the call would get if all that is marked `observe` were enforced, where that is another verdict.
+    pub observed: Option<Box<Evaluation>>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +62,11 @@ impl Evaluation {
             Basis::Harmless => 6,
         };
         strictest().min_by_key(rank)
+    }
+
+    /// The rule that gave the call its verdict, if one did.
+    pub fn rule(&self) -> Option<&Rule> {
+        self.deciding().and_then(Finding::rule)
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Policy {
     pub project: Option<ProjectPolicy>,
     /// Every file that these layers were read from.
     pub files: Vec<PolicyText>,
+    /// The same policy with all that is marked `observe` enforced, if anything is. It decides nothing.
+    pub observed: Option<Box<Policy>>,
 }
 
 #[derive(Clone, Debug)]

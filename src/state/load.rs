@@ -8,9 +8,9 @@ use super::machine::{Machine, PROJECT_POLICY};
 use super::projects::{self, PolicyFolder};
 use super::sources::{Digest, LoadOptions, PolicyTree, Source};
 use super::trust::Versions;
-use crate::format::{Diagnostic, Document, Origin};
+use crate::format::{Diagnostic, Document, Observed, Origin};
 use crate::model::{BaseDirs, path};
-use crate::policy::{Layer, Policy, PolicyText, ProjectPolicy, Restricting, Trust};
+use crate::policy::{Layer, Policy, PolicyText, Presets, ProjectPolicy, Restricting, Trust};
 
 /// A policy file with all that it extends: the layer, each file's document, the first being its own, and the problems.
 /// If there are any, the layer holds only what could be read.
@@ -30,9 +30,20 @@ pub fn load(machine: &Machine, project: &str, file: Option<&str>) -> Policy {
 }
 
 pub fn load_named(machine: &Machine, project: &str, explicit: Option<NamedPolicy>) -> Policy {
+    let options = default_options(&machine.home, project);
+    let mut policy = load_layers(machine, explicit, options);
+    if policy.layers().any(|layer| layer.observed != Observed::Nothing) {
+        policy.observed =
+            Some(load_layers(machine, explicit, LoadOptions { enforces_observed: true, ..options }).into());
+    }
+    policy
+}
+
+fn load_layers(machine: &Machine, explicit: Option<NamedPolicy>, options: LoadOptions) -> Policy {
+    let LoadOptions { project, enforces_observed, .. } = options;
     let mut policy = Policy::default();
-    let managed = Administered::read_into(machine, project, &mut policy);
-    let options = LoadOptions { defaults: managed.defaults(), ..default_options(&machine.home, project) };
+    let managed = Administered::read_into(machine, options, &mut policy);
+    let options = LoadOptions { defaults: managed.defaults(), ..options };
 
     // The layers that can only add stops, each with whether it is trusted.
     let mut restricting = Vec::new();
@@ -50,7 +61,7 @@ pub fn load_named(machine: &Machine, project: &str, explicit: Option<NamedPolicy
 
     let folders = if explicit.is_none() { projects::policy_folders(project) } else { Vec::new() };
     for PolicyFolder { path: folder, is_own } in folders {
-        let options = managed.project_options(machine, &folder, has_user);
+        let options = LoadOptions { enforces_observed, ..managed.project_options(machine, &folder, has_user) };
         let Some(Versions { present, trust, earlier }) = Versions::read(machine, managed.trust(), options) else {
             continue;
         };
@@ -65,6 +76,7 @@ pub fn load_named(machine: &Machine, project: &str, explicit: Option<NamedPolicy
                 projects::anchor(layer, machine.dirs(&folder), &user_roots);
             }
             let layer = match layer {
+                Ok(layer) if is_own && !has_user => with_presets(layer, options),
                 Ok(layer) if is_own => layer,
                 Ok(layer) => {
                     restricting.push((layer, trusted));
@@ -107,6 +119,14 @@ pub fn load_named(machine: &Machine, project: &str, explicit: Option<NamedPolicy
     policy
 }
 
+/// A project's policy whose presets are all observed does not take the place of the built-in rules.
+fn with_presets(mut layer: Layer, options: LoadOptions) -> Layer {
+    if layer.observed == Observed::Presets && layer.presets == Presets::default() {
+        layer.merge(options.default_layer());
+    }
+    layer
+}
+
 /// Settings that decide no verdict stay as they were trusted, but an edit can log more and can remove the notifier.
 fn add_untrusted(policy: &mut Policy, layer: Layer, is_edited: bool) {
     let trusted = &mut policy.trusted;
@@ -124,12 +144,11 @@ pub(super) struct Administered(Option<Layer>);
 
 impl Administered {
     pub fn read(machine: &Machine, project: &str) -> Self {
-        Self::read_into(machine, project, &mut Policy::default())
+        Self::read_into(machine, default_options(&machine.home, project), &mut Policy::default())
     }
 
-    fn read_into(machine: &Machine, project: &str, policy: &mut Policy) -> Self {
-        let options = LoadOptions { implies_default: false, ..default_options(&machine.home, project) };
-        let tree = PolicyTree::read(&machine.managed, options);
+    fn read_into(machine: &Machine, options: LoadOptions, policy: &mut Policy) -> Self {
+        let tree = PolicyTree::read(&machine.managed, LoadOptions { implies_default: false, ..options });
         Self(tree.map(|tree| checked(tree, "managed", true, policy).unwrap_or_else(|broken| *broken)))
     }
 
@@ -157,13 +176,23 @@ pub fn policy_hash(policy: &Policy) -> String {
 /// One policy file, whatever the machine: its `roots` are those that it would have in [`example_dirs`].
 /// A file that it extends from `~` is still looked for in the real home folder.
 pub fn load_file(file: &str) -> Loaded {
+    loaded(read_anywhere(file, false))
+}
+
+/// The layer of [`load_file`] with what it observes enforced, as its examples and tests take it.
+pub fn load_file_enforced(file: &str) -> Layer {
+    read_anywhere(file, true).layer
+}
+
+fn read_anywhere(file: &str, enforces_observed: bool) -> PolicyTree {
     let (dirs, machine) = (example_dirs(), Machine::from_env().ok());
     let options = LoadOptions {
         real_home: machine.as_ref().map_or(&dirs.home, |machine| &machine.home),
         may_administer: !file.ends_with(PROJECT_POLICY) && machine.iter().all(|machine| machine.user_policy() != file),
+        enforces_observed,
         ..default_options(&dirs.home, &dirs.project)
     };
-    loaded(read_named(file, options))
+    read_named(file, options)
 }
 
 /// The user's layer alone, if they have a policy that loads.
@@ -181,7 +210,16 @@ pub fn example_dirs() -> BaseDirs {
 
 fn default_options<'a>(home: &'a str, project: &'a str) -> LoadOptions<'a> {
     let (implies_default, may_administer) = (true, true);
-    LoadOptions { home, real_home: home, project, implies_default, defaults: &[], may_administer, confined: false }
+    LoadOptions {
+        home,
+        real_home: home,
+        project,
+        implies_default,
+        defaults: &[],
+        may_administer,
+        confined: false,
+        enforces_observed: false,
+    }
 }
 
 /// The tree's layer, or only its restrictions if it has problems. Its files and problems are noted in `policy`.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::files;
-use crate::format::{AgentTable, Diagnostic, Document, Name, Origin, Rule, Spec, check_ids, did_you_mean};
+use crate::format::{AgentTable, Diagnostic, Document, Name, Observed, Origin, Rule, Spec, check_ids, did_you_mean};
 use crate::model::{Unreadable, Verdict, path};
 use crate::policy::{Agent, Layer, Presets};
 
@@ -35,6 +35,8 @@ pub struct LoadOptions<'a> {
     pub may_administer: bool,
     /// No file may lie outside the project.
     pub confined: bool,
+    /// What is marked `observe` counts like the rest, to find out what it would decide.
+    pub enforces_observed: bool,
 }
 
 /// A file that was read. Its rules and specs have moved out of `document`.
@@ -277,6 +279,23 @@ impl Walk<'_> {
     }
 
     fn flatten(&mut self, source: &Source) -> Layer {
+        // A file that an observed one extends is still enforced where another file extends it too.
+        let outer = source.document.observe.then(|| self.merged.clone());
+        let mut layer = self.flatten_whole(source);
+        if source.rules.iter().any(|rule| rule.observe == Some(true)) {
+            layer.observed = layer.observed.max(Observed::Rules);
+            layer.rules.retain(|rule| self.options.enforces_observed || rule.observe != Some(true));
+        }
+        let of_agents = layer.agents.iter().filter_map(|agent| Some(agent.extends.as_ref()?.observed)).max();
+        layer.observed = layer.observed.max(of_agents.unwrap_or_default().min(Observed::Rules));
+        let Some(outer) = outer else { return layer };
+        self.merged = outer;
+        let is_small = self.open.len() > 1 && layer.presets == Presets::default();
+        layer.observed = layer.observed.max(if is_small { Observed::Rules } else { Observed::Presets });
+        if self.options.enforces_observed { layer } else { layer.without_observed() }
+    }
+
+    fn flatten_whole(&mut self, source: &Source) -> Layer {
         let document = &source.document;
         let is_first = self.tree.sources.first().is_some_and(|first| first.identity == source.identity);
         let mut layer = match &document.extends {

@@ -26,6 +26,7 @@ mod manual;
 mod misspellings;
 mod narrowest;
 mod native;
+mod observe;
 mod other_hosts;
 mod other_installs;
 mod packages;

@@ -85,6 +85,9 @@ a stricter spec | program = [{ name = 'one', operands = 'text...' }] | program =
 a new deny | allow = [{ command = 'one' }] | allow = [{ command = 'one' }] § deny = [{ id = 'x', command = 'one a' }] | one a; one b | deny:x allow | deny:x allow
 a new defer | | defer = [{ id = 'x', command = 'one' }] | one | ask:x | defer:x
 a kept defer | defer = [{ id = 'x', command = 'one' }] | defer = [{ id = 'x', command = 'one' }] # why | one | defer:x | defer:x
+a deny turned to observe | deny = [{ id = 'x', command = 'one' }] | deny = [{ id = 'x', command = 'one', observe = true }] | one | deny:x | pass
+a file turned to observe | deny = [{ id = 'x', command = 'one' }] | observe = true § deny = [{ id = 'x', command = 'one' }] | one; git push -f | deny:x ask:git.force-push | pass ask:git.force-push
+an allow that was observed | allow = [{ command = 'one', observe = true }] | allow = [{ command = 'one' }] | one | pass | allow
 a removed deny | deny = [{ id = 'x', command = 'one' }] | | one | deny:x | pass
 a narrowed deny | deny = [{ id = 'x', command = 'one' }] | deny = [{ id = 'x', command = 'one', except = 'one a' }] | one a; one b | deny:x deny:x | pass deny:x
 a widened deny | deny = [{ id = 'x', command = 'one a' }] | deny = [{ id = 'x', command = 'one' }] | one b | deny:x | deny:x

@@ -74,6 +74,7 @@ fn other_settings(old: &Layer, new: &Layer) -> Vec<Unproven> {
         disabled: _,
         agents: _,
         files: _,
+        observed: _,
     } = new;
     let changes = [
         ("notify", old.notify != *notify, "the program that is started when a call waits has changed"),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::host::claude::needs_a_person;
 use crate::host::history::{Outcome, Record};
-use crate::model::{Verdict, tool};
+use crate::model::{Call, Verdict, tool};
 use crate::policy::{Basis, Evaluation, Policy};
 use crate::text::glob;
 
@@ -33,7 +33,11 @@ pub struct Report {
     pub stopped_that_ran: u64,
     /// Allowed calls that a person, a rule or a hook turned down at the time.
     pub allowed_that_were_refused: u64,
+    /// Calls that go ahead, and would be stopped if all that is marked `observe` were enforced.
+    pub would_stop: u64,
     pub rules: Vec<Hits>,
+    /// The verdicts that would change then, by the rules that would give them.
+    pub observed: Vec<Hits>,
     pub agents: Vec<Agent>,
 }
 
@@ -59,8 +63,36 @@ pub struct Agent {
 #[derive(Default)]
 pub struct Tally {
     report: Report,
-    rules: BTreeMap<Verdict, BTreeMap<String, (u64, Vec<String>)>>,
+    rules: RuleCounts,
+    observed: RuleCounts,
     agents: BTreeMap<String, Agent>,
+}
+
+/// By verdict and rule, the number of calls and some examples.
+#[derive(Default)]
+struct RuleCounts(BTreeMap<Verdict, BTreeMap<String, (u64, Vec<String>)>>);
+
+impl RuleCounts {
+    fn count(&mut self, call: &Call, evaluation: &Evaluation) {
+        for cause in causes(evaluation) {
+            let (calls, examples) = named(self.0.entry(evaluation.verdict).or_default(), cause);
+            *calls += 1;
+            // Redacting costs more than judging, so a rule that keeps meeting one call stops looking for others.
+            if examples.len() < EXAMPLES && *calls < 100 {
+                examples.extend(Some(call.one_line()).filter(|example| !examples.contains(example)));
+            }
+        }
+    }
+
+    /// Strictest first, then by number.
+    fn hits(self) -> Vec<Hits> {
+        let mut all = Vec::new();
+        for (verdict, rules) in self.0 {
+            all.extend(rules.into_iter().map(|(id, (calls, examples))| Hits { id, verdict, calls, examples }));
+        }
+        all.sort_by_key(|hits| Reverse((hits.verdict, hits.calls)));
+        all
+    }
 }
 
 impl Tally {
@@ -81,12 +113,11 @@ impl Tally {
         let refused = matches!(record.outcome, Outcome::Rejected | Outcome::Refused);
         report.allowed_that_were_refused += u64::from(allowed && refused);
 
-        for cause in evaluation.map(causes).unwrap_or_default() {
-            let (calls, examples) = named(self.rules.entry(verdict).or_default(), cause);
-            *calls += 1;
-            // Redacting costs more than judging, so a rule that keeps meeting one call stops looking for others.
-            if examples.len() < EXAMPLES && *calls < 100 {
-                examples.extend(Some(record.call.one_line()).filter(|example| !examples.contains(example)));
+        if let Some(evaluation) = evaluation {
+            self.rules.count(&record.call, evaluation);
+            if let Some(observed) = &evaluation.observed {
+                report.would_stop += u64::from(observed.verdict.stops() && !verdict.stops());
+                self.observed.count(&record.call, observed);
             }
         }
         let names = record.call.agents.iter().map(String::as_str);
@@ -100,10 +131,7 @@ impl Tally {
         for verdict in Verdict::ALL {
             report.verdicts.entry(verdict).or_default();
         }
-        for (verdict, rules) in self.rules {
-            report.rules.extend(rules.into_iter().map(|(id, (calls, examples))| Hits { id, verdict, calls, examples }));
-        }
-        report.rules.sort_by_key(|hits| Reverse((hits.verdict, hits.calls)));
+        (report.rules, report.observed) = (self.rules.hits(), self.observed.hits());
         report.agents = self.agents.into_iter().map(|(name, agent)| agent.compared(name)).collect();
         report
     }

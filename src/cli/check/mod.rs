@@ -79,7 +79,8 @@ fn default_file() -> Result<String, Error> {
 fn report(mut policy: PolicyFile) -> Report {
     let mut found: Vec<_> = policy.problems.drain(..).map(|problem| (FindingKind::Invalid, problem)).collect();
     // What could be read of a broken policy would fail tests that are right.
-    let mut results = found.is_empty().then(|| check::check(&policy.layer, &policy.documents));
+    let mut results =
+        found.is_empty().then(|| check::check(&state::load_file_enforced(&policy.path), &policy.documents));
     if let Some(Checked { failures, warnings, .. }) = &mut results {
         found.extend(failures.drain(..).map(|problem| (FindingKind::Failed, problem)));
         found.extend(warnings.drain(..).map(|(lint, problem)| (FindingKind::Warning(lint), problem)));

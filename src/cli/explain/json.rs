@@ -9,7 +9,7 @@ use crate::policy::{Basis, Evaluation, Finding};
 
 pub fn report(call: &Call, evaluation: &Evaluation, prediction: Option<&Prediction<'_>>) -> Value {
     let Decision { verdict, reason, rule, findings } = Decision::new(evaluation, call);
-    json!({
+    let mut report = json!({
         "decision": verdict,
         "reason": reason,
         "rule": rule,
@@ -18,7 +18,12 @@ pub fn report(call: &Call, evaluation: &Evaluation, prediction: Option<&Predicti
         "cwd": call.cwd,
         "actions": findings.into_iter().zip(&evaluation.findings).map(action).collect::<Value>(),
         "claude_code": prediction.map(outcome),
-    })
+    });
+    if let Some((observed, fields)) = evaluation.observed.as_ref().zip(report.as_object_mut()) {
+        let Decision { verdict, reason, rule, .. } = Decision::new(observed, call);
+        fields.insert("observed".into(), json!({ "decision": verdict, "reason": reason, "rule": rule }));
+    }
+    report
 }
 
 fn outcome(prediction: &Prediction<'_>) -> Value {

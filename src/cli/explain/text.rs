@@ -29,6 +29,7 @@ pub fn render(
         heading(call, &outline, layout),
         table::draw(&outline, layout),
         conclusion(request, evaluation, layout),
+        evaluation.observed.as_ref().map(|observed| observation(observed, layout)).unwrap_or_default(),
         prediction
             .map(|prediction| layout.wrap(&layout.tidy(&prediction.to_string()), Style::new(), 0))
             .unwrap_or_default(),
@@ -67,6 +68,11 @@ fn conclusion(request: &Request, evaluation: &Evaluation, layout: &Layout<'_>) -
     }
     let verdict = paint(verdict_style(evaluation.verdict), evaluation.verdict);
     hang(format_args!("{verdict:VERDICT_COLUMNS$}"), VERDICT_COLUMNS, &body)
+}
+
+fn observation(observed: &Evaluation, layout: &Layout<'_>) -> Vec<String> {
+    let text = format!("Without `observe` this would be {}: {}", observed.verdict, summary(observed));
+    layout.wrap(&layout.tidy(&text), Style::new(), 0)
 }
 
 /// The reason that the host would be given, without the name that tells it from other hooks' reasons.

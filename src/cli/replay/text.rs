@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use unicode_width::UnicodeWidthStr;
 
 use crate::authoring::replay::source::SkippedLines;
-use crate::authoring::replay::tally::{Agent, Report};
+use crate::authoring::replay::tally::{Agent, Hits, Report};
 use crate::cli::print::{FAINT, STRONG, count, paint, verdict_style};
 use crate::text::escape::visible;
 
@@ -23,25 +23,23 @@ pub fn render(report: &Report, skipped: &SkippedLines) -> Vec<String> {
     }
     lines.extend(skipped.sentence().map(|sentence| visible(&sentence).into_owned()));
 
-    if !report.rules.is_empty() {
-        lines.extend([String::new(), paint(STRONG, "Hits by rule").to_string()]);
-    }
-    let widest = report.rules.iter().map(|hits| visible(&hits.id).width()).max().unwrap_or(0);
-    for hits in &report.rules {
-        let (verdict, id) = (paint(verdict_style(hits.verdict), hits.verdict), visible(&hits.id));
-        let example = paint(FAINT, hits.examples.first().map_or("", String::as_str));
-        lines.push(format!(
-            "  {verdict:5}  {:digits$}  {id}{:gap$}  {example}",
-            hits.calls,
-            "",
-            gap = widest - id.width()
-        ));
-    }
+    lines.extend(table("Hits by rule", &report.rules, digits));
+    lines.extend(table("Other verdicts without `observe`", &report.observed, digits));
     if !report.agents.is_empty() {
         lines.extend([String::new(), paint(STRONG, "Tools by agent").to_string()]);
     }
     lines.extend(report.agents.iter().flat_map(agent));
     lines
+}
+
+fn table(heading: &str, rules: &[Hits], digits: usize) -> Vec<String> {
+    let Some(widest) = rules.iter().map(|hits| visible(&hits.id).width()).max() else { return Vec::new() };
+    let row = |hits: &Hits| {
+        let (verdict, id) = (paint(verdict_style(hits.verdict), hits.verdict), visible(&hits.id));
+        let example = paint(FAINT, hits.examples.first().map_or("", String::as_str));
+        format!("  {verdict:5}  {:digits$}  {id}{:gap$}  {example}", hits.calls, "", gap = widest - id.width())
+    };
+    [String::new(), paint(STRONG, heading).to_string()].into_iter().chain(rules.iter().map(row)).collect()
 }
 
 fn summary(report: &Report) -> Vec<String> {
@@ -54,6 +52,9 @@ fn summary(report: &Report) -> Vec<String> {
         format!("Prompts saved: {}{estimated}", report.prompts_saved),
         format!("Calls stopped: {}{}", report.stopped, aside(report.stopped_that_ran, "ran at the time")),
     ];
+    if report.would_stop > 0 {
+        lines.push(format!("Would be stopped without `observe`: {}", report.would_stop));
+    }
     if report.allowed_that_were_refused > 0 {
         lines.push(format!("Allowed now, but refused at the time: {}", report.allowed_that_were_refused));
     }

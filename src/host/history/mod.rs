@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::vec;
 
-pub use entry::Entry;
+pub use entry::{Entry, Observation};
 pub use files::{files, transcript_folder};
 pub use lines::Lines;
 use session::Session;

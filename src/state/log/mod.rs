@@ -8,9 +8,11 @@ use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub use input::LoggedInput;
+
 use super::Machine;
 use crate::format::Log;
-use crate::host::history::Entry;
+use crate::host::history::{Entry, Observation};
 use crate::model::{Call, Verdict};
 use crate::policy::{Evaluation, Policy};
 use crate::text::redact;
@@ -26,12 +28,22 @@ pub fn files(machine: &Machine) -> [PathBuf; 2] {
     ["log.1.jsonl", "log.jsonl"].map(|name| Path::new(&machine.state).join(name))
 }
 
-/// Whether `policy` has this verdict logged. A user cannot log less than the managed policy says.
-pub fn wants(policy: &Policy, verdict: Verdict) -> bool {
+/// The `log` setting in force. A user cannot log less than the managed policy says.
+pub fn level(policy: &Policy) -> Log {
     let managed = policy.managed.as_ref().and_then(|layer| layer.log).unwrap_or(Log::None);
-    match policy.trusted.log.unwrap_or_default().max(managed) {
+    policy.trusted.log.unwrap_or_default().max(managed)
+}
+
+/// Whether `policy` has a call logged that was answered with `verdict`.
+pub fn wants(policy: &Policy, evaluation: &Evaluation, verdict: Verdict) -> bool {
+    // An observed preset would allow most calls, and those would crowd the stops out.
+    let is_notable = |observed: &Evaluation| {
+        let mut rules = observed.findings.iter().flat_map(|finding| &finding.matched);
+        observed.verdict.stops() || rules.any(|rule| rule.observe == Some(true))
+    };
+    match level(policy) {
         Log::None => false,
-        Log::Stops => verdict.stops(),
+        Log::Stops => verdict.stops() || evaluation.observed.as_deref().is_some_and(is_notable),
         Log::All => true,
     }
 }
@@ -51,24 +63,31 @@ pub fn record(
         line = serde_json::to_vec(&entry)?;
     }
     line.push(b'\n');
-    append(machine, &line)
+    append(machine, files(machine), FILE_BYTES, &line)
 }
 
 fn entry(project: &str, call: &Call, evaluation: &Evaluation, verdict: Verdict) -> Entry {
     let field = |text: &str| input::start(&redact::text(input::start(text, 2 * FIELD_BYTES)), FIELD_BYTES).to_owned();
-    let rule = evaluation.deciding().and_then(|finding| finding.rule());
-    let kept = input::LoggedInput::of(call);
+    let kept = LoggedInput::of(call);
+    let rule = |evaluation: &Evaluation| evaluation.rule().map(|rule| field(&rule.id));
     // A reason quotes words cut short and without their quotes, where a secret is harder to tell.
-    let reason = if kept.redacted { rule.and_then(|rule| rule.reason.clone()) } else { Some(evaluation.reason()) };
+    let reason = |evaluation: &Evaluation, verdict: Verdict| match (verdict.stops(), kept.redacted) {
+        (false, _) => None,
+        (true, true) => evaluation.rule()?.reason.as_deref().map(field),
+        (true, false) => Some(field(&evaluation.reason())),
+    };
+    let observation =
+        |it: &Evaluation| Observation { verdict: it.verdict, rule: rule(it), reason: reason(it, it.verdict) };
     Entry {
         version: Entry::VERSION,
         time: humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string(),
         verdict,
-        rule: rule.map(|rule| field(&rule.id)),
+        rule: rule(evaluation),
         tool: field(&call.tool),
+        reason: reason(evaluation, verdict),
+        observed: evaluation.observed.as_deref().map(observation),
         input: kept.input,
         cut: kept.cut,
-        reason: reason.filter(|_| verdict.stops()).as_deref().map(field),
         cwd: call.cwd.as_deref().map(field),
         project: field(project),
         mode: call.mode.as_deref().map(field),
@@ -77,12 +96,13 @@ fn entry(project: &str, call: &Call, evaluation: &Evaluation, verdict: Verdict) 
 }
 
 /// One write to a file opened for appending lands whole, whoever else is writing. Nothing here waits.
-fn append(machine: &Machine, line: &[u8]) -> io::Result<()> {
+///
+/// At `max_bytes` the file `current` is set aside as `older`.
+pub fn append(machine: &Machine, [older, current]: [PathBuf; 2], max_bytes: u64, line: &[u8]) -> io::Result<()> {
     // Writing past this limit brings a signal, and a host disregards the reply of a hook that was killed.
-    if rlimit::Resource::FSIZE.get_soft()? < 4 * FILE_BYTES {
+    if rlimit::Resource::FSIZE.get_soft()? < 4 * max_bytes {
         return Err(ErrorKind::FileTooLarge.into());
     }
-    let [older, current] = files(machine);
     let flags = libc::O_NONBLOCK | libc::O_NOCTTY | libc::O_NOFOLLOW;
     let open = || File::options().read(true).append(true).create(true).mode(0o600).custom_flags(flags).open(&current);
     let mut file = match open() {
@@ -94,11 +114,11 @@ fn append(machine: &Machine, line: &[u8]) -> io::Result<()> {
         return Err(ErrorKind::InvalidInput.into());
     }
     // Of the hooks that find the file full, one renames it. The others' lines land in it under either name.
-    if metadata.len() >= FILE_BYTES {
+    if metadata.len() >= max_bytes {
         if file.try_lock().is_ok() && fs::symlink_metadata(&current).is_ok_and(|now| now.ino() == metadata.ino()) {
             fs::rename(&current, older)?;
             file = open()?;
-        } else if metadata.len() >= 2 * FILE_BYTES {
+        } else if metadata.len() >= 2 * max_bytes {
             return Err(ErrorKind::FileTooLarge.into());
         }
     }
