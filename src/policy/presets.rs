@@ -4,6 +4,7 @@ use super::{Layer, Presets};
 use crate::builtin::BUILTIN;
 use crate::format::table::RowKind;
 use crate::format::{Document, Rule};
+use crate::model::Verdict;
 
 /// The rules that one kind of action can match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,8 +85,10 @@ impl Presets {
 
 impl Layer {
     pub fn preset(name: &str) -> Option<Self> {
-        let (files, unmatched, on_preset_ask, disabled) =
+        let (files, unmatched, on_preset_ask, disabled): (_, Option<Verdict>, Option<Verdict>, _) =
             postcard::from_bytes(BUILTIN.get(RowKind::Presets, name)?).ok()?;
-        Some(Self { presets: Presets(files), unmatched, on_preset_ask, disabled, ..Self::default() })
+        // Under a preset's `unmatched`, a user's own ask is an exception to that, and stays a prompt.
+        let on_ask = on_preset_ask.filter(|_| unmatched.is_none());
+        Some(Self { presets: Presets(files), unmatched, on_ask, on_preset_ask, disabled, ..Self::default() })
     }
 }

@@ -76,7 +76,7 @@ fn every_preset_rule_is_under_its_key() {
 
 #[test]
 fn presets_build_on_one_another() {
-    assert_eq!(Presets::names().collect::<Vec<_>>(), ["catastrophes", "default", "dev", "readonly"]);
+    assert_eq!(Presets::names().collect::<Vec<_>>(), ["catastrophes", "default", "dev", "readonly", "unattended"]);
     let [catastrophes, default, dev, readonly] =
         ["catastrophes", "default", "dev", "readonly"].map(|name| Layer::preset(name).unwrap());
     for (wider, narrower) in [(&default, &catastrophes), (&dev, &default), (&readonly, &default)] {

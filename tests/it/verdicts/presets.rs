@@ -73,6 +73,22 @@ fn dev_allows_the_projects_own_work() {
 }
 
 #[test]
+fn unattended_denies_what_would_ask() {
+    let own = "extends = 'unattended'\nask = [{ id = 'own', command = 'ship' }]";
+    World::new(own).check(
+        r#"
+        allow                cargo test && touch src/new.rs
+        allow                TodoWrite {"todos":[]}
+        pass                 unknown-tool
+        deny:git.force-push  git push --force
+        deny:own             ship
+        deny:unreadable      echo "open
+        "#,
+    );
+    World::new(&format!("on_ask = 'defer'\n{own}")).check("defer:git.force-push git push -f \n defer:own ship");
+}
+
+#[test]
 fn readonly_denies_all_else() {
     World::new("extends = 'readonly'").check(
         r#"
