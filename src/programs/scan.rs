@@ -18,7 +18,7 @@ pub fn read(catalog: &Catalog, program: &str, args: &[Arg]) -> Invocation {
         reads_flags: true,
         after_unknown_flag: false,
     };
-    // python3.12 and mkfs.xfs are restricted like the name before the dot, but nothing vouches for them.
+    // python3.6 and mkfs.xfs are restricted like the name before the dot, but nothing vouches for them.
     let exact = catalog.child("", program);
     let is_find = exact.is_none() && matches!(program, "find" | "gfind" | "bfs");
     // On macOS `RM` runs rm.

@@ -2,6 +2,7 @@
 
 mod code;
 mod conditions;
+mod ecosystems;
 mod evaluator;
 mod examples;
 mod families;
