@@ -157,8 +157,11 @@ fn an_untrusted_project_reads_nothing_from_outside() {
         assert_broken(&load(&scratch), "outside the project");
         scratch.run(&["trust"]).success();
         assert_eq!(load(&scratch).trusted.presets, preset("dev"));
-        // What is no policy is not quoted, even once the project has been trusted.
         scratch.write("~/outside.toml", "TOKEN=1");
+        assert_broken(&load(&scratch), if name.starts_with("..") { "TOKEN" } else { "outside the project" });
+        // An edit cannot have another file quoted.
+        scratch.write("~/secret.toml", "TOKEN=1");
+        scratch.write(PROJECT, "extends = '~/secret.toml'");
         assert_broken(&load(&scratch), "outside the project");
     }
 }

@@ -62,7 +62,10 @@ impl Versions {
         }
         // Its only fault may be a file from outside the project, which trust permits.
         let whole = (!confined.problems.is_empty()).then(|| PolicyTree::read(&file, options)).flatten();
-        let whole = whole.filter(|whole| whole.problems.is_empty());
+        let (whole, broken) = match whole {
+            Some(whole) if !whole.problems.is_empty() => (None, Some(whole)),
+            whole => (whole, None),
+        };
         let present = whole.as_ref().unwrap_or(&confined);
         let (loads, digest) = (present.problems.is_empty(), present.digest());
         if loads && store.has(options.project, &digest) {
@@ -87,8 +90,15 @@ impl Versions {
         if earlier.as_ref().is_some_and(PolicyTree::is_rules_only) {
             return Some(Self { present: confined, trust: Trust::Untrusted, earlier });
         }
+        // An error quotes its file, so an outside one must be known as a policy. A link in the project can lead anywhere.
+        let is_known = |file: &String| {
+            let was_trusted = earlier.as_ref().is_some_and(|tree| tree.layer.files.contains(file));
+            let is_outside = [options.project, &checkout.folder].iter().all(|own| path::beneath(file, own).is_none());
+            confined.layer.files.contains(file) || (was_trusted && is_outside)
+        };
+        let broken = broken.filter(|tree| tree.layer.files.iter().all(is_known));
         let trust = Trust::Edited { digest: digest.0, is_copied: earlier.is_some() };
-        Some(Self { present: whole.unwrap_or(confined), trust, earlier })
+        Some(Self { present: whole.or(broken).unwrap_or(confined), trust, earlier })
     }
 }
 
