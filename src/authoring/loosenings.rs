@@ -70,7 +70,8 @@ pub fn edits(old: &Version, new: &Version, project: &str) -> String {
     let text = |version: &Version, file: &String| {
         let found = version.layer.files.iter().zip(&version.texts).find(|(own, _)| *own == file);
         // Git may change the line endings of a whole file, which would hide the lines that matter.
-        found.map(|(_, text)| text.lines().flat_map(|line| [line, "\n"]).collect::<String>()).unwrap_or_default()
+        let lines = found.into_iter().flat_map(|(_, text)| text.trim_start_matches('\u{feff}').lines());
+        lines.flat_map(|line| [line, "\n"]).collect::<String>()
     };
     let gone = old.layer.files.iter().filter(|file| !new.layer.files.contains(file));
     let diff = |file: &String| {

@@ -61,7 +61,7 @@ fn table(rules: &[Listed], dirs: &BaseDirs) -> Outcome {
             Status::InForce => "",
             Status::AwaitsTrust => " (waits for `callvet trust`)",
             Status::Observed => " (only observed)",
-            Status::UntilTrusted => " (as before the untrusted changes)",
+            Status::UntilTrusted => " (holds until `callvet trust`)",
         };
         print::line(format_args!(
             "{:5}  {:ids$}  {:7}  {:places$}  {} {}{status}",

@@ -151,6 +151,17 @@ fn an_edit_that_does_not_load_keeps_the_trusted_denies() {
 }
 
 #[test]
+fn an_outside_file_that_comes_to_need_a_newer_version_says_so() {
+    let scratch = Scratch::new();
+    scratch.write(PROJECT, "extends = '~/team.toml'");
+    scratch.write("~/team.toml", ONE);
+    scratch.run(&["trust"]).success();
+    scratch.write("~/team.toml", format!("requires = '>=99'\n{ONE}\ndeny = [{{ id = 'x', command = 'two' }}]"));
+    assert_eq!(outcomes(&scratch, "one; two"), "ask deny:x");
+    assert!(matches!(&load(&scratch).problems[..], [only] if only.message.contains("requires callvet 99")));
+}
+
+#[test]
 fn an_edit_starts_no_new_program_and_hides_nothing() {
     let scratch = trusting("notify = ['old']");
     let settings = |text| {
@@ -189,7 +200,7 @@ fn each_edit_is_announced_once() {
 #[test]
 fn trust_shows_what_has_changed_and_a_dry_run_trusts_nothing() {
     let scratch = trusting("[[allow]]\ncommand = 'one'\n");
-    scratch.write(PROJECT, "[[allow]]\r\ncommand = ['one', 'two'] # \u{202e}\r\n");
+    scratch.write(PROJECT, "\u{feff}[[allow]]\r\ncommand = ['one', 'two'] # \u{202e}\r\n");
     let digest = scratch.run(&["trust", "--dry-run", "--json"]).json()["digest"].as_str().unwrap().to_owned();
     assert_snapshot!(scratch.run(&["trust", "--dry-run"]).success().replace(&digest, "DIGEST"), @r"
     Would trust /home/user/project/.claude/callvet.toml
@@ -411,7 +422,7 @@ fn rules_lists_what_is_in_force_and_what_waits() {
     assert_snapshot!(scratch.run(&["rules"]).success(), @r"
     ask    mine            user     ~/.config/callvet/policy.toml:2  write {project}/docs/**
     deny   new             project  .claude/callvet.toml:2           tool X
-    deny   old             project  .claude/callvet.toml:3           host a.test (as before the untrusted changes)
+    deny   old             project  .claude/callvet.toml:3           host a.test (holds until `callvet trust`)
     allow  callvet.toml:3  project  .claude/callvet.toml:3           command one
     allow  callvet.toml:3  project  .claude/callvet.toml:3           command two (waits for `callvet trust`)
     ");
