@@ -24,6 +24,8 @@ pub struct Rule {
     pub env: Option<Vec<String>>,
     /// For an allow, the folder that the command runs in. As written: absolute, under `~`, or relative to the project.
     pub cwd: Option<String>,
+    /// For an allow, the project that the session is in. Written as `cwd` is.
+    pub project: Option<String>,
     /// Only actions on a whole tree match.
     pub recursive: bool,
     /// Only paths in one of these states match. Empty for any.
@@ -149,6 +151,9 @@ pub(super) const OPTIONS: &[Field<Rule>] = &[
         .goes_with(&["command", "regex"])
         .only_in(&["allow"])
         .read(|rule, reader, table, key| rule.cwd = reader.one(table, key, paths::folder)),
+    Key::new("project", Type::String, "In an allow: the one project that it holds in")
+        .only_in(&["allow"])
+        .read(|rule, reader, table, key| rule.project = reader.one(table, key, paths::folder)),
     Key::new("recursive", Type::Boolean, "Only actions on a whole tree match")
         .goes_with(&["read", "write", "delete"])
         .read(|rule, reader, table, key| rule.recursive = reader.switch(table, key).unwrap_or_default()),

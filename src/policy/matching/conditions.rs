@@ -44,24 +44,28 @@ impl CallMatcher<'_> {
         conditions.iter().fold(Match::Yes, |so_far, next| if so_far == Match::No { so_far } else { so_far.min(next()) })
     }
 
-    /// The `input` condition. It is the same for every action, and spares the work of matching where it fails.
+    /// The `input` and `project` conditions. They are the same for every action, and spare the work of matching.
     pub(super) fn suits_call(&self, rule: &Rule) -> bool {
         let needed = if rule.verdict.stops() { Match::Possible } else { Match::Yes };
-        self.rules.regexes.input(rule, &self.call.input) >= needed
+        let is_project = |project: &String| self.is_folder(project, Some(&self.anchors.workspace.dirs.project));
+        rule.project.as_ref().is_none_or(is_project) && self.rules.regexes.input(rule, &self.call.input) >= needed
+    }
+
+    /// Whether the folder that a rule names as `written` is `given`.
+    fn is_folder(&self, written: &str, given: Option<&str>) -> bool {
+        let Anchors { workspace, disk } = self.anchors;
+        let wanted =
+            disk.resolve(&path::join(&workspace.dirs.project, &path::with_home(&workspace.dirs.home, written)));
+        wanted.is_some() && wanted == given.and_then(|given| disk.resolve(given))
     }
 
     fn env_and_cwd(&self, rule: &Rule, action: &Action, reading: Reading) -> Match {
         let (ActionKind::Run(run), Reading::Narrow) = (&action.kind, reading) else { return Match::Yes };
-        let Anchors { workspace, disk } = self.anchors;
         let is_env = |env: &Vec<String>| {
             env.iter().all(|wanted| run.variables.iter().any(|given| given.is(wanted)))
                 && run.variables.iter().all(|given| env.iter().any(|wanted| given.is(wanted)))
         };
-        let is_cwd = |cwd: &String| {
-            let wanted =
-                disk.resolve(&path::join(&workspace.dirs.project, &path::with_home(&workspace.dirs.home, cwd)));
-            wanted.is_some() && wanted == run.cwd.as_deref().and_then(|given| disk.resolve(given))
-        };
+        let is_cwd = |cwd: &String| self.is_folder(cwd, run.cwd.as_deref());
         (rule.env.as_ref().is_none_or(is_env) && rule.cwd.as_ref().is_none_or(is_cwd)).into()
     }
 
