@@ -52,16 +52,23 @@ def rows(number: int, project: Path) -> str:
     return f"{json.dumps(asked)}\n{json.dumps(answered)}\n"
 
 
-def measure(binary: Path, home: Path, calls: int) -> Cost:
+def make_project(home: Path) -> None:
+    for name, text in [(".git/HEAD", "ref: refs/heads/main\n"), ("src/main.rs", ""), ("src/lib.rs", "")]:
+        file = home / "project" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+
+
+def measure(binary: Path, home: Path, calls: int, subcommand: str = "replay") -> Cost:
     project, transcript, usage = home / "project", home / "transcript.jsonl", home / "usage"
     with transcript.open("w") as file:
         file.writelines(rows(number, project) for number in range(calls))
     # A child of this process would report Python's own memory as its peak, so GNU time starts it.
-    command = ["time", "--format=%U %S %M", f"--output={usage}", str(binary), "replay", "--json", str(transcript)]
+    command = ["time", "--format=%U %S %M", f"--output={usage}", str(binary), subcommand, "--json", str(transcript)]
     output = subprocess.check_output(command, cwd=project, env={"HOME": str(home)})
     report = json.loads(output)
     if (report["calls"], report["damaged_lines"]) != (calls, 0):
-        sys.exit(f"replay did not read all {calls} calls: {report}")
+        sys.exit(f"{subcommand} did not read all {calls} calls: {report}")
     user, system, peak = usage.read_text().split()
     cost = Cost(float(user) + float(system), int(peak))
     size = transcript.stat().st_size / 1e6
@@ -78,10 +85,7 @@ def main() -> int:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder).resolve()
-        for name, text in [(".git/HEAD", "ref: refs/heads/main\n"), ("src/main.rs", ""), ("src/lib.rs", "")]:
-            file = home / "project" / name
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(text)
+        make_project(home)
         small, large = (measure(arguments.binary.resolve(), home, arguments.calls // part) for part in (10, 1))
     rate, ratio = arguments.calls / large.cpu_seconds, large.peak_kib / small.peak_kib
     print(f"{rate:,.0f} calls a second (target: {FEWEST_PER_SECOND:,} or more)")

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::rc::Rc;
 
-use crate::format::Document;
-use crate::model::{BaseDirs, path};
-use crate::policy::Policy;
+use crate::format::{Document, Rule};
+use crate::model::{BaseDirs, Verdict, path};
+use crate::policy::{Layer, Policy};
 use crate::text::{escape, glob, redact};
 
 /// One `[[allow]]` table, which is what it displays as.
@@ -17,6 +17,7 @@ pub struct GeneratedRule {
     pub exact: bool,
     pub env: Option<Vec<String>>,
     pub cwd: Option<String>,
+    pub project: Option<String>,
     pub except: Vec<String>,
     pub within: Vec<String>,
     pub branches: Vec<String>,
@@ -25,6 +26,8 @@ pub struct GeneratedRule {
     pub agents: Vec<String>,
     pub overrides: Vec<String>,
     pub examples: Vec<String>,
+    /// No spec says that the second word of its pattern is a subcommand.
+    pub guessed: bool,
 }
 
 impl GeneratedRule {
@@ -35,8 +38,18 @@ impl GeneratedRule {
     /// Whether it holds a secret, or the mark of one that was taken out.
     pub fn holds_secret(&self) -> bool {
         let words = shell_words::split(&self.pattern).unwrap_or_default();
-        let texts = [&self.pattern].into_iter().chain(self.env.iter().flatten()).map(|text| redact::text(text).into());
-        texts.chain(redact::words(&words)).any(|text: String| text.contains(redact::MARK))
+        let texts = [&self.pattern]
+            .into_iter()
+            .chain(self.env.iter().flatten())
+            .chain(&self.cwd)
+            .map(|text| redact::text(text).into());
+        let inputs = self.input.iter().map(|(_, regex)| regex.clone());
+        texts.chain(redact::words(&words)).chain(inputs).any(|text: String| text.contains(redact::MARK))
+    }
+
+    /// The tables, with a blank line between them.
+    pub fn toml(rules: &[Self]) -> String {
+        rules.iter().map(Self::to_string).collect::<Vec<_>>().join("\n")
     }
 
     /// A path pattern that matches only the resolved path `file`, from the project or home where it lies in one.
@@ -50,15 +63,28 @@ impl GeneratedRule {
     /// `policy` with `generated` in its trusted layer, read from their TOML. `None` if that does not load.
     pub fn added<'a>(policy: &Policy, generated: impl IntoIterator<Item = &'a Self>) -> Option<Policy> {
         let text: String = generated.into_iter().map(Self::to_string).collect();
-        let (document, problems) = Document::read("generated", &text);
-        let rules: Vec<_> = document.rules.into_iter().map(Rc::new).collect();
-        let mut policy = problems.is_empty().then(|| policy.clone())?;
-        let restricting = policy.restricting.iter_mut().map(|restricting| &mut restricting.layer);
-        for layer in [&mut policy.trusted].into_iter().chain(&mut policy.untrusted).chain(restricting) {
-            layer.rules.extend(rules.iter().cloned());
-        }
-        Some(policy)
+        let mut policy = policy.clone();
+        add_rules(&mut policy, "generated", &text).then_some(policy)
     }
+}
+
+/// The layers that the user's own policy is part of.
+pub(super) fn user_layers(policy: &mut Policy) -> impl Iterator<Item = &mut Layer> {
+    let restricting = policy.restricting.iter_mut().map(|restricting| &mut restricting.layer);
+    [&mut policy.trusted].into_iter().chain(&mut policy.untrusted).chain(restricting)
+}
+
+/// Adds the rules in `text` as if they were the user's, and says whether it loads.
+pub fn add_rules(policy: &mut Policy, file: &str, text: &str) -> bool {
+    let (document, problems) = Document::read(file, text);
+    for layer in user_layers(policy).filter(|_| problems.is_empty()) {
+        // An id like `policy.toml:7` may have come to stand for a deny since the rule was written.
+        let denies = |id: &String| layer.rules.iter().any(|own| own.id == *id && own.verdict == Verdict::Deny);
+        let sound = document.rules.iter().filter(|rule| !rule.overrides.iter().any(denies));
+        let rules: Vec<Rc<Rule>> = sound.cloned().map(Rc::new).collect();
+        layer.rules.extend(rules);
+    }
+    problems.is_empty()
 }
 
 impl fmt::Display for GeneratedRule {
@@ -70,8 +96,8 @@ impl fmt::Display for GeneratedRule {
         if let Some(env) = &self.env {
             writeln!(f, "env = [{}]", env.iter().map(|one| escape::toml(one)).collect::<Vec<_>>().join(", "))?;
         }
-        if let Some(cwd) = &self.cwd {
-            writeln!(f, "cwd = {}", escape::toml(cwd))?;
+        for (key, folder) in [("cwd", &self.cwd), ("project", &self.project)] {
+            folder.iter().try_for_each(|folder| writeln!(f, "{key} = {}", escape::toml(folder)))?;
         }
         if !self.input.is_empty() {
             let fields =

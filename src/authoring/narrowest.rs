@@ -6,47 +6,104 @@ use super::GeneratedRule;
 use super::arbitrary_code::runs_arbitrary_code;
 use crate::analysis::BudgetedDisk;
 use crate::guard::Guard;
-use crate::model::{Access, ActionKind, BaseDirs, Call, Disk, Effect, PathUse, Run, Text, Verdict, path};
+use crate::model::{Access, ActionKind, BaseDirs, Call, Disk, Effect, PathUse, Run, Text, Verdict, Via, path};
 use crate::policy::{Basis, Evaluation, Finding, Policy};
 use crate::programs::{Catalog, environment};
-use crate::text::{lists, redact};
+use crate::text::{escape, lists, redact};
 
 /// One rule can hide another that also asks, so the rules are found in rounds.
 const ROUNDS: usize = 8;
+/// More rules for one call, or a longer pattern, nobody would read, and the call is unlikely to come again.
+const MAX_RULES: usize = 12;
+const LONGEST_PATTERN: usize = 1000;
+/// How much of an action a message quotes.
+const LONGEST_ACTION: usize = 80;
+
+/// How a rule names the folder that its command runs in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Folders {
+    /// The one folder on this machine.
+    Fixed,
+    /// From the project where it lies in that, so the rule holds in whichever project it is in force for.
+    FromProject,
+}
 
 /// The rules with which `policy` would allow `call`: none if it already does. An error says why there are no such rules.
 ///
-/// They override the rules that ask or defer, never one that denies, and bind only the calling agent.
+/// They are for a caller that shows no warnings, so they never run code that cannot be seen.
 pub fn narrowest(call: &Call, policy: &Policy, dirs: &BaseDirs, disk: &dyn Disk) -> Result<Vec<GeneratedRule>, String> {
-    let catalog = Catalog::new(&policy.trusted.specs);
-    let mut generated: Vec<GeneratedRule> = Vec::new();
+    let guard = Guard::new(policy.clone(), dirs.clone());
+    let evaluation = guard.engine().judge(call, disk);
+    let rules = exact_rules(&guard, call, &evaluation, Folders::Fixed, disk)?;
+    let is_code = |finding: &Finding| matches!(finding.action.kind, ActionKind::Effect { effect: Effect::Code, .. });
+    if evaluation.findings.iter().any(|finding| finding.verdict != Verdict::Allow && is_code(finding)) {
+        return Err("it runs code that cannot be seen, so a rule would allow arbitrary code".into());
+    }
+    Ok(rules)
+}
+
+/// The rules that allow just `call`, whose `evaluation` by `guard` is given, or why there are none.
+///
+/// They override the rules that ask or defer, never one that denies, and bind only the calling agent.
+pub(super) fn exact_rules(
+    guard: &Guard,
+    call: &Call,
+    evaluation: &Evaluation,
+    folders: Folders,
+    disk: &dyn Disk,
+) -> Result<Vec<GeneratedRule>, String> {
+    let writer =
+        RuleWriter { call, dirs: &guard.dirs, catalog: Catalog::new(&guard.policy.trusted.specs), folders, disk };
+    let (mut generated, mut evaluation) = (Vec::<GeneratedRule>::new(), evaluation.clone());
     for _ in 0..ROUNDS {
-        let widened = GeneratedRule::added(policy, &generated).ok_or("its words cannot be written as a rule")?;
-        let evaluation = Guard::new(widened, dirs.clone()).engine().judge(call, disk);
-        if evaluation.verdict == Verdict::Allow {
-            return Ok(generated);
-        }
+        evaluation.findings.iter().try_for_each(check_not_final)?;
         let before = generated.clone();
         for finding in obstacles(&evaluation) {
-            let mut generated_rule = rule_for(finding, &evaluation, call, dirs, &catalog, disk)?;
-            generated_rule.agents.clone_from(&call.agents);
-            let stopping = finding.matched.iter().filter(|rule| rule.verdict.stops());
-            let ids: Vec<_> = stopping.map(|rule| rule.id.clone()).collect();
-            let known = generated
-                .iter()
-                .position(|known| GeneratedRule { overrides: Vec::new(), ..known.clone() } == generated_rule);
-            let mut generated_rule = known.map_or(generated_rule, |at| generated.remove(at));
-            generated_rule.overrides.extend(ids);
-            generated_rule.overrides.sort();
-            generated_rule.overrides.dedup();
-            generated.push(generated_rule);
+            let mut rule = GeneratedRule { agents: call.agents.clone(), ..writer.rule_for(finding, &evaluation)? };
+            let known =
+                generated.iter().position(|known| GeneratedRule { overrides: Vec::new(), ..known.clone() } == rule);
+            rule = known.map_or(rule, |at| generated.remove(at));
+            rule.overrides.extend(finding.matched.iter().filter(|own| own.verdict.stops()).map(|own| own.id.clone()));
+            rule.overrides.sort();
+            rule.overrides.dedup();
+            generated.push(rule);
+            if generated.len() > MAX_RULES {
+                return Err(format!("it would take more than {MAX_RULES} rules"));
+            }
         }
         generated.sort();
         if generated == before {
             break;
         }
+        let widened = GeneratedRule::added(&guard.policy, &generated).ok_or("its words cannot be written as a rule")?;
+        evaluation = Guard::new(widened, guard.dirs.clone()).engine().judge(call, disk);
     }
-    Err("no allow rule of yours can cover all that it does".into())
+    let Some(left) = evaluation.deciding().filter(|_| evaluation.verdict != Verdict::Allow) else {
+        return Ok(generated);
+    };
+    Err(match &left.basis {
+        Basis::Rule(rule) => format!("no rule of yours can override rule {}", rule.id),
+        Basis::Unmatched(Some(why)) => {
+            format!("no rule can cover all that it does ({}: {})", quoted(left), redact::text(why))
+        }
+        _ => format!("no rule can cover all that it does ({})", quoted(left)),
+    })
+}
+
+/// An error for a stop that no allow rule may lift.
+fn check_not_final(finding: &Finding) -> Result<(), String> {
+    match &finding.basis {
+        Basis::Rule(rule) if rule.verdict == Verdict::Deny => Err(format!("rule {} denies it", rule.id)),
+        Basis::Boundary(agent) => Err(format!("the tool is not among the `tools` of agent {agent}")),
+        Basis::Broken(problem) => Err(format!("the policy does not load: {problem}")),
+        Basis::Possibly(rule) => Err(format!("a part that is not known until it runs could match rule {}", rule.id)),
+        Basis::Unreadable => Err(format!("it cannot be read ({})", quoted(finding))),
+        Basis::Rule(_) | Basis::Harmless | Basis::Unmatched(_) => Ok(()),
+    }
+}
+
+fn quoted(finding: &Finding) -> String {
+    escape::shortened(&redact::text(&finding.action.kind.to_string()), LONGEST_ACTION)
 }
 
 /// The findings to deal with next. Commands come first, as naming one covers most of what it does.
@@ -57,43 +114,73 @@ fn obstacles(evaluation: &Evaluation) -> Vec<&Finding> {
     if first.is_empty() { all().collect() } else { first }
 }
 
-fn rule_for(
-    finding: &Finding,
-    evaluation: &Evaluation,
-    call: &Call,
-    dirs: &BaseDirs,
-    catalog: &Catalog,
-    disk: &dyn Disk,
-) -> Result<GeneratedRule, String> {
-    match &finding.basis {
-        Basis::Rule(rule) if rule.verdict == Verdict::Deny => return Err(format!("rule {} denies it", rule.id)),
-        Basis::Boundary(agent) => return Err(format!("the tool is not among the `tools` of agent {agent}")),
-        Basis::Broken(problem) => return Err(format!("the policy does not load: {problem}")),
-        Basis::Possibly(_) | Basis::Unreadable => return Err(unknown()),
-        Basis::Rule(_) | Basis::Harmless | Basis::Unmatched(_) => {}
-    }
-    if call.agents.iter().any(|agent| agent.contains('*')) {
-        return Err(wildcard());
-    }
-    let owner = finding.action.owner.and_then(|owner| evaluation.findings.get(owner));
-    let generated_rule = match (&finding.action.kind, owner.map(|owner| &owner.action.kind)) {
-        (ActionKind::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. }, _) => return Err(unknown()),
-        (ActionKind::Effect { effect: Effect::Code, .. }, _) => {
-            return Err("it runs code that cannot be seen, so a rule would allow arbitrary code".into());
+struct RuleWriter<'a> {
+    call: &'a Call,
+    dirs: &'a BaseDirs,
+    catalog: Catalog,
+    folders: Folders,
+    disk: &'a dyn Disk,
+}
+
+impl RuleWriter<'_> {
+    fn rule_for(&self, finding: &Finding, evaluation: &Evaluation) -> Result<GeneratedRule, String> {
+        if self.call.agents.iter().any(|agent| agent.contains('*')) {
+            return Err(wildcard());
         }
-        (ActionKind::Run(run), _)
-        | (ActionKind::Effect { .. } | ActionKind::Unknown(..), Some(ActionKind::Run(run))) => {
-            let folder = run.cwd.as_deref().and_then(|cwd| BudgetedDisk::new(disk).resolve(cwd)).ok_or_else(unknown)?;
-            // `{project}` would stand for every project in which the user's policy applies.
-            let cwd = path::beneath(&folder, &dirs.home).map(|rest| path::join("~", rest));
-            GeneratedRule { cwd: Some(cwd.unwrap_or(folder)), ..command(run, dirs, catalog)? }
+        let owner = finding.action.owner.and_then(|owner| evaluation.findings.get(owner));
+        let is_guarded = finding.rule().is_some_and(|rule| rule.preset) && finding.action.via == Via::Itself;
+        let rule = match (&finding.action.kind, owner.map(|owner| &owner.action.kind)) {
+            (ActionKind::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. }, _) => Err(unknown()),
+            (ActionKind::Run(run), _)
+            | (ActionKind::Effect { .. } | ActionKind::Unknown(..), Some(ActionKind::Run(run))) => self.command(run),
+            // After `grep PORT .env`, a rule for the file would let any command read it.
+            (ActionKind::Path(_), Some(ActionKind::Run(run))) if is_guarded => self.command(run),
+            // After `find ~ -name a`, one for the tree would let any command read all of it.
+            (
+                ActionKind::Path(path @ PathUse { access: Access::List | Access::Read, .. }),
+                Some(ActionKind::Run(run)),
+            ) if (path.tree.is_some() || path.glob) && finding.action.via == Via::Itself => {
+                self.command(run).or_else(|_| file(path, self.dirs))
+            }
+            (ActionKind::Path(path), _) => file(path, self.dirs),
+            (ActionKind::Host(Some(host)), _) => literal(host).map(|host| GeneratedRule::new("host", host)),
+            (ActionKind::Tool { name, understood }, _) => tool(name, *understood, &self.call.input),
+            (ActionKind::Host(None) | ActionKind::Effect { .. } | ActionKind::Unknown(..), _) => Err(unknown()),
+        };
+        let rule = rule.map_err(|why| {
+            let parts = match (&finding.action.kind, owner) {
+                (ActionKind::Effect { .. }, Some(owner)) => quoted(owner),
+                (ActionKind::Unknown(..), Some(owner @ Finding { action, .. }))
+                    if matches!(action.kind, ActionKind::Run(_)) =>
+                {
+                    format!("{}: {}", quoted(owner), quoted(finding))
+                }
+                _ => quoted(finding),
+            };
+            if why == unknown() { format!("{why} ({parts})") } else { why }
+        })?;
+        match rule {
+            _ if rule.pattern.len() > LONGEST_PATTERN => {
+                Err("it is too long for a rule, and unlikely to come again".into())
+            }
+            _ if rule.holds_secret() => Err(secret()),
+            _ => Ok(rule),
         }
-        (ActionKind::Path(path), _) => file(path, dirs)?,
-        (ActionKind::Host(Some(host)), _) => GeneratedRule::new("host", literal(host)?),
-        (ActionKind::Tool { name, understood }, _) => tool(name, *understood, &call.input)?,
-        (ActionKind::Host(None) | ActionKind::Effect { .. } | ActionKind::Unknown(..), _) => return Err(unknown()),
-    };
-    if generated_rule.holds_secret() { Err(secret()) } else { Ok(generated_rule) }
+    }
+
+    fn command(&self, run: &Run) -> Result<GeneratedRule, String> {
+        let disk = BudgetedDisk::new(self.disk);
+        let folder = run
+            .cwd
+            .as_deref()
+            .and_then(|cwd| disk.resolve(cwd))
+            .ok_or("the folder that it runs in is not known beforehand")?;
+        let project = disk.resolve(&self.dirs.project).filter(|_| self.folders == Folders::FromProject);
+        let from =
+            |root: &str, name| Some(path::join(name, path::beneath(&folder, root)?).trim_end_matches('/').into());
+        let cwd = project.and_then(|project| from(&project, ".")).or_else(|| from(&self.dirs.home, "~"));
+        Ok(GeneratedRule { cwd: Some(cwd.unwrap_or(folder)), ..command(run, self.dirs, &self.catalog)? })
+    }
 }
 
 pub(super) fn command(run: &Run, dirs: &BaseDirs, catalog: &Catalog) -> Result<GeneratedRule, String> {

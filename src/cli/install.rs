@@ -106,5 +106,11 @@ fn report(change: &SettingsChange, dry_run: bool) -> Result<(), Error> {
         };
         print::line(paint(style, visible(&line.replace('\t', "    "))))?;
     }
-    change.notes.iter().try_for_each(|note| print::line(format_args!("{} {}", paint(WARNING, "note:"), visible(note))))
+    for note in &change.notes {
+        print::line(format_args!("{} {}", paint(WARNING, "note:"), visible(note)))?;
+    }
+    if change.command.is_some() && change.new_text.is_some() && !dry_run {
+        print::line("Next, `callvet init` lets you choose what agents may do without asking you.")?;
+    }
+    Ok(())
 }

@@ -48,7 +48,7 @@ fn a_command_gets_literal_rules_or_a_reason() {
         ("cat ~/notes/todo.txt", r#"read = "~/notes/todo.txt"; "#),
         ("mytool wipe", "rule never denies it"),
         ("mytool show '*'", "it holds a `*`, which in a rule would match anything"),
-        ("mytool show \"$x\"", "some of what it does is not known until it runs"),
+        ("mytool show \"$x\"", "some of what it does is not known until it runs (run mytool show $x)"),
         ("mytool --password hunter2", "it holds a secret, which a rule would have to store"),
         ("python -c 'print(1)'", "it runs code that cannot be seen, so a rule would allow arbitrary code"),
         ("bash run.sh", "it runs code that cannot be seen, so a rule would allow arbitrary code"),

@@ -88,7 +88,8 @@ fn a_rule_that_would_cover_a_stopped_call_is_narrowed_or_dropped() {
 
 #[test]
 fn a_rule_for_a_query_allows_no_change() {
-    let scratch = with_history("", "approved gh api repos/a/b\napproved gh pr view 1\napproved cargo test");
+    let table = "approved gh api repos/a/b\napproved gh pr view 1\napproved cargo test\nrejected touch a";
+    let scratch = with_history("", table);
     scratch.write("~/.config/callvet/policy.toml", scratch.run(&["suggest", "history.jsonl"]).success());
     for (command, expected) in [
         ("gh api repos/a/b", "allow"),
@@ -99,4 +100,64 @@ fn a_rule_for_a_query_allows_no_change() {
     ] {
         assert_eq!(scratch.verdict(command), expected, "{command}");
     }
+}
+
+fn report(policy: &str, table: &str) -> Value {
+    with_history(policy, table).run(&["suggest", "--json", "history.jsonl"]).json()
+}
+
+const EVERYDAY: &str = "approved cargo test\napproved git add -A\napproved touch src/a\napproved mytool sync\n";
+
+#[test]
+fn a_preset_comes_before_the_rules_that_it_would_take() {
+    let report = report("", EVERYDAY);
+    assert_eq!((&report["presets"][0]["name"], &report["presets"][0]["calls_allowed"]), (&"dev".into(), &6.into()));
+    assert_eq!(patterns("", EVERYDAY), ["mytool sync"]);
+    assert_eq!(patterns("", "approved cargo test"), ["cargo test"]);
+}
+
+#[test]
+fn a_preset_that_would_allow_a_refused_call_is_named_and_left_out() {
+    let report = report("", &format!("{EVERYDAY}rejected cargo build"));
+    assert_eq!((report["presets"].as_array().unwrap().len(), report["rules"].as_array().unwrap().len()), (0, 4));
+    let toml = report["toml"].as_str().unwrap();
+    assert!(toml.contains("Not `dev`: of its 8 calls (8 prompts saved), 2 met with a refusal"), "{toml}");
+}
+
+#[test]
+fn the_output_can_be_appended_to_a_policy_that_has_rules() {
+    let policy = "[[deny]]\ncommand = 'mytool wipe'\n";
+    let scratch = with_history(policy, EVERYDAY);
+    let toml = scratch.run(&["suggest", "history.jsonl"]).stdout;
+    assert!(toml.contains("callvet init --preset dev"), "{toml}");
+    scratch.write("~/.config/callvet/policy.toml", [policy, &toml].concat());
+    assert_eq!(scratch.verdict("mytool sync"), "allow");
+}
+
+#[test]
+fn where_answers_are_recorded_only_a_yes_asks_for_a_rule() {
+    assert_eq!(patterns("", "approved mytool sync\nran othertool sync\nrejected thirdtool sync"), ["mytool sync"]);
+    assert_eq!(patterns("", "ran othertool sync"), ["othertool sync"]);
+}
+
+#[test]
+fn a_subcommand_without_a_spec_is_general_only_if_it_came_in_many_forms_and_sounds_harmless() {
+    let forms = |verb| (1..=3).map(|number| format!("approved tracker {verb} {number}\n")).collect::<String>();
+    assert_eq!(patterns("", &forms("show")), ["tracker show"]);
+    assert_eq!(patterns("", &forms("exec")), ["tracker exec 1", "tracker exec 2", "tracker exec 3"]);
+    assert_eq!(patterns("", "approved tracker show 1"), ["tracker show 1"]);
+}
+
+#[test]
+fn a_long_history_is_sampled_and_keeps_its_one_refusal() {
+    let fetch = |outcome, host, page| format!("{outcome} WebFetch {{\"url\":\"https://{host}.example.com/{page}\"}}\n");
+    let approved = (0..10_000).map(|page| fetch("approved", ["a", "b"][page % 2], page));
+    let table: String = [fetch("rejected", "b", 10_000)].into_iter().chain(approved).collect();
+    let scratch = Scratch::new();
+    scratch.write("history.jsonl", transcript(&scratch, &table));
+    let report = scratch.run(&["suggest", "--json", "history.jsonl"]).json();
+    assert_eq!((&report["calls"], &report["estimated"]), (&10_001.into(), &true.into()));
+    let [rule] = report["rules"].as_array().unwrap().as_slice() else { panic!("{report}") };
+    assert_eq!(rule["pattern"], "a.example.com");
+    assert!(rule["calls_allowed"].as_u64().unwrap().abs_diff(5_000) < 250, "{rule}");
 }

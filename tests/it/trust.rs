@@ -96,7 +96,7 @@ fn init_writes_a_policy_once() {
     scratch.write(PROJECT, "# mine");
     assert_snapshot!(scratch.run(&["init", "--project"]).failure(), @r"
     error: /home/user/project/.claude/callvet.toml already exists
-    help: edit it, or move it away first
+    help: edit it, or add presets to it, as with `callvet init --preset dev`
     ");
     assert_eq!(scratch.read(PROJECT), "# mine");
 }

@@ -1,57 +1,75 @@
-//! The few rules that promise to allow the most calls.
+//! The presets and the few rules that promise to allow the most calls.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
 
 use super::FEWEST_CALLS;
 use super::proposals::Proposer;
-use crate::authoring::GeneratedRule;
-use crate::authoring::replay::source::Source;
-use crate::host::history::Outcome;
-use crate::model::{Disk, Error};
+use super::sample::{PastCall, Project, Sample};
+use crate::authoring::{GeneratedRule, presets};
 
 /// As many as a person will read.
 const MAX_RULES: usize = 20;
-/// Past this many sets of rules, the rarer half is forgotten.
-const MAX_NEEDS: usize = 20_000;
+/// How many rules a pack must spare, and how many a preset, which allows far more.
+const RULES_FOR_A_PACK: usize = 2;
+const RULES_FOR_A_PRESET: usize = 3;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Gain {
+#[derive(Clone, Copy, Default)]
+struct Count {
     prompts: u64,
     calls: u64,
+    /// The calls that were really seen, and not inferred from a sample.
+    seen: u64,
 }
 
 /// The calls that each set of rules, taken together, would allow.
-type Needs = BTreeMap<BTreeSet<GeneratedRule>, Gain>;
+type Needs = BTreeMap<BTreeSet<GeneratedRule>, Count>;
 
-pub fn choose(
-    source: &Source,
-    disk: &dyn Disk,
-    rejected: &BTreeSet<GeneratedRule>,
-) -> Result<Vec<GeneratedRule>, Error> {
-    let mut needs = Needs::new();
-    source.each_project(|guard, records| {
-        let (engine, proposer) = (guard.engine(), Proposer::new(&guard.policy, &guard.dirs, rejected));
-        let is_refused = |outcome| matches!(outcome, Outcome::Rejected | Outcome::Refused);
-        for record in records.filter(|record| !record.cut && !is_refused(record.outcome)) {
-            let rules = proposer.rules(&record.call, &engine.judge(&record.call, disk));
-            if let Some(rules) = rules.filter(|rules| !rules.is_empty()) {
-                needs.entry(rules).or_default().add(Gain { prompts: record.prompts().into(), calls: 1 });
-            }
-            if needs.len() > MAX_NEEDS {
-                let mut all: Vec<_> = std::mem::take(&mut needs).into_iter().collect();
-                all.sort_by_key(|(_, gain)| *gain);
-                needs.extend(all.into_iter().skip(MAX_NEEDS / 2));
-            }
-        }
-        Ok(())
-    })?;
-    Ok(best(needs))
+/// Where the history records a person's answers, a call that ran without a prompt asks for no rule.
+fn is_wanted(call: &PastCall, sample: &Sample) -> bool {
+    !call.was_refused() && (call.record.prompts() || !sample.has_answers)
 }
 
-impl Gain {
+/// Whether the calls that a preset has `gained` would take too many rules.
+pub fn is_worth_a_preset(name: &str, sample: &Sample, gained: &[Rc<PastCall>]) -> bool {
+    let gained: HashSet<_> = gained.iter().filter(|call| is_wanted(call, sample)).map(Rc::as_ptr).collect();
+    let enough = if presets::is_pack(name) { RULES_FOR_A_PACK } else { RULES_FOR_A_PRESET };
+    let (mut rules, mut without_a_rule, rejected) = (BTreeSet::new(), 0, BTreeSet::new());
+    sample.projects.iter().any(|Project { guard, calls }| {
+        let proposer = Proposer::new(guard, &rejected);
+        calls.iter().filter(|(call, _)| gained.contains(&Rc::as_ptr(call))).any(|(call, evaluation)| {
+            match proposer.rules(&call.record.call, evaluation) {
+                Some(needed) => rules.extend(needed),
+                None => without_a_rule += 1,
+            }
+            rules.len() + without_a_rule >= enough
+        })
+    })
+}
+
+pub fn choose(sample: &Sample, rejected: &BTreeSet<GeneratedRule>) -> Vec<GeneratedRule> {
+    let mut needs = Needs::new();
+    for Project { guard, calls } in &sample.projects {
+        let proposer = Proposer::new(guard, rejected);
+        for (call, evaluation) in calls.iter().filter(|(call, _)| is_wanted(call, sample)) {
+            if let Some(rules) = proposer.rules(&call.record.call, evaluation).filter(|rules| !rules.is_empty()) {
+                let prompts = if call.record.prompts() { call.times } else { 0 };
+                needs.entry(rules).or_default().add(Count {
+                    prompts,
+                    calls: call.times,
+                    seen: call.times / sample.step,
+                });
+            }
+        }
+    }
+    best(needs)
+}
+
+impl Count {
     fn add(&mut self, other: Self) {
         self.prompts += other.prompts;
         self.calls += other.calls;
+        self.seen += other.seen;
     }
 }
 
@@ -60,7 +78,7 @@ fn best(mut needs: Needs) -> Vec<GeneratedRule> {
     let mut chosen = Vec::new();
     loop {
         let fitting =
-            needs.iter().filter(|(rules, gain)| gain.calls >= FEWEST_CALLS && chosen.len() + rules.len() <= MAX_RULES);
+            needs.iter().filter(|(rules, gain)| gain.seen >= FEWEST_CALLS && chosen.len() + rules.len() <= MAX_RULES);
         let each = |count: u64, rules: &BTreeSet<GeneratedRule>| count * MAX_RULES as u64 / rules.len() as u64;
         let next = fitting.rev().max_by_key(|(rules, gain)| (each(gain.prompts, rules), each(gain.calls, rules)));
         let Some(next) = next.map(|(rules, _)| rules.clone()) else { return chosen };

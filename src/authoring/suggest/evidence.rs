@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use super::FEWEST_CALLS;
+use super::sample::{PastCall, Project, Sample};
 use crate::Guard;
 use crate::authoring::GeneratedRule;
 use crate::authoring::examples::{example, is_example};
-use crate::authoring::replay::source::{SkippedLines, Source};
 use crate::format::Rule;
-use crate::host::history::{Outcome, Record};
-use crate::model::{ActionKind, Disk, Error, Text, Verdict};
+use crate::model::{ActionKind, Error, Text, Verdict};
 use crate::policy::{Basis, Evaluation, Finding, Policy};
 use crate::text::redact;
 
@@ -18,60 +17,74 @@ const LONGEST_EXAMPLE: usize = 120;
 
 pub struct Evidence {
     pub rules: Vec<Tried>,
-    /// All the calls of the history.
-    pub read: u64,
-    /// The calls that are allowed only with the rules, and those of them that would have prompted.
+    /// The calls that are allowed only with the rules.
+    pub gain: Gain,
+}
+
+/// Some calls, and those of them that would have prompted.
+#[derive(Default)]
+pub struct Gain {
     pub calls: u64,
     pub prompts: u64,
-    pub damage: SkippedLines,
+    /// Different calls, redacted and cut short.
+    pub examples: Vec<String>,
 }
 
 #[derive(Default)]
 pub struct Tried {
     pub generated_rule: GeneratedRule,
-    pub calls: u64,
-    pub prompts: u64,
-    /// Whole calls, redacted and cut short.
-    pub examples: Vec<String>,
+    pub gain: Gain,
     /// The shortest simple command that it was needed for.
     command: Option<String>,
     covers_a_stop: bool,
 }
 
+impl Gain {
+    fn add(&mut self, PastCall { record, times }: &PastCall) {
+        self.calls += times;
+        self.prompts += if record.prompts() { *times } else { 0 };
+        if self.examples.len() < EXAMPLES {
+            self.examples.extend(Some(record.call.one_line()).filter(|example| !self.examples.contains(example)));
+        }
+    }
+}
+
+impl<'a> FromIterator<&'a PastCall> for Gain {
+    fn from_iter<I: IntoIterator<Item = &'a PastCall>>(calls: I) -> Self {
+        let mut gain = Self::default();
+        calls.into_iter().for_each(|call| gain.add(call));
+        gain
+    }
+}
+
 impl Evidence {
-    pub fn run(source: &Source, disk: &dyn Disk, generated: &[GeneratedRule]) -> Result<Self, Error> {
-        let mut rules: Vec<_> = generated
-            .iter()
-            .map(|generated_rule| Tried { generated_rule: generated_rule.clone(), ..Tried::default() })
-            .collect();
-        let (mut read, mut calls, mut prompts) = (0, 0, 0);
-        let damage = source.each_project(|guard @ Guard { policy, dirs }, records| {
+    pub fn run(sample: &Sample, generated: &[GeneratedRule]) -> Result<Self, Error> {
+        let tried = |rule: &GeneratedRule| Tried { generated_rule: rule.clone(), ..Tried::default() };
+        let mut evidence = Self { rules: generated.iter().map(tried).collect(), gain: Gain::default() };
+        for Project { guard: Guard { policy, dirs }, calls } in sample.projects.iter().filter(|_| !generated.is_empty())
+        {
             let widened =
                 GeneratedRule::added(policy, generated).ok_or_else(|| Error::new("a proposed rule does not load"))?;
             let widened = Guard::new(widened, dirs.clone());
             let added = widened.policy.trusted.rules.get(policy.trusted.rules.len()..).unwrap_or_default();
-            let (before, after) = (guard.engine(), widened.engine());
-            for record in records {
-                read += 1;
-                let evaluation = after.judge(&record.call, disk);
-                let gained = !record.cut
-                    && evaluation.verdict == Verdict::Allow
-                    && before.judge(&record.call, disk).verdict != Verdict::Allow;
-                calls += u64::from(gained);
-                prompts += u64::from(gained && record.prompts());
-                for (tried, rule) in rules.iter_mut().zip(added) {
-                    tried.count(rule, &record, &evaluation, gained);
+            let engine = widened.engine();
+            for (call, _) in calls {
+                let evaluation = engine.judge(&call.record.call, &*sample.disk);
+                if evaluation.verdict == Verdict::Allow {
+                    evidence.gain.add(call);
                 }
+                evidence.rules.iter_mut().zip(added).for_each(|(tried, rule)| tried.count(rule, call, &evaluation));
             }
-            Ok(())
-        })?;
-        Ok(Self { rules, read, calls, prompts, damage })
+        }
+        Ok(evidence)
     }
 
     pub fn failed(&self) -> impl Iterator<Item = &GeneratedRule> {
+        // A guess at a subcommand is worth making only if it came with various arguments.
+        let is_idle_guess = |tried: &Tried| tried.generated_rule.guessed && tried.gain.examples.len() < EXAMPLES;
         self.rules
             .iter()
-            .filter(|tried| tried.covers_a_stop || tried.calls < FEWEST_CALLS)
+            .filter(move |tried| tried.covers_a_stop || tried.gain.calls < FEWEST_CALLS || is_idle_guess(tried))
             .map(|tried| &tried.generated_rule)
     }
 }
@@ -89,8 +102,8 @@ impl Tried {
         GeneratedRule { examples: example.into_iter().collect(), ..self.generated_rule.clone() }.to_string()
     }
 
-    fn count(&mut self, rule: &Rc<Rule>, record: &Record, evaluation: &Evaluation, gained: bool) {
-        let findings = &evaluation.findings;
+    fn count(&mut self, rule: &Rc<Rule>, call: &PastCall, evaluation: &Evaluation) {
+        let (findings, gained) = (&evaluation.findings, evaluation.verdict == Verdict::Allow);
         let matches = |finding: &Finding| finding.matched.iter().any(|matched| Rc::ptr_eq(matched, rule));
         let Some(matched) = findings.iter().find(|finding| matches(finding)) else { return };
         let owner = |finding: &&Finding| findings.get(finding.action.owner?);
@@ -98,16 +111,11 @@ impl Tried {
         // In `cargo test && rm -r ~`, a rule for `cargo test` has no part in what is stopped.
         let mut stopped =
             findings.iter().filter(by_rule).flat_map(|finding| std::iter::successors(Some(finding), owner));
-        let refused = matches!(record.outcome, Outcome::Rejected | Outcome::Refused);
-        self.covers_a_stop |= stopped.any(matches) || (gained && refused);
+        self.covers_a_stop |= stopped.any(matches) || (gained && call.was_refused());
         if !gained || !findings.iter().any(|finding| finding.rule().is_some_and(|own| std::ptr::eq(own, &**rule))) {
             return;
         }
-        self.calls += 1;
-        self.prompts += u64::from(record.prompts());
-        if self.examples.len() < EXAMPLES {
-            self.examples.extend(Some(record.call.one_line()).filter(|example| !self.examples.contains(example)));
-        }
+        self.gain.add(call);
         if let ActionKind::Run(run) = &matched.action.kind {
             let command = run.words.iter().map(Text::known).collect::<Option<Vec<_>>>().map(shell_words::join);
             self.command = self.command.take().into_iter().chain(command).min_by_key(String::len);

@@ -4,12 +4,13 @@
 
 use std::collections::BTreeSet;
 
+use crate::Guard;
 use crate::authoring::GeneratedRule;
 use crate::authoring::arbitrary_code::runs_arbitrary_code;
 use crate::authoring::narrowest::{self, tool_runs_code};
 use crate::format::{Behaviour, Role};
-use crate::model::{Access, ActionKind, BaseDirs, Call, Effect, PathUse, Run, Span, Verdict, Via, path, tool};
-use crate::policy::{Basis, Evaluation, Finding, Policy};
+use crate::model::{Access, ActionKind, BaseDirs, Call, Disk, Effect, PathUse, Run, Span, Verdict, Via, path, tool};
+use crate::policy::{Basis, Evaluation, Finding};
 use crate::programs::{self, Arg, Catalog, Invocation, environment};
 use crate::text::lists;
 
@@ -20,6 +21,20 @@ const BOUNDED: [Effect; 4] = [Effect::GitRewrite, Effect::Network, Effect::Insta
 /// A longer command is unlikely to come again, and nobody would review it.
 const LONGEST_PATTERN: usize = 120;
 
+/// General rules that allow a call and others like it. `None` if only its exact words are fit for a rule.
+pub fn similar_rules(
+    guard: &Guard,
+    call: &Call,
+    evaluation: &Evaluation,
+    disk: &dyn Disk,
+) -> Option<Vec<GeneratedRule>> {
+    let rules = Proposer::new(guard, &BTreeSet::new()).rules(call, evaluation)?;
+    let rules: Vec<_> = rules.into_iter().map(|rule| GeneratedRule { agents: call.agents.clone(), ..rule }).collect();
+    let widened = Guard::new(GeneratedRule::added(&guard.policy, &rules)?, guard.dirs.clone());
+    (rules.iter().any(|rule| !rule.exact) && widened.engine().judge(call, disk).verdict == Verdict::Allow)
+        .then_some(rules)
+}
+
 pub struct Proposer<'a> {
     catalog: Catalog,
     dirs: &'a BaseDirs,
@@ -28,7 +43,7 @@ pub struct Proposer<'a> {
 }
 
 impl<'a> Proposer<'a> {
-    pub fn new(policy: &Policy, dirs: &'a BaseDirs, rejected: &'a BTreeSet<GeneratedRule>) -> Self {
+    pub fn new(Guard { policy, dirs }: &'a Guard, rejected: &'a BTreeSet<GeneratedRule>) -> Self {
         Self { catalog: Catalog::new(&policy.trusted.specs), dirs, rejected }
     }
 
@@ -96,8 +111,8 @@ impl<'a> Proposer<'a> {
             }
         }
         let words: Vec<_> = run.words.iter().map(|word| Arg::new(word.clone(), Span::default())).collect();
-        let general = routine.then(|| self.subcommand(&words)).flatten().filter(|rule| self.is_fit(rule));
-        general.or_else(|| {
+        let general = if routine { self.subcommand(&words) } else { self.guessed_subcommand(run) };
+        general.filter(|rule| self.is_fit(rule)).or_else(|| {
             let exact = narrowest::command(run, self.dirs, &self.catalog).ok()?;
             // The same words do something else in another folder, or as a bare `git push` on another branch.
             let pushes_blind = run.command == ["git", "push"] && exact.branches.is_empty();
@@ -122,6 +137,24 @@ impl<'a> Proposer<'a> {
             // With no spec to go by, a program that is told nothing may be an interpreter.
             None => words.iter().all(|word| word.text.prefix().starts_with('-')),
         }
+    }
+
+    /// `tracker show` for `tracker show 12`, if the program has no spec and the word looks like a harmless subcommand.
+    fn guessed_subcommand(&self, run: &Run) -> Option<GeneratedRule> {
+        let [program, word, ..] = run.words.as_slice() else { return None };
+        let (program, word) = (program.known().filter(|it| environment::is_system_program(it))?, word.known()?);
+        let is_name =
+            word.starts_with(char::is_lowercase) && word.chars().all(|it| it.is_ascii_lowercase() || it == '-');
+        let program = path::base_name(program);
+        let is_fit = is_name
+            && !program.contains('*')
+            && self.catalog.child("", program).is_none()
+            && !lists::RISKY_SUBCOMMANDS.has_word_of(word)
+            && runs_arbitrary_code(&[word.into()], false, &self.catalog).is_none();
+        is_fit.then(|| GeneratedRule {
+            guessed: true,
+            ..GeneratedRule::new("command", shell_words::join([program, word]))
+        })
     }
 
     /// A rule for the subcommand and its task, through any wrappers, if its spec shows that to be routine.

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::Decision;
+use crate::authoring::{GeneratedRule, Hint};
 use crate::host::claude::permissions::Prediction;
 use crate::model::Call;
 use crate::policy::{Basis, Evaluation, Finding};
 
-pub fn report(call: &Call, evaluation: &Evaluation, prediction: Option<&Prediction<'_>>) -> Value {
+pub fn report(call: &Call, evaluation: &Evaluation, prediction: Option<&Prediction<'_>>, hint: Option<&Hint>) -> Value {
     let Decision { verdict, reason, rule, findings } = Decision::new(evaluation, call);
     let mut report = json!({
         "decision": verdict,
@@ -18,12 +19,18 @@ pub fn report(call: &Call, evaluation: &Evaluation, prediction: Option<&Predicti
         "cwd": call.cwd,
         "actions": findings.into_iter().zip(&evaluation.findings).map(action).collect::<Value>(),
         "claude_code": prediction.map(outcome),
+        "to_allow": hint.map(to_allow),
     });
     if let Some((observed, fields)) = evaluation.observed.as_ref().zip(report.as_object_mut()) {
         let Decision { verdict, reason, rule, .. } = Decision::new(observed, call);
         fields.insert("observed".into(), json!({ "decision": verdict, "reason": reason, "rule": rule }));
     }
     report
+}
+
+fn to_allow(Hint { presets, rules, warnings }: &Hint) -> Value {
+    let (toml, why_not) = (rules.as_deref().map(GeneratedRule::toml).ok(), rules.as_ref().err());
+    json!({ "presets": presets, "rules": toml, "warnings": warnings, "why_no_rule": why_not })
 }
 
 fn outcome(prediction: &Prediction<'_>) -> Value {

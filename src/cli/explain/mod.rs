@@ -1,7 +1,7 @@
 //! `callvet --explain`: a dry run by the hook's own evaluation.
 
 mod json;
-mod layout;
+pub(super) mod layout;
 mod outline;
 mod samples;
 mod table;
@@ -18,6 +18,7 @@ use serde_json::Value;
 use super::outcome::{Context, Error, Outcome};
 use super::print;
 use crate::Guard;
+use crate::authoring::Hint;
 use crate::format::MODES;
 use crate::host::claude::permissions::Permissions;
 use crate::host::claude::sources::Source;
@@ -81,13 +82,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
         });
         let evaluation = guard.evaluate_request(&mut request);
         let prediction = (request.host == Host::Claude).then(|| permissions.predict(&request.call, &evaluation));
+        let hint = Hint::find(guard, &request.call, &evaluation, &RealDisk);
         if arguments.json {
-            print::json(&json::report(&request.call, &evaluation, prediction.as_ref()))?;
+            print::json(&json::report(&request.call, &evaluation, prediction.as_ref(), hint.as_ref()))?;
         } else {
             if index > 0 {
                 print::line(text::divider(&layout))?;
             }
-            print::line(text::render(&request, &evaluation, prediction.as_ref(), &layout))?;
+            print::line(text::render(&request, &evaluation, prediction.as_ref(), hint.as_ref(), &layout))?;
         }
     }
     // `--explain rm notes.txt` would otherwise seem to say that this delete is allowed.

@@ -5,7 +5,9 @@ use anstyle::Style;
 use super::layout::{Layout, PIPE_COLUMNS, VERDICT_COLUMNS, abridge, hang};
 use super::outline::Outline;
 use super::{table, underline};
-use crate::cli::print::{FAINT, paint, verdict_style};
+use crate::authoring::{GeneratedRule, Hint};
+use crate::cli::init;
+use crate::cli::print::{FAINT, HELP, paint, verdict_style};
 use crate::host::claude::needs_a_person;
 use crate::host::claude::permissions::Prediction;
 use crate::host::{Event, Host, Request};
@@ -21,6 +23,7 @@ pub fn render(
     request: &Request,
     evaluation: &Evaluation,
     prediction: Option<&Prediction<'_>>,
+    hint: Option<&Hint>,
     layout: &Layout<'_>,
 ) -> String {
     let call = &request.call;
@@ -33,6 +36,7 @@ pub fn render(
         prediction
             .map(|prediction| layout.wrap(&layout.tidy(&prediction.to_string()), Style::new(), 0))
             .unwrap_or_default(),
+        hint.map(|hint| to_allow(hint, evaluation.verdict, layout)).unwrap_or_default(),
     ];
     let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     sections.collect::<Vec<_>>().join("\n\n")
@@ -73,6 +77,28 @@ fn conclusion(request: &Request, evaluation: &Evaluation, layout: &Layout<'_>) -
 fn observation(observed: &Evaluation, layout: &Layout<'_>) -> Vec<String> {
     let text = format!("Without `observe` this would be {}: {}", observed.verdict, summary(observed));
     layout.wrap(&layout.tidy(&text), Style::new(), 0)
+}
+
+/// The presets that would allow the call, or else the rules.
+fn to_allow(Hint { presets, rules, warnings }: &Hint, verdict: Verdict, layout: &Layout<'_>) -> Vec<String> {
+    let sentence = |text: &str| layout.wrap(&layout.tidy(text), Style::new(), 0);
+    match (presets.as_slice(), rules) {
+        ([_, ..], _) => {
+            let names = presets.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" and ");
+            sentence(&format!("With {names} in `extends` it would be allowed: {}", init::command(presets)))
+        }
+        ([], Ok(rules)) => {
+            let mut lines = sentence("This would allow it, and after a prompt `callvet allow` adds it for you:");
+            let line =
+                |line: &str| if line.is_empty() { String::new() } else { format!("{INDENT}{}", paint(HELP, line)) };
+            lines.extend(GeneratedRule::toml(rules).lines().map(line));
+            lines.extend(warnings.iter().flat_map(|warning| layout.wrap(&layout.tidy(&warning.message), FAINT, 0)));
+            lines
+        }
+        // The reason for a deny has said why already.
+        ([], Err(_)) if verdict == Verdict::Deny => Vec::new(),
+        ([], Err(why)) => sentence(&format!("No preset or narrow rule would allow it: {why}.")),
+    }
 }
 
 /// The reason that the host would be given, without the name that tells it from other hooks' reasons.
