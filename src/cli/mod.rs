@@ -1,5 +1,6 @@
 //! The `callvet` command: one file for each subcommand, which parses its flags and prints.
 
+mod allow;
 mod answer;
 mod brief;
 mod changes;
@@ -16,6 +17,7 @@ mod outcome;
 mod pending;
 mod policy_file;
 mod print;
+mod question;
 mod replay;
 mod rules;
 mod schema;
@@ -37,6 +39,7 @@ use outcome::Outcome;
 const EXAMPLES: &str = "\
 Examples:
   callvet install
+  callvet init
   callvet --explain 'cd build && rm -rf *'";
 
 /// Judges a coding agent's tool calls by what they would really do.
@@ -77,8 +80,10 @@ enum Command {
     Diff(diff::Arguments),
     /// Print a JSON Schema of the policy format, for editors
     Schema(schema::Arguments),
-    /// Write a short commented policy
+    /// Choose what agents may do without asking, and write it to a policy
     Init(init::Arguments),
+    /// After a prompt, add the narrowest rule that allows that call
+    Allow(allow::Arguments),
     /// Let this project's policy, exactly as it is now, loosen verdicts too
     Trust(trust::Arguments),
     /// List every rule in force, with its layer, file and line
@@ -95,7 +100,7 @@ enum Command {
     Log(log::Arguments),
     /// Judge past sessions by the policy: prompts saved, calls stopped, rules and tools used
     Replay(replay::Arguments),
-    /// Propose the allow rules that would have saved the most prompts
+    /// Propose the presets and allow rules that would have saved the most prompts
     Suggest(replay::Arguments),
     /// Print a shell's completion script
     Completions(manual::Completions),
@@ -118,6 +123,7 @@ impl Command {
             Self::Diff(arguments) => return diff::run(&arguments),
             Self::Schema(arguments) => schema::run(&arguments),
             Self::Init(arguments) => init::run(&arguments),
+            Self::Allow(arguments) => allow::run(&arguments),
             Self::Trust(arguments) => trust::run(&arguments),
             Self::Rules(arguments) => return rules::run(&arguments),
             Self::Pending(arguments) => pending::run(&arguments),

@@ -9,7 +9,7 @@ use super::print::{self, FAINT, STRONG, paint};
 use crate::hook::approval::{Listing, resume_command};
 use crate::host::claude::questions::{self, Question};
 use crate::state::environment::machine;
-use crate::state::requests::{self, Record, Store};
+use crate::state::requests::{Record, Store};
 use crate::text::escape::visible;
 
 const LABEL_WIDTH: usize = 11;
@@ -49,7 +49,7 @@ fn render(record: &Record) -> String {
     let state = if record.parked.is_empty() { "refused in a subagent" } else { "parked" };
     let expired = if record.answer.is_some() { "; its approval has expired" } else { "" };
     let mut rows =
-        vec![format!("{}  {}, {state} {}{expired}", paint(STRONG, plain(id)), plain(tool), ago(record.created))];
+        vec![format!("{}  {}, {state} {}{expired}", paint(STRONG, plain(id)), plain(tool), print::ago(record.created))];
     let questions = questions::questions(&record.call());
     match record.input.as_object() {
         _ if !questions.is_empty() => rows.extend((1..).zip(&questions).flat_map(question)),
@@ -134,13 +134,4 @@ fn plain(text: &str) -> String {
         _ => letter.into(),
     };
     visible(text).chars().map(spell).collect()
-}
-
-fn ago(time: u64) -> String {
-    match requests::now().saturating_sub(time) / 60 {
-        0 => "just now".into(),
-        minutes @ ..120 => format!("{minutes} min ago"),
-        minutes @ ..2880 => format!("{} hours ago", minutes / 60),
-        minutes => format!("{} days ago", minutes / 1440),
-    }
 }

@@ -9,6 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::outcome::{Context, Error};
 use crate::model::Verdict;
+use crate::state::requests;
 pub use crate::text::count;
 use crate::text::escape;
 
@@ -89,4 +90,14 @@ pub fn json(value: &impl Serialize) -> Result<(), Error> {
 /// The columns of the terminal that shows the output; `None` in a pipe.
 pub fn columns() -> Option<usize> {
     terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())
+}
+
+/// How long ago `time` was, given in seconds since 1970.
+pub fn ago(time: u64) -> String {
+    match requests::now().saturating_sub(time) / 60 {
+        0 => "just now".into(),
+        minutes @ ..120 => format!("{minutes} min ago"),
+        minutes @ ..2880 => format!("{} hours ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    }
 }

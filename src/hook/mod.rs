@@ -63,6 +63,7 @@ fn handle(flags: &HookFlags) -> Result<(), Error> {
     response.send(&request)?;
     // Nothing from here on may fail: the host would take that for the hook's answer.
     hook.log(&request, &response);
+    approval::allow::keep_call(&hook, &request, &response);
     notify::send(&hook, &request, &response);
     trust::keep_copy(&hook);
     // The process ends here, which frees a large policy or call faster than dropping it would.
@@ -94,6 +95,7 @@ impl Hook {
         let mut guard = Guard::load(&machine, &environment::project_for(request)?, policy_file.as_deref());
         guard.dirs.created = Some(sessions::created(&machine, &request.ids.session));
         guard.dirs.searched = Some(sessions::searched(&machine, &request.ids.session));
+        approval::add_session_rules(&mut guard, &machine, &request.ids.session);
         let session = Session {
             headless: flags.headless,
             approve_prompts: flags.approve_prompts,

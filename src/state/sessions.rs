@@ -1,5 +1,5 @@
-//! What is kept about a session: the secret files that its searches were stopped for, and which agents' bounds its
-//! subagents inherit, since a subagent's payload names only its own type.
+//! What is kept about a session: the rules allowed for it alone, the secret files that its searches were stopped for,
+//! and which agents' bounds its subagents inherit, since a subagent's payload names only its own type.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -45,6 +45,11 @@ pub fn created(machine: &Machine, session: &str) -> String {
     folder(machine, session).join("created").to_string_lossy().into_owned()
 }
 
+/// The file with the rules that `callvet allow --session` has added.
+pub fn rules(machine: &Machine, session: &str) -> String {
+    folder(machine, session).join("rules.toml").to_string_lossy().into_owned()
+}
+
 pub fn note_search(machine: &Machine, session: &str, file: &str) -> io::Result<()> {
     let folder = create(machine, session)?.join(SEARCHED);
     private::create_folder(&folder)?;
@@ -52,7 +57,7 @@ pub fn note_search(machine: &Machine, session: &str, file: &str) -> io::Result<(
 }
 
 /// Makes a session's folder. A new session clears away the old ones.
-pub(super) fn create(machine: &Machine, session: &str) -> io::Result<PathBuf> {
+pub fn create(machine: &Machine, session: &str) -> io::Result<PathBuf> {
     let folder = folder(machine, session);
     if !folder.exists() {
         let others = private::entries(&Path::new(&machine.state).join(SESSIONS)).unwrap_or_default();

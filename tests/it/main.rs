@@ -4,6 +4,7 @@
 
 mod support;
 
+mod allow;
 mod broken_policies;
 mod builtin;
 mod check;
@@ -17,6 +18,7 @@ mod hook;
 mod hostile;
 mod import;
 mod imports;
+mod init;
 mod install;
 mod layers;
 mod library;

@@ -1,5 +1,6 @@
 //! Calls that wait for a person: parking them, answering them, and giving the answer when the call comes again.
 
+pub mod allow;
 mod answer;
 mod flow;
 mod remember;
@@ -10,6 +11,7 @@ use serde_json::Value;
 pub use answer::OpenRequest;
 pub(super) use flow::ApprovalFlow;
 pub use remember::Remembered;
+pub(super) use remember::add_session_rules;
 
 use crate::state::requests::Record;
 

@@ -1,21 +1,18 @@
-//! `approve --remember`: adds the narrowest rules for one call to a person's policy, and keeps all that it holds.
+//! Adding allow rules for one call to a policy file or to a session, and `approve --remember`, which does that.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::fs;
 
 use serde::Serialize;
-use toml_edit::{DocumentMut, Item, TomlError};
 
 use crate::Guard;
-use crate::authoring::{GeneratedRule, narrowest};
-use crate::format::Rule;
-use crate::model::{Call, Verdict};
-use crate::model::{Context, Error};
+use crate::authoring::{GeneratedRule, add_rules, narrowest, policy_text};
+use crate::model::{Call, Context, Disk, Error, Verdict, path};
 use crate::state::requests::Record;
-use crate::state::{EditableFile, Machine, RealDisk};
+use crate::state::{EditableFile, Machine, PROJECT_POLICY, RealDisk, sessions, trust};
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
+const MAX_SESSION_BYTES: usize = 1 << 20;
 
 #[derive(Serialize)]
 pub struct Remembered {
@@ -24,30 +21,115 @@ pub struct Remembered {
     pub rules: String,
 }
 
+/// A file that takes rules.
+#[derive(Clone)]
+pub enum Destination {
+    /// The user's policy, or the hook's `--policy`.
+    Trusted(String),
+    /// The policy of the project in this folder.
+    Project(String),
+    Session(String),
+}
+
+/// Rules that are ready to be added to a file.
+pub struct Addition {
+    pub shown: Remembered,
+    destination: Destination,
+    file: EditableFile,
+    new_text: String,
+}
+
+impl Destination {
+    pub fn file(&self, machine: &Machine) -> String {
+        match self {
+            Self::Trusted(file) => file.clone(),
+            Self::Project(folder) => path::join(folder, PROJECT_POLICY),
+            Self::Session(session) => sessions::rules(machine, session),
+        }
+    }
+}
+
+impl Addition {
+    pub fn new(
+        machine: &Machine,
+        guard: &Guard,
+        destination: Destination,
+        mut rules: Vec<GeneratedRule>,
+    ) -> Result<Self, Error> {
+        let path = destination.file(machine);
+        let file = EditableFile::read(path.clone().into())?;
+        let loaded = guard.policy.layers().flat_map(|layer| &layer.rules).map(AsRef::as_ref);
+        let own: Vec<_> = loaded.filter(|rule| rule.origin.file == path).collect();
+        let text = policy_text::with_ids(&file.text, &own, &mut rules);
+        let rules = GeneratedRule::toml(&rules);
+        let new_text = policy_text::with_rules(&text, &rules).context(format_args!("cannot add to {path}"))?;
+        Ok(Self { shown: Remembered { file: path, rules }, destination, file, new_text })
+    }
+
+    /// Writes the file, and puts it back as it was unless the guard that `load` then gives allows `call`.
+    pub fn apply(&self, machine: &Machine, call: &Call, load: impl Fn() -> Guard) -> Result<(), Error> {
+        let Self { shown: Remembered { file: path, rules }, file, new_text, .. } = self;
+        if EditableFile::read(file.path.clone())?.text != file.text {
+            return Err(Error::new(format_args!("{path} has just been changed by something else")));
+        }
+        let existed = file.path.exists();
+        let was_trusted = RefCell::default();
+        match &self.destination {
+            Destination::Trusted(_) => {}
+            Destination::Project(folder) => trust::amend(machine, folder, &|trusted| {
+                was_trusted.replace(trusted.to_owned());
+                if trusted == file.text {
+                    new_text.clone()
+                } else {
+                    policy_text::with_rules(trusted, rules).unwrap_or_else(|_| trusted.into())
+                }
+            })?,
+            Destination::Session(session) => {
+                sessions::create(machine, session).context(format_args!("cannot write {path}"))?;
+            }
+        }
+        let outcome = file.replace(new_text, 0o644).context(format_args!("cannot write {path}")).and_then(|()| {
+            let after = load();
+            if after.policy.problems.is_empty() && after.evaluate(call).verdict == Verdict::Allow {
+                return Ok(());
+            }
+            let undone = if existed {
+                file.replace(&file.text, 0o644)
+            } else {
+                fs::canonicalize(path).and_then(fs::remove_file)
+            };
+            undone.context(format_args!("the new rule does not work, and cannot be taken out of {path}"))?;
+            Err(Error::new(format_args!(
+                "a rule in {path} would not be enough, since another policy holds the call back too"
+            )))
+        });
+        if let (Err(_), Destination::Project(folder)) = (&outcome, &self.destination) {
+            trust::amend(machine, folder, &|_| was_trusted.borrow().clone())?;
+        }
+        outcome
+    }
+}
+
+/// Adds to `guard` the rules that a person has allowed for one session. A file that does not load adds none.
+pub fn add_session_rules(guard: &mut Guard, machine: &Machine, session: &str) {
+    let file = sessions::rules(machine, session);
+    if let Ok(text) = RealDisk.read(&file, MAX_SESSION_BYTES) {
+        add_rules(&mut guard.policy, &file, &text);
+    }
+}
+
 /// `None` if the policy allows the call already. After a failure the file is as it was.
 pub fn remember(machine: &Machine, record: &Record, guard: &Guard, call: &Call) -> Result<Option<Remembered>, Error> {
-    let mut generated = narrowest(call, &guard.policy, &guard.dirs, &RealDisk).map_err(cannot)?;
-    if generated.is_empty() {
+    let rules = narrowest(call, &guard.policy, &guard.dirs, &RealDisk).map_err(cannot)?;
+    if rules.is_empty() {
         return Ok(None);
     }
-    let path = record.policy.clone().unwrap_or_else(|| machine.user_policy());
-    let file = EditableFile::read(path.clone().into())?;
-    let existed = file.path.exists();
-    let newline = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
-    let own = guard.policy.trusted.rules.iter().map(AsRef::as_ref).filter(|rule| rule.origin.file == path);
-    let text = with_ids(&file.text, &own.collect::<Vec<_>>(), &mut generated, newline);
-    let rules = generated.iter().map(GeneratedRule::to_string).collect::<Vec<_>>().join("\n");
-    let text = with_rules(&text, &rules, newline).map_err(cannot)?;
-    file.replace(&text, 0o644).context(format_args!("cannot write {path}"))?;
-
-    let after = Guard::load(machine, &record.project, record.policy.as_deref());
-    if after.policy.problems.is_empty() && after.evaluate(call).verdict == Verdict::Allow {
-        return Ok(Some(Remembered { file: path, rules }));
-    }
-    let undone =
-        if existed { file.replace(&file.text, 0o644) } else { fs::canonicalize(&path).and_then(fs::remove_file) };
-    undone.context(format_args!("the new rule does not work, and cannot be taken out of {path}"))?;
-    Err(cannot(format_args!("a rule in {path} would not be enough to allow it")))
+    let destination = Destination::Trusted(record.policy.clone().unwrap_or_else(|| machine.user_policy()));
+    let addition = Addition::new(machine, guard, destination, rules).map_err(cannot)?;
+    addition
+        .apply(machine, call, || Guard::load(machine, &record.project, record.policy.as_deref()))
+        .map_err(cannot)?;
+    Ok(Some(addition.shown))
 }
 
 fn cannot(why: impl Display) -> Error {
@@ -55,45 +137,4 @@ fn cannot(why: impl Display) -> Error {
         format_args!("this call cannot be remembered: {why}"),
         "nothing changed; approve it without --remember",
     )
-}
-
-/// Gives an id to each overridden rule that goes by its line, which the next edit would move.
-fn with_ids(text: &str, own: &[&Rule], generated: &mut [GeneratedRule], newline: &str) -> String {
-    let by_line = |rule: &Rule| rule.id.ends_with(&format!(".toml:{}", rule.origin.line));
-    // The new lines would in turn move a rule that the file already names by its line.
-    if own.iter().any(|rule| by_line(rule) && text.contains(&rule.id)) {
-        return text.into();
-    }
-    let lines: Vec<_> = text.split_inclusive('\n').collect();
-    let mut ids = BTreeMap::new();
-    let mut fresh = (1..).map(|number| format!("rule-{number}")).filter(|id| !text.contains(id));
-    for overridden in generated.iter_mut().flat_map(|rule| &mut rule.overrides) {
-        let rule = own.iter().find(|rule| rule.id == *overridden && by_line(rule));
-        let index = rule.map(|rule| rule.origin.line.saturating_sub(1));
-        let is_header = |line: &&str| line.trim_start_matches(BYTE_ORDER_MARK).trim_start().starts_with("[[");
-        if let Some(index) = index.filter(|index| lines.get(*index).is_some_and(is_header)) {
-            overridden.clone_from(ids.entry(index).or_insert_with(|| fresh.next().unwrap_or_default()));
-        }
-    }
-    let with_id = |(index, line): (usize, &str)| match ids.get(&index) {
-        Some(id) => format!("{line}id = \"{id}\"{newline}"),
-        None => line.into(),
-    };
-    lines.into_iter().enumerate().map(with_id).collect()
-}
-
-/// Tables go at the end, which leaves every byte before them alone. A file with `allow = [...]` can take none.
-fn with_rules(text: &str, rules: &str, newline: &str) -> Result<String, TomlError> {
-    let body = text.trim_start_matches(BYTE_ORDER_MARK);
-    let mut document: DocumentMut = body.parse()?;
-    let Some(list) = document.get_mut("allow").and_then(Item::as_array_mut) else {
-        let gap =
-            newline.repeat(usize::from(!body.is_empty()) + usize::from(!body.is_empty() && !body.ends_with('\n')));
-        return Ok([text, &gap, &rules.replace('\n', newline)].concat());
-    };
-    let added: DocumentMut = rules.parse()?;
-    let tables = added.get("allow").and_then(Item::as_array_of_tables).into_iter().flatten();
-    list.extend(tables.map(|table| table.clone().into_inline_table()));
-    let mark = text.strip_suffix(body).unwrap_or_default();
-    Ok([mark, &document.to_string().replace("\r\n", "\n").replace('\n', newline)].concat())
 }

@@ -1,6 +1,7 @@
 //! The decision log: JSON lines in the state folder, to which any number of hooks add at once.
 
 mod input;
+pub mod recent;
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
