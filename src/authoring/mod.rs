@@ -21,9 +21,9 @@ mod view;
 mod warnings;
 
 pub use compare::entries;
-pub use loosenings::{edits, loosenings};
 pub use generated_rule::{GeneratedRule, add_rules};
 pub use hint::Hint;
+pub use loosenings::{edits, loosenings};
 pub use narrowest::narrowest;
 pub use runner::{TestCall, TestRunner, alone};
 pub use warnings::{Warning, warnings};

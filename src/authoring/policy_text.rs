@@ -64,8 +64,8 @@ pub fn entries(presets: &[&str]) -> String {
     presets.iter().map(|name| escape::toml(name)).collect::<Vec<_>>().join(", ")
 }
 
-/// Adds `presets` at the end of `extends`. A file that leaves the key out has `default`, and keeps it.
-pub fn with_presets(text: &str, presets: &[&str]) -> Result<String, TomlError> {
+/// Adds `presets` at the end of `extends`. A file that leaves the key out has the `implied` ones, and keeps them.
+pub fn with_presets(text: &str, implied: &[&str], presets: &[&str]) -> Result<String, TomlError> {
     let ((mark, body), added) = (split_mark(text), entries(presets));
     let document = Document::parse(body)?;
     let extends = document.get("extends");
@@ -80,7 +80,7 @@ pub fn with_presets(text: &str, presets: &[&str]) -> Result<String, TomlError> {
             let directives =
                 body.split_inclusive('\n').take_while(|line| line.starts_with("#:") && line.ends_with('\n'));
             let start = directives.map(str::len).sum();
-            (start..start, format!("extends = [\"default\", {added}]{}", newline(text)))
+            (start..start, format!("extends = [{}, {added}]{}", entries(implied), newline(text)))
         }
     };
     let mut body = body.to_owned();

@@ -58,7 +58,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let help = "edit it, or add presets to it, as with `callvet init --preset dev`";
         return Err(Error::with_help(format_args!("{file} already exists"), help));
     }
-    let layer = if exists { loaded(&file)? } else { Layer::preset("default").unwrap_or_default() };
+    let managed = state::load(&machine, &machine.home, None).managed.filter(|_| project.is_none()).unwrap_or_default();
+    let mut implied: Vec<_> = managed.defaults.iter().map(String::as_str).collect();
+    implied.extend(implied.is_empty().then_some("default"));
+    let mut layer = if exists { loaded(&file)? } else { Layer::default() };
+    implied.iter().filter(|_| !exists).filter_map(|name| Layer::preset(name)).for_each(|preset| layer.merge(preset));
     let history = Sample::of_transcripts(&machine, project.as_deref());
     let layout = Layout { home: &machine.home, columns: print::columns() };
     let (mut chosen, shares) = match history {
@@ -70,7 +74,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
     let changed = !dry_run && !(exists && chosen.is_empty());
     if changed {
-        write(&machine, &file, exists, project.as_deref(), &chosen)?;
+        write(&machine, &file, exists, project.as_deref(), &implied, &chosen)?;
     }
     if *json {
         return print::json(&json!({ "file": file, "presets": chosen, "changed": changed, "history": shares }));
@@ -98,7 +102,14 @@ fn loaded(file: &str) -> Outcome<Layer> {
 }
 
 /// What the person chose counts at once in a project's policy too, and nothing else in it becomes trusted.
-fn write(machine: &Machine, file: &str, exists: bool, project: Option<&str>, chosen: &[&str]) -> Outcome {
+fn write(
+    machine: &Machine,
+    file: &str,
+    exists: bool,
+    project: Option<&str>,
+    implied: &[&str],
+    chosen: &[&str],
+) -> Outcome {
     let unwritable = format!("cannot write {file}");
     let amend = |edit: &dyn Fn(&str) -> String| match project {
         Some(project) if !chosen.is_empty() => trust::amend(machine, project, edit),
@@ -106,12 +117,15 @@ fn write(machine: &Machine, file: &str, exists: bool, project: Option<&str>, cho
     };
     if exists {
         let old = EditableFile::read(file.into())?;
-        let text = policy_text::with_presets(&old.text, chosen).context(&unwritable)?;
-        amend(&|trusted| policy_text::with_presets(trusted, chosen).unwrap_or_else(|_| trusted.into()))?;
+        let text = policy_text::with_presets(&old.text, implied, chosen).context(&unwritable)?;
+        amend(&|trusted| policy_text::with_presets(trusted, implied, chosen).unwrap_or_else(|_| trusted.into()))?;
         return old.replace(&text, 0o644).context(&unwritable);
     }
-    let base = chosen.iter().all(|name| presets::is_pack(name)).then_some("default");
-    let names: Vec<_> = base.into_iter().chain(chosen.iter().copied()).collect();
+    // Another preset takes the place of `default`, but not of those that an administrator chose.
+    let is_kept = |name: &&&str| {
+        !chosen.contains(name) && (**name != "default" || chosen.iter().all(|own| presets::is_pack(own)))
+    };
+    let names: Vec<_> = implied.iter().filter(is_kept).chain(chosen).copied().collect();
     let text = STARTER.replacen("extends = [\"default\"]", &format!("extends = [{}]", policy_text::entries(&names)), 1);
     let folder = path::parent(file).unwrap_or("/");
     fs::create_dir_all(folder).context(format_args!("cannot create {folder}"))?;
