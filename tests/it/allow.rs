@@ -193,8 +193,9 @@ fn an_edit_that_waits_for_trust_keeps_waiting() {
     scratch.write(PROJECT, "# ours\n");
     scratch.run(&["trust"]).success();
     scratch.write(PROJECT, "# ours\n[[allow]]\ncommand = 'smuggled'\n");
-    scratch.verdict("mytool a");
+    scratch.hook(&[], &scratch.bash("mytool a")).success();
     scratch.run(&["allow"]).success();
+    scratch.hook(&[], &scratch.bash("ls")).success();
     assert_eq!(["mytool a", "smuggled"].map(|command| scratch.verdict(command)), ["allow", "pass"]);
 }
 

@@ -30,11 +30,15 @@ fn the_rules_save_what_they_claim() {
         unknown  Edit {"file_path":"src/a b/c.rs"}
         approved WebFetch {"url":"https://docs.example.com/a"}
         approved mcp__tracker__list_issues {"state":"open"}"#;
+    assert!(proved(table).contains("\nextends = [\"dev\"]\n"));
+    insta::assert_snapshot!(proved(&format!("{table}\nrejected cargo fmt")));
+}
+
+/// What is suggested for a history, once a replay with it has shown the gain that it claims.
+fn proved(table: &str) -> String {
     let scratch = with_history("", table);
     scratch.write("package.json", r#"{"scripts": {"build": "tsc"}}"#);
     let toml = scratch.run(&["suggest", "history.jsonl"]);
-    insta::assert_snapshot!(toml.success());
-
     scratch.write("suggested.toml", toml.success());
     let checked = scratch.run(&["check", "suggested.toml", "--json"]).json();
     let found = checked["policies"][0]["diagnostics"].as_array().unwrap();
@@ -51,6 +55,7 @@ fn the_rules_save_what_they_claim() {
         (claimed["prompts_saved"].clone(), claimed["calls_allowed"].clone())
     );
     assert_eq!(gain("/stopped"), 0);
+    toml.stdout
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub fn render(
         prediction
             .map(|prediction| layout.wrap(&layout.tidy(&prediction.to_string()), Style::new(), 0))
             .unwrap_or_default(),
-        hint.map(|hint| to_allow(hint, evaluation.verdict, layout)).unwrap_or_default(),
+        hint.map(|hint| to_allow(hint, evaluation, layout)).unwrap_or_default(),
     ];
     let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     sections.collect::<Vec<_>>().join("\n\n")
@@ -80,8 +80,9 @@ fn observation(observed: &Evaluation, layout: &Layout<'_>) -> Vec<String> {
 }
 
 /// The presets that would allow the call, or else the rules.
-fn to_allow(Hint { presets, rules, warnings }: &Hint, verdict: Verdict, layout: &Layout<'_>) -> Vec<String> {
+fn to_allow(Hint { presets, rules, warnings }: &Hint, evaluation: &Evaluation, layout: &Layout<'_>) -> Vec<String> {
     let sentence = |text: &str| layout.wrap(&layout.tidy(text), Style::new(), 0);
+    let is_failure = evaluation.deciding().is_some_and(|it| matches!(it.basis, Basis::Broken(_) | Basis::Unreadable));
     match (presets.as_slice(), rules) {
         ([_, ..], _) => {
             let names = presets.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" and ");
@@ -95,8 +96,8 @@ fn to_allow(Hint { presets, rules, warnings }: &Hint, verdict: Verdict, layout: 
             lines.extend(warnings.iter().flat_map(|warning| layout.wrap(&layout.tidy(&warning.message), FAINT, 0)));
             lines
         }
-        // The reason for a deny has said why already.
-        ([], Err(_)) if verdict == Verdict::Deny => Vec::new(),
+        // The reason has said why already.
+        ([], Err(_)) if evaluation.verdict == Verdict::Deny || is_failure => Vec::new(),
         ([], Err(why)) => sentence(&format!("No preset or narrow rule would allow it: {why}.")),
     }
 }
