@@ -11,7 +11,7 @@ const PROJECT: &str = ".claude/callvet.toml";
 
 #[test]
 fn a_new_policy_extends_what_was_named() {
-    for (presets, line) in [("dev,push,dev", r#"["dev", "push"]"#), ("push", r#"["default", "push"]"#)] {
+    for (presets, line) in [("dev,dev", r#"["dev"]"#), ("default,dev", r#"["default", "dev"]"#)] {
         let scratch = Scratch::new();
         scratch.run(&["init", "--preset", presets]).success();
         assert!(scratch.read(USER).contains(&format!("\nextends = {line}\n")), "{presets}");
@@ -68,9 +68,6 @@ fn history_gives_the_share_of_each_choice() {
     Allowed, of your last 4 calls
        25.0%  before
        75.0%  with dev
-       75.0%  and push
-       75.0%  and pull-requests
-       75.0%  and install
     ");
     assert!(!scratch.path(USER).exists());
     assert_eq!(scratch.run(&["init", "--preset", "dev", "--json"]).json()["history"]["with"]["dev"], 0.75);

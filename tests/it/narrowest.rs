@@ -49,7 +49,10 @@ fn a_command_gets_literal_rules_or_a_reason() {
         ("mytool wipe", "rule never denies it"),
         ("mytool show '*'", "it holds a `*`, which in a rule would match anything"),
         ("mytool show \"$x\"", "a part that is not known until it runs could match rule apply"),
-        ("othertool $x", "some of what it does is not known until it runs (run othertool $x)"),
+        (
+            "othertool $x",
+            "some of what it does is not known until it runs (`$x` may come from the environment, and be a secret)",
+        ),
         ("mytool --password hunter2", "it holds a secret, which a rule would have to store"),
         ("python -c 'print(1)'", "it runs code that cannot be seen, so a rule would allow arbitrary code"),
         ("bash run.sh", "it runs code that cannot be seen, so a rule would allow arbitrary code"),

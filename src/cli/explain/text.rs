@@ -12,7 +12,7 @@ use crate::host::claude::needs_a_person;
 use crate::host::claude::permissions::Prediction;
 use crate::host::{Event, Host, Request};
 use crate::model::{Call, Verdict};
-use crate::policy::{Evaluation, Finding};
+use crate::policy::{Basis, Evaluation, Finding};
 use crate::text::escape::visible;
 
 /// A tool's input may hold a whole file.

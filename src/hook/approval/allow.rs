@@ -199,9 +199,7 @@ pub(in crate::hook) fn keep_call(hook: &Hook, request: &Request, Response { verd
             request.call.mode.as_deref() != Some("bypassPermissions") && (evaluation.findings.len() > 1 || acts())
         }
         // An agent that tries `callvet allow` itself must not displace the call that it is about.
-        Verdict::Ask | Verdict::Defer | Verdict::Deny => {
-            evaluation.deciding().and_then(Finding::rule).is_none_or(|rule| rule.id != SELF_APPROVAL)
-        }
+        Verdict::Ask | Verdict::Defer | Verdict::Deny => evaluation.rule().is_none_or(|rule| rule.id != SELF_APPROVAL),
     };
     if is_kept && log::level(&guard.policy) != Log::None && !claude::needs_a_person(&request.call) {
         let _ = recent::record(machine, &guard.dirs.project, policy_file.as_deref(), request, evaluation);

@@ -100,7 +100,7 @@ impl Addition {
             };
             undone.context(format_args!("the new rule does not work, and cannot be taken out of {path}"))?;
             Err(Error::new(format_args!(
-                "a rule in {path} would not be enough, since another policy holds the call back too"
+                "a rule in {path} would not allow it: another policy holds it back, or that file is only observed"
             )))
         });
         if let (Err(_), Destination::Project(folder)) = (&outcome, &self.destination) {
