@@ -174,7 +174,9 @@ impl Build {
     }
 
     fn check_rule(&mut self, rule: &Rule) {
-        if matches!(rule.matcher, Matcher::Regex(_)) || !rule.input.is_empty() || !rule.content.is_empty() {
+        // A regex on a field is compiled only for a call that has the field.
+        let is_rare = |(field, _): &(String, _)| field == "dangerouslyDisableSandbox";
+        if matches!(rule.matcher, Matcher::Regex(_)) || !rule.input.iter().all(is_rare) || !rule.content.is_empty() {
             self.report(&rule.origin, "a preset rule has no regex: compiling one costs more than the whole hook");
         }
         if let Matcher::Command(commands) = &rule.matcher

@@ -20,6 +20,7 @@ mod print;
 mod question;
 mod replay;
 mod rules;
+mod sandbox;
 mod schema;
 mod suggest;
 mod trust;
@@ -70,6 +71,8 @@ enum Command {
     Install(install::Install),
     /// Remove the hook from those settings
     Uninstall(install::Uninstall),
+    /// Have Claude Code's own sandbox enforce the policy in this project
+    Sandbox(sandbox::Arguments),
     /// Find out whether the hook is really in force in Claude Code
     Doctor(doctor::Arguments),
     /// Print Claude Code's own permission rules as a policy
@@ -117,6 +120,7 @@ impl Command {
             Self::Prune => undo::prune(),
             Self::Install(arguments) => install::install(arguments),
             Self::Uninstall(arguments) => install::uninstall(&arguments),
+            Self::Sandbox(arguments) => sandbox::run(&arguments),
             Self::Doctor(arguments) => return doctor::run(&arguments),
             Self::Import(arguments) => import::run(&arguments),
             Self::Check(arguments) => return check::run(&arguments),

@@ -18,7 +18,7 @@ use crate::state::{EditableFile, find_project, load_file, saved};
 pub struct SettingsChange {
     scope: Scope,
     pub file: EditableFile,
-    /// `None` if its hooks are as they should be.
+    /// `None` if its hooks and sandbox are as they should be.
     pub new_text: Option<String>,
     /// The hook's command line, when installing.
     pub command: Option<Vec<String>>,
@@ -78,7 +78,7 @@ impl SettingsChange {
         Ok(change)
     }
 
-    fn new(
+    pub(super) fn new(
         scope: Scope,
         host: Host,
         project: &str,
@@ -92,9 +92,10 @@ impl SettingsChange {
             Error::with_help(message, "the file is unchanged; fix it and try again")
         };
         let mut settings = Settings::parse_as(&file.text, host.layout()).map_err(uneditable)?;
-        let before = settings.hooks();
+        let meaning = |settings: &Settings| (settings.hooks(), settings.get("sandbox"));
+        let before = meaning(&settings);
         edit(&mut settings).map_err(uneditable)?;
-        let new_text = (settings.hooks() != before).then(|| settings.to_string());
+        let new_text = (meaning(&settings) != before).then(|| settings.to_string());
         Ok((Self { scope, file, new_text, command: None, copy: None, notes: Vec::new() }, settings))
     }
 

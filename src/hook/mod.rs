@@ -12,6 +12,7 @@ mod lasting_binary;
 mod notify;
 pub mod refusal;
 mod response;
+pub mod sandbox;
 mod saving;
 pub mod stdin;
 pub mod subagents;

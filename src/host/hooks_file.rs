@@ -1,5 +1,7 @@
 //! A host's JSON settings, edited so that all text outside callvet's own entries stays as it was written.
 
+mod values;
+
 use std::fmt;
 
 use jsonc_parser::ParseOptions;

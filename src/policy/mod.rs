@@ -1,5 +1,6 @@
 //! Layers of policy, and actions to verdicts with their evidence.
 
+mod boundary;
 mod bounds;
 mod engine;
 mod evaluation;
@@ -10,6 +11,7 @@ mod reason;
 mod rules;
 mod verdicts;
 
+pub use boundary::Boundary;
 pub use engine::{Engine, judge};
 pub use evaluation::{Basis, Evaluation, Finding};
 pub use layer::{Agent, Layer, Policy, PolicyText, Presets, ProjectPolicy, Restricting, Trust};

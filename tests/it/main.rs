@@ -34,6 +34,7 @@ mod other_installs;
 mod packages;
 mod properties;
 mod replay;
+mod sandbox;
 mod schema;
 mod searches;
 mod spec_traits;

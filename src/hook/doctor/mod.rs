@@ -4,6 +4,7 @@ mod packages;
 mod policies;
 mod probe;
 mod registration;
+mod sandbox;
 mod saving;
 mod shadows;
 
@@ -11,8 +12,8 @@ use serde::Serialize;
 
 use crate::host::claude::settings::Scope;
 use crate::host::claude::sources::Source;
-use crate::model::Error;
 use crate::model::path::join;
+use crate::model::{BaseDirs, Error};
 use crate::state::RealDisk;
 use crate::state::environment::{binary, machine};
 
@@ -59,9 +60,24 @@ pub fn this_machine(project: &str) -> Result<Report, Error> {
     }
     policies::on_machine(&hooks, &sources, &machine, &dirs, &mut report);
     packages::outdated_copy(&hooks, &binary, &machine.home, &mut report);
+    sandbox::check(&sources, &dirs, &mut report);
     saving::store(&machine, &mut report);
     saving::events(&sources, &hooks, &binary, &mut report);
     Ok(report)
+}
+
+/// The `--policy` of each registration. `None` stands for the usual layers.
+pub fn registered_policies(dirs: &BaseDirs) -> Result<Vec<Option<String>>, Error> {
+    let hooks = registration::check(&Source::all(dirs, &RealDisk), &binary()?, Scope::User, &mut Report::default());
+    Ok(policies::named(&hooks, &dirs.home, &dirs.project))
+}
+
+/// What would keep a new sandbox from starting, or the hook from judging the commands that then run unasked.
+pub fn sandbox_obstacles(project: &str) -> Result<Vec<String>, Error> {
+    let mut report = Report::default();
+    registration::check(&Source::all(&machine()?.dirs(project), &RealDisk), &binary()?, Scope::User, &mut report);
+    sandbox::missing_programs(&mut report);
+    Ok(report.findings.iter().map(|finding| format!("{}; {}", finding.message, finding.remedy)).collect())
 }
 
 pub fn repository(project: &str) -> Report {

@@ -52,7 +52,7 @@ pub fn in_repository(hooks: &[Registered], sources: &[Source], project: &str, re
 }
 
 /// Each hook's `--policy`. `None` stands for the usual layers.
-fn named(hooks: &[Registered], home: &str, project: &str) -> Vec<Option<String>> {
+pub fn named(hooks: &[Registered], home: &str, project: &str) -> Vec<Option<String>> {
     let file = |hook: &Registered| hook.flags.policy.as_ref().map(|file| hook.expand(file, home, project));
     let mut files: Vec<_> = hooks.iter().map(file).chain(hooks.is_empty().then_some(None)).collect();
     files.sort();

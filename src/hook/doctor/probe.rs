@@ -54,7 +54,7 @@ pub fn check(hook: &Registered, binary: &str, dirs: &BaseDirs, report: &mut Repo
     Ok(())
 }
 
-fn locate(name: &str) -> Option<PathBuf> {
+pub fn locate(name: &str) -> Option<PathBuf> {
     let folders = if name.contains('/') { "/".into() } else { env::var_os("PATH")? };
     let is_program = |file: &PathBuf| {
         file.is_absolute() && fs::metadata(file).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)

@@ -4,6 +4,7 @@ pub mod end;
 pub mod permissions;
 pub mod questions;
 pub mod resume;
+pub mod sandbox;
 mod schema;
 pub mod settings;
 pub mod sources;

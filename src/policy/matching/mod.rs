@@ -23,11 +23,12 @@ mod states;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-pub use anchors::Anchors;
+pub use anchors::{Anchors, Globs, LinkDepth};
 pub use candidate::Candidate;
 pub use command_pattern::CommandPattern;
 pub use git_output::git_output;
 pub use names::is_tool;
+pub use path_pattern::{Anchored, Relation};
 pub use regexes::Regexes;
 pub use secrets::search_marker;
 

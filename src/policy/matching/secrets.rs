@@ -15,7 +15,7 @@ pub fn search_marker(file: &str) -> String {
 
 impl Anchors<'_> {
     /// `None` if there is no such file. One that cannot be read may hold anything.
-    pub(super) fn holds_secret(self, file: &str) -> Option<bool> {
+    pub fn holds_secret(self, file: &str) -> Option<bool> {
         match self.disk.read(file, limits::SECRET_BYTES) {
             Ok(text) => Some(settings::holds_secret(&text)),
             Err(Unreadable::Missing) => None,
