@@ -1,7 +1,5 @@
 """The real Claude Code client's own sandbox, set up by `callvet sandbox`."""
 
-import json
-
 from harness.claude import ClaudeScenario
 from harness.model import Call, bash
 from harness.sandbox import HOME
@@ -29,6 +27,12 @@ while (<STDIN>) {
     my ($mode, $path) = split;
     print "$mode $path: ", (open(my $file, $mode, $path) ? "opened" : "refused"), "\n";
 }
+"""
+FETCH = """
+import contextlib, sys, urllib.error, urllib.request
+for url in sys.stdin:
+    with contextlib.suppress(urllib.error.HTTPError):
+        urllib.request.urlopen(url.strip())
 """
 CONFINED = [
     f"< {HOME}/diary.txt",
@@ -95,17 +99,38 @@ class Confinement(ClaudeScenario):
         self.assertFalse(self.model.result(work).is_error, self.model.result(work).text)
         self.assertEqual(self.shell("git show --format=%s --name-only").split(), ["Build", "hello", "report.txt"])
 
+    def test_a_commit_from_a_subfolder_works(self) -> None:
+        self.box.write("docs/guide.md", "text\n")
+        self.box.callvet("sandbox")
+        work = bash("git add -A && git commit -m Guide")
+        self.claude.run(bash("cd docs"), work)
+        self.assertFalse(self.model.result(work).is_error, self.model.result(work).text)
+        self.assertEqual(self.shell("git show --format=%s --name-only").split(), ["Guide", "docs/guide.md"])
+
     def test_a_call_cannot_leave_it_unasked_even_when_permissions_are_bypassed(self) -> None:
         self.box.callvet("sandbox")
         leave = Call("Bash", {"command": "make test", "dangerouslyDisableSandbox": True})
         self.claude.run(leave, mode="bypassPermissions")
-        self.assertIn("guard.leave-sandbox", self.model.result(leave).text)
         self.assertFalse(self.box.exists("hello"))
+        self.set_policy('disable = ["guard.leave-sandbox"]' + POLICY)
+        again = Call(leave.tool, leave.input)
+        self.claude.run(again, mode="bypassPermissions")
+        self.assertEqual(self.opened(again), CONFINED + FREE)
 
-    def test_the_client_takes_the_lists_of_hosts(self) -> None:
+    def test_the_proxy_follows_the_policy_s_hosts(self) -> None:
+        # The proxy refuses loopback, where the mock is, but only once a name has passed its lists.
+        names = {
+            "a.open.test": "resolved to a loopback",
+            "shut.open.test": "host is on the deny",
+            "b.test": "user denied",
+        }
+        self.box.outside("/etc/hosts").write_text(f"127.0.0.1 localhost {' '.join(names)}\n")
         self.set_policy(POLICY + '[[allow]]\nhost = "*.open.test"\n[[deny]]\nhost = "shut.open.test"\n')
         self.box.callvet("sandbox")
-        test = bash("make test")
-        self.claude.run(test)
-        self.assertEqual(self.opened(test), FREE)
-        self.assertIn("*.open.test", json.dumps(self.model.requests))
+        port = self.box.listener.getsockname()[1]
+        self.box.write("urls.txt", "".join(f"http://{name}:{port}/\n" for name in names))
+        self.box.write("fetch.py", FETCH)
+        fetch = bash("python3 fetch.py < urls.txt")
+        self.claude.run(fetch)
+        for name, reason in names.items():
+            self.assertIn(f"{name}:{port} ({reason}", self.model.result(fetch).text)

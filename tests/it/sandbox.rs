@@ -62,7 +62,7 @@ fn reads_are_hidden() {
             ("[[ask]]\nread = 'keys/**'", "keys", ""),
             ("[[deny]]\nread = 'keys'", "", "add `/**`"),
             ("[[deny]]\nread = 'keys/*.lic'", "keys/*.lic keys/a.lic", ""),
-            ("[[deny]]\nread = '**/?.lic'", "~/b.lic keys/a.lic", "only the project"),
+            ("[[deny]]\nread = '**/?.lic'", "keys/a.lic ~/b.lic", "only the project"),
             ("[[deny]]\nread = 'keys/**'\nexcept = 'keys/open/**'", "keys/a.lic", "exists now"),
             ("[[deny]]\nread = 'keys/**'\nexcept = '**/c'", "keys/a.lic", "exists now"),
             ("[[deny]]\nread = 'keys/**'\n[[allow]]\nread = 'keys/a.lic'\noverrides = 'r'", "keys/open", "exists now"),

@@ -151,6 +151,6 @@ fn is_conditional(rule: &Rule) -> bool {
     let mut rest = rule.clone();
     (rest.id, rest.origin, rest.preset, rest.reason, rest.examples, rest.not_examples) = Default::default();
     (rest.verdict, rest.matcher, rest.except, rest.if_secret, rest.overrides) = Default::default();
-    (rest.lenient, rest.deletes, rest.if_saved) = Default::default();
+    (rest.lenient, rest.deletes, rest.if_saved, rest.observe) = Default::default();
     rest != Rule::default()
 }
