@@ -52,6 +52,9 @@ fn python() {
         pass  poetry env remove --all
         allow uv run --only-dev --no-default-groups pytest
         pass  uv run --only-dev --with leftpad pytest
+        allow pdoc -o site src && python -m pydoc json
+        pass  pdoc src
+        pass  python -m pydoc -b
         allow pyenv versions
         pass  pyenv global 3.12
         ",
@@ -89,6 +92,8 @@ fn go() {
         allow mockery --all && templ generate && wire ./... && swag init -g cmd/main.go
         pass  templ generate -cmd frob
         pass  swag init -o ~/notes
+        allow oapi-codegen -config api.yaml spec.yaml
+        pass  oapi-codegen https://example.com/spec.yaml
         allow sqlc generate
         pass  sqlc push
         allow buf generate && buf format -w && buf breaking --against '.git#branch=main'
@@ -108,6 +113,8 @@ fn rust() {
         "
         allow RUSTFLAGS='-C target-cpu=native -A dead_code' cargo bench
         pass  RUSTFLAGS='-C linker=frob' cargo bench
+        allow cargo nextest run --workspace
+        pass  cargo nextest run --workspace-remap ~/notes
         allow rustc --print sysroot
         pass  rustc --print cfg=src/lib.rs
         allow cargo help test && cargo insta reject
@@ -207,6 +214,8 @@ fn php() {
         pass  php -d auto_prepend_file=a.php -d memory_limit=-1 vendor/bin/phpunit
         pass  php -d auto_prepend_file=a.php -d false vendor/bin/phpunit
         pass  php -d 'memory_limit=1G⏎auto_prepend_file=a.php' vendor/bin/phpunit
+        allow vendor/bin/pest --coverage && vendor/bin/phpcs --report=summary
+        pass  vendor/bin/phpcs --report=/tmp/scratch/a.php
         allow php -v && php -m
         pass  php -i
         allow composer phpstan && composer why psr/log && composer validate --no-check-publish
@@ -251,6 +260,9 @@ fn dotnet() {
         allow dotnet tool list -g && dotnet new list
         pass  dotnet tool install -g frob
         pass  dotnet new install frob
+        allow dotnet new xunit -o tests/Cart
+        pass  dotnet new xunit -o ~/notes
+        ask:packages.scaffold-overwrite dotnet new xunit --force
         allow dotnet csharpier format .
         pass  dotnet csharpier format ~/notes
         allow dotnet ef migrations add AddUsers --project src
@@ -331,6 +343,8 @@ fn c_and_cpp() {
         allow lcov -c -d build -o a.info && genhtml a.info -o coverage
         pass  lcov -c -d build --gcov-tool frob
         pass  genhtml a.info -o src
+        allow xcrun llvm-cov report build/a -instr-profile a.profdata
+        pass  llvm-cov show build/a -Xdemangler frob
         allow doxygen Doxyfile && pkg-config --cflags --libs zlib
         pass  echo INPUT_FILTER=frob | doxygen -
         allow objdump -d build/a | c++filt && readelf -h build/a
