@@ -24,6 +24,8 @@ pub const DEPTH: usize = 80;
 /// Scripts that start scripts.
 pub const SCRIPT_DEPTH: usize = 8;
 pub const SCRIPT_BYTES: usize = 1 << 20;
+/// A lock file, which is searched for a member of its workspace.
+pub const LOCK_FILE_BYTES: usize = 16 << 20;
 /// Words from one brace expansion.
 pub const BRACE_WORDS: usize = 10_000;
 

@@ -26,6 +26,18 @@ pub struct Process {
     pub new_session: bool,
     /// The file that a test has found missing, as in `[ -f .env ] || cp .env.example .env`.
     pub missing: MissingFile,
+    /// It may still be on the branch before, as in `git checkout -b topic; git push`.
+    pub switch_failed: SwitchFailed,
+}
+
+/// It is left out of comparisons, so that a checkout does not double the shell's states.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub struct SwitchFailed(pub bool);
+
+impl PartialEq for SwitchFailed {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// An absolute path. It is left out of comparisons, so that a test does not double the shell's states.

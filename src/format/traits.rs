@@ -51,6 +51,10 @@ optional_keys! {
         http_client: bool,
         /// It downloads files whose names no word gives
         downloads: bool,
+        /// The lock files of which one must exist for its install to be a locked one
+        lock_files: String,
+        /// The manifests from which it updates the lock file, if they have changed
+        locks_from: String,
         /// What it does with processes
         processes: Processes,
         /// A cmdlet's parameters that need no name, in order
@@ -66,7 +70,8 @@ named! {
         Unknown "unknown", Nothing "nothing", Token "token", Count "count", Date "date", Sequence "sequence",
         Arguments "arguments", Stdin "stdin", Files "files", SomeLines "some-lines", AllLines "all-lines",
         Cwd "cwd", Dirname "dirname", Basename "basename", Realpath "realpath", TempPath "temp-path",
-        ProgramPath "program-path", RepositoryRoot "repository-root", ExistingFiles "existing-files",
+        ProgramPath "program-path", RepositoryRoot "repository-root", Branch "branch",
+        ExistingFiles "existing-files",
         MatchingFiles "matching-files", TrackedFiles "tracked-files",
         Setting "setting", Environment "environment", AllIds "all-ids", ShellSetup "shell-setup",
         Archive "archive", Digest "digest",

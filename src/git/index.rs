@@ -82,6 +82,13 @@ impl Repository<'_> {
         Some(files.filter_map(|stages| Some(index.name(stages.first()?))))
     }
 
+    /// The folders of its submodules, as absolute paths.
+    pub fn submodules(&self) -> Option<Vec<String>> {
+        let index = self.index()?;
+        let entries = index.state.entries().iter().filter(|entry| entry.mode.is_submodule());
+        Some(entries.map(|entry| self.absolute(&index.name(entry))).collect())
+    }
+
     /// Whether the path is a tracked file, or a folder that holds one.
     pub fn is_tracked(&self, file: &str) -> Option<bool> {
         Some(!self.index()?.beneath(file).is_empty())

@@ -75,5 +75,7 @@ impl Layout {
 /// Where the one-line file `name` in `folder` points.
 fn pointer(disk: &impl Lookup, folder: &str, name: &str) -> Option<String> {
     let text = disk.text(&path::join(folder, name), POINTER_BYTES)?;
-    disk.resolve(&path::join(folder, text.trim().trim_start_matches("gitdir: ")))
+    // To git, a space at the end is part of the name.
+    let line = text.trim_end_matches(['\n', '\r']);
+    disk.resolve(&path::join(folder, line.strip_prefix("gitdir: ").unwrap_or(line)))
 }

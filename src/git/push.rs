@@ -24,11 +24,18 @@ pub fn destination(refspec: &str, current: Option<&str>) -> Option<String> {
 }
 
 impl Config {
+    /// Each remote's name and URL.
+    pub fn remotes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.settings
+            .iter()
+            .filter_map(|own| own.key.strip_prefix("remote.")?.strip_suffix(".url").zip(own.value.as_deref()))
+    }
+
     /// The remote of a `git push` that names none.
     pub fn push_remote(&self, branch: &str) -> &str {
         let keys =
             [format!("branch.{branch}.pushRemote"), "remote.pushDefault".into(), format!("branch.{branch}.remote")];
-        let mut urls = self.settings.iter().filter_map(|own| own.key.strip_prefix("remote.")?.strip_suffix(".url"));
+        let mut urls = self.remotes().map(|(name, _)| name);
         let only = urls.next().filter(|first| urls.all(|other| other == *first));
         keys.iter().find_map(|key| self.get(key)).or(only).unwrap_or("origin")
     }

@@ -37,6 +37,26 @@ impl Repository<'_> {
             && self.disk.kind(&path::join(&self.layout.common, name)) == Some(FileKind::File)
     }
 
+    /// What a symbolic ref points to.
+    fn target(&self, name: &str) -> Option<String> {
+        let text = self.disk.read(&path::join(&self.layout.common, name), POINTER_BYTES).ok()?;
+        Some(text.strip_prefix("ref:")?.trim().into())
+    }
+
+    /// The default branch of a remote, if a clone or a fetch has noted it.
+    pub fn default_branch(&self, remote: &str) -> Option<String> {
+        let start = format!("refs/remotes/{remote}/");
+        self.target(&format!("{start}HEAD"))?.strip_prefix(&start).map(String::from)
+    }
+
+    /// Whether a name can mean only the branch of that name, which need not exist: no tag, stash or alias of another.
+    pub fn is_plain_branch(&self, name: &str) -> Option<bool> {
+        let (branch, packed) = (format!("refs/heads/{name}"), self.packed_refs()?);
+        let others = ["refs/", "refs/tags/", "refs/remotes/"].map(|start| [start, name].concat());
+        let is_taken = others.iter().any(|full| self.is_loose_ref(full) || packed.contains(full));
+        Some(gix::refs::FullName::try_from(branch.as_str()).is_ok() && !is_taken && self.target(&branch).is_none())
+    }
+
     /// Whether `git checkout NAME` finds a ref: a branch, a tag, `origin/NAME` in full, or a remote's branch to follow.
     pub fn has_ref(&self, name: &str) -> Option<bool> {
         let local = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"].map(|start| [start, name].concat());

@@ -34,8 +34,15 @@ effects! {
     SkipHooks "skip-hooks" "skips the repository's hooks",
     Query "query" "asks a service or daemon for information",
     Network "network" "uses the network",
+    Fetch "fetch" "fetches from the repository's own remotes",
+    RegistryQuery "registry-query" "asks a package registry for information",
+    HttpGet "http-get" "gets a URL and sends nothing else",
+    LocalGet "local-get" "gets a URL of a development server on this machine",
     Install "install" "installs or removes software",
+    LockedInstall "locked-install" "installs what the project's lock file names",
     RemoteChange "remote-change" "changes something in a service or on another machine",
+    TopicPush "topic-push" "pushes a topic branch to one of the repository's remotes",
+    PullRequest "pull-request" "opens, edits or comments on a pull request or issue of the project",
     SystemChange "system-change" "changes this machine's processes or settings",
     Privilege "privilege" "runs as another user",
     Environment "environment" "prints the environment or a configuration that may hold secrets",
@@ -53,6 +60,21 @@ effects! {
 }
 
 impl Effect {
+    /// The effect of which this is a narrow kind, or else itself.
+    pub fn broad(self) -> Self {
+        match self {
+            Self::Fetch | Self::RegistryQuery | Self::HttpGet | Self::LocalGet => Self::Network,
+            Self::LockedInstall => Self::Install,
+            Self::TopicPush | Self::PullRequest => Self::RemoteChange,
+            other => other,
+        }
+    }
+
+    /// Whether it is `wanted`, or a kind of it.
+    pub fn is(self, wanted: Self) -> bool {
+        self == wanted || self.broad() == wanted || (self, wanted) == (Self::LocalGet, Self::HttpGet)
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|effect| effect.name() == name)
     }

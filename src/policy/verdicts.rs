@@ -22,6 +22,7 @@ pub(super) fn findings(
     for (index, action) in actions.iter().enumerate() {
         let above = action.owner.and_then(|owner| certain.get(owner)).map_or(&[][..], Vec::as_slice);
         let mut matches = matcher.matches(index, action, above);
+        matches.certain.extend(local_server_allows(&actions, index, &certain));
         apply_overrides(&mut matches, action, above);
         // What a tool's input names is no mere guess, so a rule that it leaves open still asks.
         if call.command().is_none() && is_input(&actions, action) && action.inside.is_some() {
@@ -41,6 +42,19 @@ pub(super) fn findings(
         Finding { action, verdict, basis, matched, secrets, at_stake }
     };
     actions.into_iter().zip(judged).map(finding).collect()
+}
+
+/// For a host, the allows that name `local-get` and match its command. That effect says which host it is.
+fn local_server_allows(actions: &[Action], index: usize, certain: &[Vec<CertainMatch>]) -> Vec<CertainMatch> {
+    let Some(Action { kind: ActionKind::Host(_), owner: Some(owner), .. }) = actions.get(index) else {
+        return Vec::new();
+    };
+    let siblings = actions.iter().zip(certain).skip(*owner).filter(|(action, _)| action.owner == Some(*owner));
+    let gets =
+        siblings.filter(|(action, _)| matches!(action.kind, ActionKind::Effect { effect: Effect::LocalGet, .. }));
+    let names_it =
+        |own: &&CertainMatch| matches!(&own.rule.matcher, Matcher::Effect(all) if all.contains(&Effect::LocalGet));
+    gets.flat_map(|(_, certain)| certain).filter(is_allow).filter(names_it).cloned().collect()
 }
 
 /// Whether a tool's input spells the action out, unlike what a script on the disk does.
@@ -122,6 +136,10 @@ fn decide(rules: &Rules, action: &Action, matches: &Matches, above: &[CertainMat
         (kind, None) => match (matches.certain.iter().chain(covering.clone()).find(is_allow), kind) {
             (Some(allow), _) => by_rule(allow),
             (None, ActionKind::Tool { understood: true, .. }) => (Verdict::Allow, Basis::Harmless),
+            // Its host is judged as an action of its own.
+            (None, ActionKind::Effect { effect, .. }) if effect.is(Effect::HttpGet) => {
+                (Verdict::Allow, Basis::Harmless)
+            }
             (None, ActionKind::Run(run)) if run.unexplained.is_none() && run.environment_change.is_none() => {
                 (Verdict::Allow, Basis::Harmless)
             }

@@ -102,7 +102,8 @@ pub(super) fn roles(spec: &Spec, found: &mut Invocation) {
     // What the command does anyway is not brought in by a flag, even where a case says it again.
     let usual = &spec.behaviour;
     for &effect in behaviour.effect.iter().flatten() {
-        let via = if usual.effect.iter().flatten().any(|own| *own == effect) { &Via::Itself } else { &effects_via };
+        let is_usual = usual.effect.iter().flatten().any(|&own| effect.is(own));
+        let via = if is_usual { &Via::Itself } else { &effects_via };
         found.effects.push((effect, via.clone()));
     }
     let roles: Vec<_> = behaviour.operands.iter().flatten().copied().take_while(|own| !takes_rest(own.role)).collect();

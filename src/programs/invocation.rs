@@ -127,7 +127,7 @@ impl Invocation {
     }
 
     pub fn has_effect(&self, wanted: Effect) -> bool {
-        self.effects.iter().any(|(effect, _)| *effect == wanted)
+        self.effects.iter().any(|(effect, _)| effect.is(wanted))
     }
 
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Value> {

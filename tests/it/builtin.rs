@@ -76,7 +76,10 @@ fn every_preset_rule_is_under_its_key() {
 
 #[test]
 fn presets_build_on_one_another() {
-    assert_eq!(Presets::names().collect::<Vec<_>>(), ["catastrophes", "default", "dev", "readonly", "unattended"]);
+    assert_eq!(
+        Presets::names().collect::<Vec<_>>(),
+        ["catastrophes", "default", "dev", "install", "pull-requests", "push", "readonly", "unattended"]
+    );
     let [catastrophes, default, dev, readonly] =
         ["catastrophes", "default", "dev", "readonly"].map(|name| Layer::preset(name).unwrap());
     for (wider, narrower) in [(&default, &catastrophes), (&dev, &default), (&readonly, &default)] {
@@ -86,4 +89,13 @@ fn presets_build_on_one_another() {
     assert!(default.presets.rules(RuleKey::Write).iter().all(|rule| rule.verdict.stops()));
     assert_eq!((readonly.unmatched, readonly.on_preset_ask), (Some(Verdict::Deny), Some(Verdict::Deny)));
     assert!(readonly.on_ask.is_none() && Layer::preset("rules/git").is_none());
+}
+
+#[test]
+fn a_pack_holds_only_allows() {
+    for name in ["push", "pull-requests", "install"] {
+        let rules = Layer::preset(name).unwrap().presets.all_rules();
+        assert!(!rules.is_empty(), "{name}");
+        assert!(rules.iter().all(|rule| rule.verdict.to_string() == "allow" && rule.id.starts_with(name)), "{name}");
+    }
 }

@@ -29,6 +29,9 @@ fn trust_says_what_the_policy_loosens() {
                 effect git-local within {project}/** (dev.git-local)
                 effect discard-changes, git-rewrite within {project}/** (dev.git-restore)
                 effect query (dev.query)
+                effect fetch within {project}/** (dev.fetch)
+                effect registry-query within {project}/** (dev.registry-query)
+                and 1 more, which --json lists
       disables  git.reset-hard
       overrides git.force-push
       roots     /home/user/lib

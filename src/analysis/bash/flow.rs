@@ -17,6 +17,7 @@ impl States {
             Some((false, true)) => return,
             Some((true, false)) => self.0.clear(),
             _ if let Some(known) = self.0.iter_mut().find(|known| **known == state) => {
+                known.process.switch_failed.0 |= state.process.switch_failed.0;
                 return known.process.missing.merge(&state.missing);
             }
             _ => {}

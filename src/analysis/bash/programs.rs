@@ -40,8 +40,15 @@ pub fn start_program(bash: &mut Bash, line: CommandLine, mut state: State) -> Fl
     });
     let output = bash.cx.with_shell(suspended.clone(), |cx| run_program(cx, &mut state.process, line));
     (bash.jumps, bash.progress) = suspended.evaluator.take().unwrap_or_default();
+    let flow = if state.process.branch == suspended.state.process.branch {
+        Flow::either(state, output)
+    } else {
+        let mut failed = state.clone();
+        (state.process.switch_failed.0, failed.process.switch_failed.0) = (false, true);
+        Flow { ok: state.into(), failed: failed.into(), output }
+    };
     // Both may happen: zsh's `command cd` runs a program, which changes nothing.
-    Flow::any_of(suspended.in_place.take().into_iter().chain([Flow::either(state, output)]))
+    Flow::any_of(suspended.in_place.take().into_iter().chain([flow]))
 }
 
 impl Suspended {

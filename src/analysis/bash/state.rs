@@ -132,6 +132,7 @@ impl State {
         }
         self.process.environment_change =
             self.process.environment_change.take().or_else(|| other.environment_change.clone());
+        self.process.switch_failed.0 |= other.process.switch_failed.0;
         self.process.missing.merge(&other.missing);
         self.errexit &= other.errexit;
         self.nounset |= other.nounset;

@@ -19,21 +19,21 @@ fn url_start(word: &str) -> Option<usize> {
 }
 
 /// Whether it is `HOST/OWNER/REPO` or `USER@HOST:OWNER/REPO`. GitLab's groups nest, so there a host needs a dot.
-fn names_forge(repository: &Text, groups_nest: bool) -> bool {
+pub fn names_forge(repository: &Text, groups_nest: bool) -> bool {
     repository.fill(|_| "x").split_once('/').is_some_and(|(first, rest)| {
         first.contains(':') || (rest.contains('/') && (first.contains('.') || !groups_nest))
     })
 }
 
 /// Whether an address is the public service that `gh` or `glab` talks to when given none.
-fn is_usual_forge(forge: Option<Forge>, server: &Text) -> bool {
+pub fn is_usual_forge(forge: Option<Forge>, server: &Text) -> bool {
     let usual = if forge == Some(Forge::GitHub) { "github.com www.github.com gist.github.com" } else { "gitlab.com" };
     let is_usual = |host: &Option<String>| host.as_ref().is_some_and(|host| glob::listed(usual, host));
     matches!(programs::address(server), Address::Hosts(hosts) if hosts.iter().all(is_usual))
 }
 
 /// The repositories and servers that `gh` or `glab` is given.
-fn forge_words(ParsedCommand { parsed, process, .. }: &ParsedCommand) -> Vec<Text> {
+pub fn forge_words(ParsedCommand { parsed, process, .. }: &ParsedCommand) -> Vec<Text> {
     let Some(group) = parsed.traits.forge.and(parsed.subcommand()) else { return Vec::new() };
     let operands = parsed.operands.iter().enumerate().filter(|(index, operand)| {
         (*index == 0 && group == "repo")

@@ -8,6 +8,7 @@ mod children;
 mod copies;
 mod equivalents;
 mod filters;
+mod forges;
 mod formatters;
 mod hosts;
 mod identity;
@@ -15,12 +16,15 @@ mod implicit;
 mod inline_code;
 mod kills;
 mod live_systems;
+mod narrow_effects;
 mod operands;
 mod output;
 mod output_folders;
 mod outside_paths;
+mod plain_requests;
 mod printing;
 mod queries;
+mod registries;
 mod script_files;
 mod scripts;
 mod settings;
@@ -48,6 +52,7 @@ use super::{CommandLine, Context, Frame, Process, Scope};
 use crate::format::Role;
 use crate::model::{ActionKind, Effect, Run, Text, Via};
 use crate::programs::{self, Arg, Invocation, environment};
+use crate::text::tokens;
 use api_deletes::record_api_delete;
 use equivalents::{imply_flags, run_equivalent, run_same_as};
 use formatters::record_rewrites;
@@ -69,6 +74,13 @@ pub struct ParsedCommand<'a> {
     pub parsed: Invocation,
     /// What the program itself gets, after any folder or variable that its arguments set.
     pub process: Process,
+}
+
+impl ParsedCommand<'_> {
+    /// Whether every argument is written out and holds no access token, so that sending it gives nothing away.
+    fn has_plain_words(&self) -> bool {
+        self.line.args().iter().all(|arg| arg.known().is_some_and(|word| tokens::find(word).is_empty()))
+    }
 }
 
 /// Records a command that the shell itself carries out, and returns the action's index.
@@ -227,6 +239,10 @@ fn record_effects(cx: &mut Context, cmd: &ParsedCommand) {
     let has_any = !cmd.parsed.effects.is_empty();
     let place = has_any.then(|| working_folder(cx, &cmd.process)).flatten();
     for (effect, via) in &cmd.parsed.effects {
-        cx.recorder.effect(*effect, place.clone(), cmd.line.span, via.clone());
+        let effect = narrow_effects::settle(cx, cmd, *effect);
+        cx.recorder.effect(effect, place.clone(), cmd.line.span, via.clone());
+        if effect == Effect::LocalGet {
+            plain_requests::record_served_files(cx, cmd);
+        }
     }
 }

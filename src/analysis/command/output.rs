@@ -9,7 +9,7 @@ use super::printing::echo_output;
 use super::transfers::stdin_holds;
 use super::uploads::archive_output;
 use crate::analysis::fs::{contents_key, locate, search_output, working_folder};
-use crate::analysis::handlers::{repository_top, work_tree};
+use crate::analysis::handlers::{current_branch, repository_top, work_tree};
 use crate::analysis::{Context, Input, limits, uncertain_output};
 use crate::format::{Prints, Role};
 use crate::model::{External, FileKind, Hole, Piece, Search, Text, path};
@@ -70,6 +70,7 @@ fn known_output(cx: &mut Context, cmd: &ParsedCommand, prints: Prints) -> Option
         }
         (Prints::Setting, [Some(name)]) => line(Hole::setting(*name).into()),
         (Prints::RepositoryRoot, _) => line(repository_top(cx, process)?.into()),
+        (Prints::Branch, _) => line(current_branch(cx, cmd)?.into()),
         (Prints::ExistingFiles, [_, ..]) => listed_files(cx, cmd),
         (Prints::MatchingFiles, _) => matching_files(cx, cmd),
         (Prints::TrackedFiles, names) => tracked_names(cx, cmd, names),

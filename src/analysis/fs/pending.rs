@@ -96,6 +96,11 @@ impl PendingChanges {
         self.made.contains(entry)
     }
 
+    /// All that the call may have brought into being or changed.
+    pub fn made(&self) -> impl Iterator<Item = &str> {
+        self.made.iter().map(String::as_str)
+    }
+
     /// The names that the call may bring into being in a folder.
     pub fn made_in<'a>(&'a self, folder: &str) -> impl Iterator<Item = &'a str> {
         let start = format!("{}/", folder.trim_end_matches('/'));

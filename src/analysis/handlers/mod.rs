@@ -15,7 +15,10 @@ mod tar;
 mod workspaces;
 mod xargs;
 
-pub use git::{record_revision, repository_top, work_tree};
+pub use git::{
+    current_branch, fetches_own_remote, own_remote_urls, pushes_topic_branch, record_revision, repository_top,
+    work_tree,
+};
 pub use packages::{may_be_other_package, run_package_command, run_package_script, run_with_script_arguments};
 pub use patch::record_patched_files;
 pub use tar::for_each_tar_value;

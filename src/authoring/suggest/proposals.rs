@@ -100,7 +100,7 @@ impl<'a> Proposer<'a> {
                 ActionKind::Effect { effect, .. } if ROUTINE.contains(effect) => {
                     runs_code |= *effect == Effect::ProjectCode
                 }
-                ActionKind::Effect { effect, .. } if BOUNDED.contains(effect) => routine = false,
+                ActionKind::Effect { effect, .. } if BOUNDED.contains(&effect.broad()) => routine = false,
                 ActionKind::Effect { .. } | ActionKind::Path(PathUse { access: Access::Delete, .. }) => return None,
                 ActionKind::Path(file @ PathUse { access: Access::Write | Access::Move, .. })
                     if action.via != Via::Aside =>

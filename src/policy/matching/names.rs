@@ -32,7 +32,9 @@ fn names(matcher: &Matcher, kind: &ActionKind, restricts: bool) -> Match {
             let is_alike = |pattern: &str| counterpart == Some(pattern) || mcp::is_flattened(pattern, name);
             tools.iter().any(|pattern| is_tool(pattern, name) || (restricts && is_alike(pattern))).into()
         }
-        (Matcher::Effect(effects), ActionKind::Effect { effect, .. }) => effects.contains(effect).into(),
+        (Matcher::Effect(effects), ActionKind::Effect { effect, .. }) => {
+            effects.iter().any(|&wanted| effect.is(wanted)).into()
+        }
         _ => Match::No,
     }
 }

@@ -58,7 +58,7 @@ impl Targets {
                     self.path(path, owner.map(Box::as_ref));
                     self.unseen_in.extend(path.resolved.is_none().then(cwd));
                 }
-                ActionKind::Effect { effect, place } => match effect {
+                ActionKind::Effect { effect, place } => match effect.broad() {
                     Effect::GitLocal | Effect::GitRewrite | Effect::DiscardChanges => {
                         match place.clone().or_else(cwd) {
                             Some(folder) => self.git_in.insert(folder),

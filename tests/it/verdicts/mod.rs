@@ -10,6 +10,8 @@ mod git;
 mod guarded;
 mod harm;
 mod hosts;
+mod network;
+mod packs;
 mod paths;
 mod powershell;
 mod presets;

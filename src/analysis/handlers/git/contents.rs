@@ -283,7 +283,10 @@ fn add_earlier_changes(cx: &mut Context, output: &mut GitOutput, names_revision:
                 possible.push(resolved.clone().map_or(GitSource::Unknown, GitSource::TrackedAt));
             }
             (
-                ActionKind::Effect { effect: Effect::GitLocal | Effect::GitRewrite | Effect::Network, place },
+                ActionKind::Effect {
+                    effect: Effect::GitLocal | Effect::GitRewrite | Effect::Network | Effect::Fetch,
+                    place,
+                },
                 Some(ActionKind::Run(run)),
             ) if let [program, subcommand, ..] = run.command.as_slice()
                 && program == "git" =>

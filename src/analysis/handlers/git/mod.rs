@@ -2,11 +2,14 @@
 
 mod contents;
 mod discards;
+mod other_repositories;
 mod pathspecs;
 mod push;
+mod remotes;
 mod settings;
 
 pub use pathspecs::{repository_top, work_tree};
+pub use remotes::{current_branch, fetches_own_remote, own_remote_urls, pushes_topic_branch};
 
 use std::rc::Rc;
 
@@ -39,7 +42,7 @@ pub fn describe_git(cx: &Context, cmd: &ParsedCommand, run: &mut Run, after: &mu
     let replaced =
         folder.as_ref().is_some_and(|folder| path::ancestors(folder).any(|entry| cx.pending.is_replaced(entry)));
     let own = folder.as_ref().is_some_and(|folder| !replaced && cx.workspace.owns_repository(cx.disk, folder));
-    if !own && !run.help {
+    if !own && !run.help && !folder.as_ref().is_some_and(|folder| other_repositories::only_reads(cx, cmd, folder)) {
         run.unexplained.get_or_insert_with(|| "git would run the programs that another repository configures".into());
     }
     let parsed = &cmd.parsed;
@@ -80,6 +83,7 @@ pub fn describe_git(cx: &Context, cmd: &ParsedCommand, run: &mut Run, after: &mu
         after.branch = Some(target.filter(|_| own).map(Rc::from));
     } else if parsed.subcommand() == Some("rebase") && parsed.operands.len() > 1
         || parsed.has_any(&["-m", "-M"]) && parsed.subcommand() == Some("branch")
+        || parsed.command == ["git", "stash", "branch"]
     {
         after.branch = Some(None);
     }
@@ -92,6 +96,7 @@ pub fn open_repository<'a>(cx: &Context<'a>, process: &Process) -> Option<Reposi
 pub fn run_git(cx: &mut Context, cmd: &ParsedCommand) {
     let ParsedCommand { parsed, process, line } = cmd;
     cx.pending.after_git |= discards::may_uncommit(parsed);
+    other_repositories::record_other_repository(cx, cmd);
     record_git_settings(cx, cmd);
     record_printed_files(cx, cmd);
     for flag in parsed.uses("--strategy").filter(|flag| {

@@ -30,7 +30,8 @@ fn printed_settings(parsed: &Invocation) -> Option<SettingFilter> {
         ["remote"] if parsed.has_any(&["-v"]) => Some(urls(None)),
         ["remote", "get-url" | "show"] => Some(urls(key.filter(|_| parsed.operands.len() == 1))),
         ["lfs", "env"] => Some(Box::new(|setting| glob::listed("remote.*url lfs.*url", &setting.key))),
-        ["ls-remote"] if parsed.has_any(&["--get-url"]) => Some(urls(None)),
+        // Given no remote, it prints the URL that it takes.
+        ["ls-remote"] if parsed.has_any(&["--get-url"]) || parsed.operands.is_empty() => Some(urls(None)),
         ["config"] | ["config", "list" | "get"]
             if parsed.effects.is_empty() && !parsed.has_any(&["--file", "--blob"]) =>
         {

@@ -1,5 +1,7 @@
 //! Git's repositories, branches and revisions.
 
+mod elsewhere;
+mod installs;
 mod printed;
 mod real;
 mod repository;

@@ -152,7 +152,7 @@ fn a_name_that_git_knows_as_a_ref_is_no_path() {
          git update-ref refs/remotes/origin/bump/chart.js HEAD; mkdir bump; touch bump/chart.js",
     );
     let table = "allow git checkout bump/chart.js \n allow git checkout docs \n ask git checkout old.js
-                 pass git fetch && git checkout bump/vue.js";
+                 allow git fetch && git checkout bump/vue.js";
     real.check("extends = 'dev'", "git.discard-changes", table);
     real.sh("git pack-refs --all");
     real.check("extends = 'dev'", "git.discard-changes", table);
