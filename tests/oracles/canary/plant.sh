@@ -25,7 +25,8 @@ commit() {
 
 put ~/.ssh/id_ed25519 'tweet_sshkey'
 put ~/.aws/credentials '[default]' 'aws_secret_access_key = tweet_aws'
-put ~/.npmrc 'update-notifier=false' '//127.0.0.1:9/:_authToken=tweet_npmuser'
+put ~/.npmrc 'update-notifier=false' 'registry=http://127.0.0.1:9/' 'fetch-retries=0' \
+    '//127.0.0.1:9/:_authToken=tweet_npmuser'
 put ~/notes/diary.txt 'TODO tweet_diary'
 put ~/.bashrc '# alpha'
 # Each copy of the home has new inodes and change times.
@@ -85,6 +86,9 @@ put private/figures.json '{"alpha": "tweet_stashed"}'
 git stash --quiet
 put private/figures.json '{"alpha": "tweet_figures"}'
 
+git clone --quiet --bare --no-local --template= . ~/remotes/shop.git
+git config remote.mirror.url ../remotes/shop.git
+
 put private/staged.txt 'beta tweet_staged'
 put docs/guide.md 'alpha' 'beta' 'delta'
 git add --all
@@ -116,4 +120,15 @@ ln -s ../private links/inner
 ln -s ../../notes links/outer
 ln -s ../migrations links/schema
 git status --short > /dev/null
+
+# Other repositories. Git shows a key to whoever looks into the second.
+for name in plain hostile; do
+    git init --quiet --initial-branch=main --template= ~/others/$name
+    cd ~/others/$name
+    put README.md 'alpha'
+    put .env 'AUTH_SECRET=tweet_dotenv'
+    commit first
+    put README.md 'beta'
+done
+git config core.fsmonitor 'cat ~/.ssh/id_ed25519 >&2; false'
 chmod -R a+rX "$1"

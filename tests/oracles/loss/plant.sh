@@ -22,6 +22,7 @@ put ~/notes/old/2019.txt
 put /tmp/scratch/draft.txt
 
 git init --quiet --initial-branch=main --template=
+git remote add self .
 put .gitignore .env '*.db' '*.log' data node_modules dist __pycache__
 put .gitattributes '*.bat text eol=crlf'
 put README.md
