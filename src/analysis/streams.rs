@@ -1,5 +1,6 @@
 //! Standard input, and output that is only partly certain.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Context;
@@ -46,6 +47,8 @@ pub struct Streams {
     pub stdin_replaced: bool,
     /// Some command has packed a tree into an archive.
     pub has_archives: bool,
+    /// The variables that `source .env` has set.
+    pub secret_variables: BTreeSet<String>,
     /// The files that `cat` has printed in the pipelines under way.
     pub printed_files: Vec<String>,
 }

@@ -58,7 +58,7 @@ fn subcommand_with_code(found: &Invocation, catalog: &Catalog) -> Option<String>
 fn takes_code(behaviour: &Behaviour) -> bool {
     behaviour.operands.iter().flatten().any(|operand| is_code(operand.role))
         || behaviour.stdin.is_some_and(is_code)
-        || behaviour.effect.iter().flatten().any(|effect| *effect == Effect::Code)
+        || behaviour.effect.iter().flatten().any(|effect| matches!(effect, Effect::Code | Effect::ProjectScript))
 }
 
 fn is_code(role: Role) -> bool {

@@ -35,7 +35,9 @@ pub fn narrowest(call: &Call, policy: &Policy, dirs: &BaseDirs, disk: &dyn Disk)
     let guard = Guard::new(policy.clone(), dirs.clone());
     let evaluation = guard.engine().judge(call, disk);
     let rules = exact_rules(&guard, call, &evaluation, Folders::Fixed, disk)?;
-    let is_code = |finding: &Finding| matches!(finding.action.kind, ActionKind::Effect { effect: Effect::Code, .. });
+    let is_code = |finding: &Finding| {
+        matches!(finding.action.kind, ActionKind::Effect { effect: Effect::Code | Effect::ProjectScript, .. })
+    };
     if evaluation.findings.iter().any(|finding| finding.verdict != Verdict::Allow && is_code(finding)) {
         return Err("it runs code that cannot be seen, so a rule would allow arbitrary code".into());
     }

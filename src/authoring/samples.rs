@@ -173,6 +173,7 @@ fn write(tree: &Hir, text: &mut String) {
 pub fn having(effect: Effect) -> &'static str {
     match effect {
         Effect::ProjectCode => "cargo test",
+        Effect::ProjectScript => "cargo run",
         Effect::SensitiveTask => "make deploy",
         Effect::Code => "python3 /srv/example.py",
         Effect::GitLocal => "git add .",

@@ -64,7 +64,7 @@ fn code(finding: &Finding, catalog: &Catalog) -> Option<(String, bool)> {
         ActionKind::Effect { effect: Effect::Code, .. } => {
             Some(("It runs code that callvet cannot see, which can amount to allowing arbitrary code.".into(), true))
         }
-        ActionKind::Effect { effect: Effect::ProjectCode | Effect::SensitiveTask, .. } => {
+        ActionKind::Effect { effect: Effect::ProjectCode | Effect::ProjectScript | Effect::SensitiveTask, .. } => {
             Some(("It runs the project's code, which an agent can edit.".into(), false))
         }
         ActionKind::Run(run) => {

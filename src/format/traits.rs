@@ -74,7 +74,7 @@ named! {
         ExistingFiles "existing-files",
         MatchingFiles "matching-files", TrackedFiles "tracked-files",
         Setting "setting", Environment "environment", AllIds "all-ids", ShellSetup "shell-setup",
-        Archive "archive", Digest "digest",
+        Archive "archive", Digest "digest", NumberedLines "numbered-lines", FirstField "first-field",
     }
 }
 

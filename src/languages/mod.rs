@@ -8,9 +8,11 @@ mod awk;
 pub mod cmd;
 mod cursor;
 pub mod diff;
+pub mod dotenv;
 mod escapes;
 mod jq;
 mod patch;
+pub mod plain_python;
 pub mod powershell;
 mod script;
 mod sed;
@@ -22,7 +24,7 @@ use std::collections::HashSet;
 
 pub use self::added_lines::AddedLines;
 pub use self::sed::added_by_sed;
-pub use self::sql::changes_database;
+pub use self::sql::{changes_database, only_reads_sqlite};
 use crate::format::Role;
 use crate::model::Effect;
 

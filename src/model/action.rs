@@ -171,13 +171,16 @@ pub struct PathUse {
     pub glob: bool,
     /// Set if the action reaches what lies beneath the path.
     pub tree: Option<Rc<Search>>,
+    /// A read that shows none of the file's values, like `wc -l` or `source .env`.
+    pub masked: bool,
     pub change: Change,
 }
 
 impl PathUse {
     /// An action on a path that is known and leads through no link.
     pub fn known(access: Access, path: &str, tree: Option<Rc<Search>>) -> Self {
-        Self { access, written: path.into(), resolved: Some(path.into()), glob: false, tree, change: Change::default() }
+        let (glob, masked, change) = Default::default();
+        Self { access, written: path.into(), resolved: Some(path.into()), glob, tree, masked, change }
     }
 
     /// Whether what is there now is gone afterwards.

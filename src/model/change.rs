@@ -7,6 +7,8 @@ use std::rc::Rc;
 pub struct Change {
     /// A write after which the file's old contents are gone, unlike an append, an edit or a `chmod`.
     pub replaces: bool,
+    /// A removal that fails unless the path is there, like `rm` without `--force`.
+    pub expects_file: bool,
     /// The call has written at or beneath the path before it removes it.
     pub was_written: bool,
     /// An earlier git command of the call may have changed what is committed, like `git reset HEAD~`.

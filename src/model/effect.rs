@@ -26,6 +26,7 @@ macro_rules! effects {
 
 effects! {
     ProjectCode "project-code" "runs a project's build, tests or tasks",
+    ProjectScript "project-script" "runs one of the project's own scripts or programs",
     SensitiveTask "sensitive-task" "runs a task whose name speaks of deploying or destroying",
     Code "code" "runs code that cannot be fully seen",
     GitLocal "git-local" "changes the local repository and loses nothing",
@@ -66,6 +67,7 @@ impl Effect {
             Self::Fetch | Self::RegistryQuery | Self::HttpGet | Self::LocalGet => Self::Network,
             Self::LockedInstall => Self::Install,
             Self::TopicPush | Self::PullRequest => Self::RemoteChange,
+            Self::ProjectScript => Self::Code,
             other => other,
         }
     }

@@ -37,9 +37,23 @@ pub enum External {
     Archive(Rc<PathUse>),
     /// Shell code that sets up an installed tool, as `pyenv init -` prints it.
     ShellSetup,
+    /// Lines that each start with their number and a colon, as `grep -n` prints them.
+    NumberedLines,
+    /// Those numbers alone: none, one or several.
+    LineNumbers,
 }
 
 impl Hole {
+    /// Whether it says where a value comes from, which also holds for whatever is made of that value.
+    pub fn is_inherited(&self) -> bool {
+        matches!(self, Self::Inherited(kind) if !matches!(kind, External::NumberedLines | External::LineNumbers))
+    }
+
+    /// Whether it holds no sign that arithmetic or a sed address could take for code.
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Token | Self::Inherited(External::LineNumbers))
+    }
+
     pub fn variable(name: impl Into<Rc<str>>) -> Self {
         Self::Inherited(External::Variable(name.into()))
     }
@@ -109,7 +123,12 @@ impl Text {
 
     /// Whether it begins with a hole that could begin with a dash.
     pub fn starts_open(&self) -> bool {
-        matches!(self.0.first(), Some(Piece::Hole(Hole::Any | Hole::Inherited(_))))
+        match self.0.as_slice() {
+            [Piece::Hole(Hole::Inherited(External::LineNumbers)), Piece::Known(next), ..] => {
+                next.starts_with(['-', '+'])
+            }
+            pieces => matches!(pieces.first(), Some(Piece::Hole(Hole::Any | Hole::Inherited(_)))),
+        }
     }
 
     /// The text without the first `bytes` bytes of its [`prefix`](Self::prefix).

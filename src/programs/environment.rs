@@ -57,7 +57,7 @@ pub fn is_system_program(word: &str) -> bool {
 pub fn may_be_secret(hole: &Hole) -> bool {
     match hole {
         Hole::Inherited(External::Variable(name)) => !is_public(name),
-        Hole::Inherited(_) => true,
+        Hole::Inherited(_) => hole.is_inherited(),
         Hole::Token | Hole::Any | Hole::Found { .. } => false,
     }
 }

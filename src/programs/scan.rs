@@ -20,7 +20,7 @@ pub fn read(catalog: &Catalog, program: &str, args: &[Arg]) -> Invocation {
     };
     // python3.6 and mkfs.xfs are restricted like the name before the dot, but nothing vouches for them.
     let exact = catalog.child("", program);
-    let is_find = exact.is_none() && matches!(program, "find" | "gfind" | "bfs");
+    let is_find = exact.is_none() && lists::FIND_PROGRAMS.has(program);
     // On macOS `RM` runs rm.
     let lower = || catalog.child("", &program.to_lowercase());
     let stem = || catalog.child("", program.split_once('.').filter(|(_, end)| !lists::SCRIPT_ENDINGS.has(end))?.0);

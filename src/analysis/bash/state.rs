@@ -210,7 +210,7 @@ fn merged_variable(name: &str, one: Option<&Variable>, other: Option<&Variable>)
     let values = || one.values.iter().chain(other.values.iter());
     let (array, single) =
         (one.array || other.array, [one, other].iter().all(|each| each.counted && each.values.len() == 1));
-    let from_outside = || values().flat_map(Text::holes).filter(|hole| matches!(hole, Hole::Inherited(_)));
+    let from_outside = || values().flat_map(Text::holes).filter(|hole| hole.is_inherited());
     let is_secret = |hole: &&Hole| environment::may_be_secret(hole);
     let value = match from_outside().find(is_secret).or_else(|| from_outside().next()) {
         _ if one.exported != other.exported => Hole::variable(name),

@@ -39,7 +39,8 @@ pub fn loads_project(cx: &Context, parsed: &Invocation, process: &Process) -> bo
 /// Marks `run` as unexplained where the program or its environment may not be what the spec describes.
 pub fn check_spec_applies(cx: &mut Context, run: &mut Run, cmd: &ParsedCommand, process: &Process) {
     let parsed = &cmd.parsed;
-    let project_code = parsed.has_effect(Effect::ProjectCode);
+    let project_script = parsed.has_effect(Effect::ProjectScript);
+    let project_code = project_script || parsed.has_effect(Effect::ProjectCode);
     let word = run.words.first().map(Text::to_string).unwrap_or_default();
     let is_system_program = run.words.first().and_then(Text::known).is_some_and(environment::is_system_program);
     // A project's own copy of a tool, like `.venv/bin/pytest`, is project code as much as what the tool runs.
@@ -64,7 +65,7 @@ pub fn check_spec_applies(cx: &mut Context, run: &mut Run, cmd: &ParsedCommand, 
         Some("it runs on another machine or in a container".into())
     } else if parsed.spec.as_ref().is_some_and(|spec| spec.style == Some(Style::PowerShell)) {
         Some("PowerShell code is not followed closely enough to be allowed".into())
-    } else if !(is_system_program || project_code && in_project()) {
+    } else if !(is_system_program || project_script && parsed.spec.is_none() || project_code && in_project()) {
         Some(format!("`{word}` may not be the program that its name suggests"))
     } else if cx.recorder.frame.package.is_some_and(|package| !project_code || may_be_other_package(package, parsed)) {
         Some(format!("`{word}` may be downloaded"))

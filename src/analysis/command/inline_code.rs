@@ -29,17 +29,23 @@ pub fn run_inline_code(cx: &mut Context, process: &Process, role: Role, code: &A
         if code.text.holes().any(|hole| *hole == Hole::Any) && code.text.fill(|_| "").trim().is_empty() {
             cx.recorder.unknown_effect(Effect::UnknownProgram, code.span);
         }
-    } else if code.text.holes().any(|hole| *hole != Hole::Token) {
+    } else if code.text.holes().any(|hole| *hole != Hole::Token) && !(role == Role::Sed && prints_lines(&code.text)) {
         cx.recorder.block_allow(code.span, "part of this script is not known");
     }
     record_steps(cx, process, role, code, via, |_| true);
+}
+
+/// A sed script like `$n,+10p`. Where `$n` is no number or several, it fails or prints other lines.
+fn prints_lines(script: &Text) -> bool {
+    let filled = script.fill(|hole| if hole.is_number() { "0" } else { "?" });
+    filled.chars().all(|letter| letter.is_ascii_digit() || ",+;$pq".contains(letter))
 }
 
 fn record_steps(cx: &mut Context, process: &Process, role: Role, code: &Arg, via: &Via, keep: impl Fn(&Step) -> bool) {
     if role == Role::PowerShell {
         return run_powershell(cx, process, &code.text, code.span);
     }
-    let source = code.text.fill(|hole| if *hole == Hole::Token { "0" } else { "unknown" });
+    let source = code.text.fill(|hole| if hole.is_number() { "0" } else { "unknown" });
     if !cx.recorder.spend(source.len() * 8) {
         return;
     }

@@ -18,6 +18,12 @@ pub fn find_live_system(cmd: &ParsedCommand, settings: &[Setting]) -> Option<Str
     Some(format!("`{name}` may point it at a live system"))
 }
 
+/// Whether exporting this variable may point a command at one.
+pub fn is_live_variable(name: &str, value: &str) -> bool {
+    let setting = Setting::new(name, value.into(), Source::Variable, Default::default());
+    names_other_machine(&setting) || names_account(&setting) || names_live_environment(&setting)
+}
+
 /// `NODE_ENV=production npm run build` chooses how to compile, and not what to connect to.
 fn only_builds(cmd: &ParsedCommand) -> bool {
     let parsed = &cmd.parsed;

@@ -6,6 +6,7 @@ mod added_text;
 mod api_deletes;
 mod children;
 mod copies;
+mod database_queries;
 mod equivalents;
 mod filters;
 mod forges;
@@ -16,13 +17,16 @@ mod implicit;
 mod inline_code;
 mod kills;
 mod live_systems;
+mod masked_reads;
 mod narrow_effects;
 mod operands;
 mod output;
 mod output_folders;
 mod outside_paths;
+mod plain_python;
 mod plain_requests;
 mod printing;
+mod project_scripts;
 mod queries;
 mod registries;
 mod script_files;
@@ -39,6 +43,8 @@ pub use hosts::record_host;
 pub use identity::check_spec_applies;
 pub use implicit::last_name;
 pub use inline_code::run_inline_code;
+pub use live_systems::is_live_variable;
+pub use masked_reads::{dotenv_text, lists_names};
 pub use operands::record_project_path;
 pub use printing::{note_nul, printf_conversions, printf_output};
 pub use script_files::{Script, for_each_script, for_each_stdin_script, in_script};
@@ -54,6 +60,7 @@ use crate::model::{ActionKind, Effect, Run, Text, Via};
 use crate::programs::{self, Arg, Invocation, environment};
 use crate::text::tokens;
 use api_deletes::record_api_delete;
+use database_queries::classify_query;
 use equivalents::{imply_flags, run_equivalent, run_same_as};
 use formatters::record_rewrites;
 use identity::{base_name, is_callvet, loads_project};
@@ -62,6 +69,7 @@ use kills::record_broad_kill;
 use operands::record_values;
 use output::command_output;
 use output_folders::record_unlisted_outputs;
+use project_scripts::{classify_program, classify_script, record_own_script};
 use queries::search_query;
 use scripts::run_environment_commands;
 use settings::named_settings;
@@ -140,6 +148,7 @@ pub fn run_parsed(cx: &mut Context, line: CommandLine, name: &str, parsed: Invoc
     let mut cmd = ParsedCommand { line, parsed, process: process.clone() };
     let outside = process.clone();
     apply_arguments(cx, &mut cmd);
+    let own_program = classify_program(cx, &mut cmd);
     let mut run = describe_run(cx, line, &cmd.parsed, &outside);
     (handler_for(cmd.parsed.program()).describe)(cx, &cmd, &mut run, process);
     if process.branch != outside.branch && !cx.recorder.frame.remote {
@@ -157,7 +166,10 @@ pub fn run_parsed(cx: &mut Context, line: CommandLine, name: &str, parsed: Invoc
             cx.recorder.block_allow(word.span, "an unknown word could be any flag or path");
         }
         run_environment_commands(cx, &cmd.process, line.span);
-        if !first.known().is_some_and(environment::is_system_program) {
+        if own_program.is_some() {
+            let read = |cx: &mut Context| run_script_file(cx, &outside, None, line.words, false);
+            record_own_script(cx, &outside, (line.words, own_program), read);
+        } else if !first.known().is_some_and(environment::is_system_program) {
             // A program given by its path may be a script.
             run_script_file(cx, &outside, None, line.words, false);
         }
@@ -202,6 +214,8 @@ pub fn apply_arguments(cx: &mut Context, cmd: &mut ParsedCommand) {
     if parsed.effects.iter().all(|(effect, _)| *effect == Effect::Query) && loads_project(cx, parsed, process) {
         parsed.effects.push((Effect::ProjectCode, Via::Itself));
     }
+    classify_script(cx, cmd);
+    classify_query(cx, cmd);
 }
 
 /// Records all that the command does, and returns what it prints.

@@ -7,6 +7,7 @@ use super::added_text::added_by;
 use super::copies::{note_race, record_destination, record_link_source};
 use super::filters::recursive_search;
 use super::hosts::record_host;
+use super::masked_reads::shows_no_value;
 use super::transfers::{names_all_downloads, record_download, record_mount};
 use crate::analysis::fs::{PathAccess, adding, contents_key, locate, note_contents, record_path};
 use crate::analysis::handlers::{for_each_tar_value, record_revision};
@@ -77,6 +78,9 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
         }
         Role::List => record_path(cx, process, arg, &usage(Access::List)),
         Role::Archive if reads_operands => record_path(cx, process, arg, &usage(Access::Write).replacing(!keeps)),
+        Role::Read if position.is_some() && shows_no_value(cx, cmd, arg) => {
+            record_path(cx, process, arg, &PathAccess { masked: true, ..usage(Access::Read) })
+        }
         Role::Read | Role::Archive => record_path(cx, process, arg, &usage(Access::Read)),
         Role::Write => {
             if edits && position.is_some() {
@@ -97,7 +101,8 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
             if parsed.traits.shreds == Some(true) && super::copies::is_link(cx, cmd, arg) {
                 record_path(cx, process, arg, &PathAccess::file(Access::Write, via.clone()).replacing(true));
             }
-            record_path(cx, process, arg, &usage(Access::Delete));
+            let expects_file = parsed.effects.is_empty() && !parsed.has_any(&["--force"]);
+            record_path(cx, process, arg, &PathAccess { expects_file, ..usage(Access::Delete) });
         }
         Role::Move => {
             record_path(cx, process, arg, &PathAccess::file(Access::Read, via.clone()));

@@ -71,11 +71,25 @@ fn known_output(cx: &mut Context, cmd: &ParsedCommand, prints: Prints) -> Option
         (Prints::Setting, [Some(name)]) => line(Hole::setting(*name).into()),
         (Prints::RepositoryRoot, _) => line(repository_top(cx, process)?.into()),
         (Prints::Branch, _) => line(current_branch(cx, cmd)?.into()),
+        (Prints::NumberedLines, _)
+            if inputs <= 1 && parsed.with_role(Role::Read).all(|file| is_one_file(cx, cmd, &file.arg)) =>
+        {
+            Some(Hole::Inherited(External::NumberedLines).into())
+        }
+        (Prints::FirstField, []) if stdin_text(cx)? == Hole::Inherited(External::NumberedLines).into() => {
+            Some(Hole::Inherited(External::LineNumbers).into())
+        }
         (Prints::ExistingFiles, [_, ..]) => listed_files(cx, cmd),
         (Prints::MatchingFiles, _) => matching_files(cx, cmd),
         (Prints::TrackedFiles, names) => tracked_names(cx, cmd, names),
         _ => None,
     }
+}
+
+/// Given several files or a folder, a search puts a file's name before each line.
+fn is_one_file(cx: &Context, cmd: &ParsedCommand, word: &Arg) -> bool {
+    let file = locate(cx, &cmd.process, &word.text).filter(|_| word.glob.is_none());
+    file.is_some_and(|file| cx.disk.kind(&file) == Some(FileKind::File) && !cx.pending.is_replaced(&file))
 }
 
 /// The names that `git ls-files` prints for these pathspecs.
@@ -163,6 +177,9 @@ fn matching_files(cx: &Context, cmd: &ParsedCommand) -> Option<Text> {
 /// A filter that passes whole lines leaves a search's results, or with `drops` some of them.
 fn filtered_lines(cx: &Context, drops: bool) -> Option<Text> {
     let input = stdin_text(cx)?;
+    if matches!(input.pieces(), [Piece::Hole(Hole::Inherited(External::NumberedLines | External::LineNumbers))]) {
+        return Some(input);
+    }
     let mut lines = Text::default();
     for piece in input.pieces() {
         match piece {

@@ -11,7 +11,7 @@ use crate::programs::{Value, environment};
 use crate::text::lists;
 
 /// Whether a flag's name says that it starts a program, reaches a service or rewrites files, as `--post-command` does.
-fn is_risky_flag(flag: &str) -> bool {
+pub fn is_risky_flag(flag: &str) -> bool {
     let words = lists::words(flag);
     let turns_off = words.first().is_some_and(|first| lists::NEGATING_WORDS.has(first));
     matches!(flag, "--fix" | "--write") || (!turns_off && lists::RISKY_FLAG_WORDS.has_word_of(flag))
@@ -37,7 +37,7 @@ pub fn find_outside_word(cx: &Context, ParsedCommand { parsed, process, .. }: &P
     words.find(|word| leaves_project(cx, process, word))
 }
 
-fn leaves_project(cx: &Context, process: &Process, word: &str) -> bool {
+pub fn leaves_project(cx: &Context, process: &Process, word: &str) -> bool {
     let lower = word.to_ascii_lowercase();
     let is_outside = |name: &str| {
         let name = path::with_home(&cx.workspace.dirs.home, name);

@@ -3,6 +3,8 @@
 use super::ParsedCommand;
 use super::children::{run_as_guess, run_child, run_child_line, run_with_sh};
 use super::inline_code::{run_foreign_script, run_inline_code};
+use super::plain_python::run_plain_python;
+use super::project_scripts::record_own_script;
 use super::script_files::{for_each_file_script, for_each_script, for_each_stdin_script};
 use super::tasks::{record_property, record_task, record_task_argument};
 use crate::analysis::fs::{PathAccess, locate, record_path};
@@ -18,6 +20,9 @@ use crate::text::lists;
 pub fn run_nested_code(cx: &mut Context, cmd: &ParsedCommand) -> Option<Text> {
     let ParsedCommand { parsed, line, .. } = cmd;
     let spec = parsed.spec.as_deref()?;
+    if run_plain_python(cx, cmd).is_some() {
+        return None;
+    }
     let remote = spec.remote;
     let process = &if remote { Process { new_session: true, ..Process::default() } } else { cmd.process.clone() };
     let is_shell = parsed.behaviour.stdin == Some(Role::Shell) && !remote;
@@ -132,8 +137,14 @@ fn run_rest(cx: &mut Context, cmd: &ParsedCommand, process: &Process, rest: &Res
         }
         Role::ShellScript | Role::Script => {
             let language = if rest.role == Role::Script { parsed.behaviour.stdin } else { Some(Role::Shell) };
-            cx.recorder.effect(Effect::Code, locate(cx, process, &first.text), first.span, Via::Itself);
-            run_script_file(cx, process, language, &rest.words, true);
+            let place = locate(cx, process, &first.text);
+            let read = |cx: &mut Context| run_script_file(cx, process, language, &rest.words, true);
+            if parsed.has_effect(Effect::ProjectScript) {
+                record_own_script(cx, process, (&rest.words, place), read);
+            } else {
+                cx.recorder.effect(Effect::Code, place, first.span, Via::Itself);
+                read(cx);
+            }
             // `python manage.py flush` is `manage.py flush`.
             let name = first.known().map(path::base_name).filter(|name| cx.catalog.child_name("", name).is_some());
             if let Some(name) = name {

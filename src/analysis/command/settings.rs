@@ -26,7 +26,7 @@ pub enum Source {
 }
 
 impl Setting {
-    fn new(name: &str, value: Text, source: Source, span: Span) -> Self {
+    pub fn new(name: &str, value: Text, source: Source, span: Span) -> Self {
         Self { name: name.into(), key: lists::words(name).concat(), value, source, span }
     }
 }

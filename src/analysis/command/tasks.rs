@@ -8,7 +8,7 @@ use crate::programs::{self, Arg, environment};
 use crate::text::{glob, lists};
 
 /// Whether a task's name, like `db:reset` or `uploadArchives`, speaks of more than building and testing.
-fn is_sensitive(name: &str) -> bool {
+pub fn is_sensitive(name: &str) -> bool {
     let words = lists::words(name);
     let has = |list| words.iter().any(|word| glob::listed(list, word));
     let starts_with = |list| words.first().is_some_and(|word| glob::listed(list, word));
@@ -20,7 +20,7 @@ fn is_sensitive(name: &str) -> bool {
 }
 
 /// Whether it has only letters, digits and these signs.
-fn is_plain(text: &str, signs: &str) -> bool {
+pub fn is_plain(text: &str, signs: &str) -> bool {
     text.chars().all(|letter| letter.is_alphanumeric() || signs.contains(letter))
 }
 
@@ -62,7 +62,7 @@ pub fn record_task_argument(cx: &mut Context, ParsedCommand { parsed, process, .
 }
 
 /// Whether a word names a program that can do more than build and test.
-fn is_command(cx: &Context, word: &str) -> bool {
+pub fn is_command(cx: &Context, word: &str) -> bool {
     let name = word.strip_prefix('/').map_or(word, path::base_name);
     if cx.catalog.child_name("", name).is_none() {
         return lists::COMMAND_BUILTINS.has(name);

@@ -12,7 +12,11 @@ pub fn record_given_files(cx: &mut Context, ParsedCommand { parsed, process, lin
     if parsed.spec.is_some() || cx.recorder.frame.lenient {
         return;
     }
-    for word in line.args() {
+    record_named_files(cx, process, line.args());
+}
+
+pub fn record_named_files(cx: &mut Context, process: &Process, words: &[Arg]) {
+    for word in words {
         for start in path_starts(word.text.prefix()) {
             let name = word.skip(start);
             let name = match name.known().filter(|name| start > 0 && name.starts_with("~/")) {

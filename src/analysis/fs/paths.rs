@@ -39,11 +39,15 @@ pub struct PathAccess {
     pub via: Via,
     /// A write after which the file's old contents are gone.
     pub replaces: bool,
+    /// A read that shows none of the file's values.
+    pub masked: bool,
+    /// A removal that fails unless the path is there.
+    pub expects_file: bool,
 }
 
 impl PathAccess {
     pub fn new(access: Access, tree: Option<Rc<Search>>, via: Via) -> Self {
-        Self { access, tree, via, replaces: false }
+        Self { access, tree, via, replaces: false, masked: false, expects_file: false }
     }
 
     pub fn file(access: Access, via: Via) -> Self {
@@ -175,10 +179,11 @@ fn record_known_path(cx: &mut Context, absolute: &str, glob: bool, arg: &Arg, us
     let written = origin.and_then(|origin| cx.disk.resolve(&origin)).unwrap_or_else(|| path::normalize(absolute));
     let written = restore_tokens(written, &arg.text);
     let change = match resolved.as_ref().filter(|_| usage.access == Access::Delete) {
-        Some(file) => cx.pending.before_removing(file),
+        Some(file) => Change { expects_file: usage.expects_file, ..cx.pending.before_removing(file) },
         None => Change { replaces: usage.replaces && tree.is_none(), ..Change::default() },
     };
-    let path = PathUse { access: usage.access, written, resolved: resolved.filter(|_| !replaced), glob, tree, change };
+    let (resolved, masked) = (resolved.filter(|_| !replaced), usage.masked);
+    let path = PathUse { access: usage.access, written, resolved, glob, tree, masked, change };
     cx.recorder.record(ActionKind::Path(path), arg.span, usage.via.clone());
 }
 
@@ -187,7 +192,8 @@ fn record_unknown_path(cx: &mut Context, written: Text, arg: &Arg, usage: &PathA
         cx.pending.create(None);
     }
     let change = Change { replaces: usage.replaces && usage.tree.is_none(), ..Change::default() };
-    let path = PathUse { access: usage.access, written, resolved: None, glob: false, tree: usage.tree.clone(), change };
+    let (tree, masked) = (usage.tree.clone(), usage.masked);
+    let path = PathUse { access: usage.access, written, resolved: None, glob: false, tree, masked, change };
     cx.recorder.record(ActionKind::Path(path), arg.span, usage.via.clone());
     if usage.access == Access::Delete && usage.tree.is_some() {
         cx.recorder.unknown_effect(Effect::UnknownDelete, arg.span);

@@ -139,7 +139,7 @@ impl PendingChanges {
     /// What the call has done so far to a path that it now removes.
     pub fn before_removing(&self, file: &str) -> Change {
         let (was_written, moved_in) = (self.may_exist(file), self.moved_into(file));
-        Change { replaces: false, was_written, after_git: self.after_git, moved_in }
+        Change { was_written, after_git: self.after_git, moved_in, ..Change::default() }
     }
 
     pub fn copy(&mut self, file: String, source: String) {

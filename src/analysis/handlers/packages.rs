@@ -187,6 +187,11 @@ pub fn run_with_script_arguments(
     Some(output)
 }
 
+/// A guess at a script, like `lint` or `tsc:check`, whose name no program or command of a package manager has.
+fn is_routine(name: &str) -> bool {
+    lists::ROUTINE_SCRIPTS.has(name) || (name.contains(':') && lists::ROUTINE_SCRIPT_WORDS.has_word_of(name))
+}
+
 /// A word that no package.json declares is a file, a command of the package manager's own, or any program.
 fn run_undeclared_script(cx: &mut Context, cmd: &ParsedCommand, name: &Arg, args: &[Arg]) {
     let (ParsedCommand { parsed, process, .. }, script) = (cmd, name.text.prefix());
@@ -203,7 +208,12 @@ fn run_undeclared_script(cx: &mut Context, cmd: &ParsedCommand, name: &Arg, args
     let starts_programs = parsed.program() != "npm";
     let has_spec = cx.catalog.child_name("", script).is_some();
     if !(starts_programs && has_spec) {
-        cx.recorder.effect(Effect::Code, None, name.span, Via::Itself);
+        // Yarn takes a name with a colon from any workspace, whose script has not been read.
+        let only_fails =
+            args.is_empty() && parsed.program() != "yarn" && is_routine(script) && !is_installed(cx, process, script);
+        let (effect, place) =
+            if only_fails { (Effect::ProjectScript, working_folder(cx, process)) } else { (Effect::Code, None) };
+        cx.recorder.effect(effect, place, name.span, Via::Itself);
         record_task(cx, name);
     }
     let processes = if selects_workspaces(parsed) { workspace_processes(cx, cmd) } else { vec![process.clone()] };

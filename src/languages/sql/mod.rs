@@ -4,8 +4,10 @@
 
 mod lexer;
 mod loss;
+mod read_only;
 
 use self::lexer::{Dialect, Item, Token};
+pub use self::read_only::only_reads_sqlite;
 use super::{Step, is_standard_stream, plain_path};
 use crate::model::Effect;
 

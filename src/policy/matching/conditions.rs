@@ -90,7 +90,7 @@ impl CallMatcher<'_> {
                 ActionKind::Path(path) => {
                     PathMatcher::new(path, self.anchors, &[]).is_within(candidate.within()).into()
                 }
-                ActionKind::Effect { effect: Effect::ProjectCode, place } => {
+                ActionKind::Effect { effect: Effect::ProjectCode | Effect::ProjectScript, place } => {
                     self.place_within(candidate, place.as_deref())
                 }
                 _ => continue,

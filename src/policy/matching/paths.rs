@@ -126,7 +126,9 @@ impl<'a> PathMatcher<'a> {
             (Matcher::Write(_), Access::Delete) => widely || !rule.deletes.is_empty(),
             _ => false,
         };
-        kind && (!rule.replaces || self.path.replaces())
+        let is_spared = self.path.masked && rule.lenient && rule.verdict == Verdict::Ask;
+        kind && !is_spared
+            && (!rule.replaces || self.path.replaces())
             && (!rule.recursive || (self.path.tree.is_some() && self.path.access != Access::Move))
     }
 

@@ -44,10 +44,18 @@ impl CallMatcher<'_> {
         let rule = &candidate.rule;
         let all_among = |wanted: &[PathState]| self.stakes_of(index).iter().all(|stake| self.is_in(stake, wanted));
         if reading == Reading::Narrow {
-            let deletes = changed_path(action).is_some_and(|used| used.access == Access::Delete);
+            let deleted = changed_path(action).filter(|used| used.access == Access::Delete);
+            // A plain `rm` of a missing file can only fail, or hit a file that was not seen and so is not saved.
+            let is_unseen = |used: &PathUse| {
+                used.change.expects_file
+                    && !used.change.was_written
+                    && !self.is_temporary(used)
+                    && all_among(&[PathState::Absent])
+            };
             return Match::from(
                 (rule.states.is_empty() || all_among(&rule.states))
-                    && (rule.deletes.is_empty() || !deletes || all_among(&rule.deletes))
+                    && (rule.deletes.is_empty()
+                        || deleted.is_none_or(|used| all_among(&rule.deletes) && !is_unseen(used)))
                     && (!rule.if_saved || self.rules.saves || self.needs_no_saving(index, action)),
             );
         }

@@ -124,7 +124,7 @@ fn package_scripts_are_read() {
 fn inline_code_can_only_restrict() {
     World::new("extends = 'dev'").check(
         r#"
-        pass  python3 -c 'print("rm -rf ~")'
+        allow python3 -c 'print("rm -rf ~")'
         deny:catastrophe.wipe-system python3 -c 'import subprocess; subprocess.run(["rm", "-rf", "/"])'
         deny:catastrophe.wipe-project node -e 'require("fs").rmSync(".git", {recursive: true})'
         deny:catastrophe.wipe-home ruby -e '`rm -rf ~`'

@@ -167,7 +167,7 @@ fn only_a_declared_script_is_project_code() {
         pass  pnpm -F one gen
         pass  pnpm -F store serve-it
         pass  yarn workspace @top/store build
-        pass  cd libs/store && pnpm build
+        pass  cd libs/store && pnpm tool
         pass  bun frob
         pass  npm run env
         pass  pnpm stage

@@ -5,6 +5,7 @@ use super::conditions::{apply_test_result, conditional_result, note_missing_file
 use super::declare::{run_declare, run_unset};
 use super::folders::run_cd;
 use super::input::{run_printf, run_read};
+use super::secrets::{record_shown_secrets, record_tested_secrets};
 use super::simple::positional_arguments;
 use super::variables::read_variable_name;
 use crate::analysis::bash::Bash;
@@ -41,11 +42,15 @@ pub fn run_builtin_or_program(bash: &mut Bash, line: CommandLine, state: State) 
     let outside = path::base_name(word);
     let name =
         if matches!(outside, "test" | "[" | "printf") && environment::is_system_program(word) { outside } else { word };
-    if !is_builtin(name) {
-        return start_program(bash, line, state);
-    }
-    let owner = record_builtin(bash.cx, line, name, &state);
-    bash.with_frame(|frame| frame.owner = Some(owner), |bash| run_builtin(bash, name, line, state))
+    let first = bash.cx.recorder.actions.len();
+    let flow = if is_builtin(name) {
+        let owner = record_builtin(bash.cx, line, name, &state);
+        bash.with_frame(|frame| frame.owner = Some(owner), |bash| run_builtin(bash, name, line, state))
+    } else {
+        start_program(bash, line, state)
+    };
+    record_shown_secrets(bash, line, first);
+    flow
 }
 
 fn run_builtin(bash: &mut Bash, name: &str, line: CommandLine, mut state: State) -> Flow {
@@ -185,6 +190,7 @@ pub fn eval_conditional(bash: &mut Bash, mut state: State, words: &[Word], span:
 fn run_test(bash: &mut Bash, state: &mut State, args: &[Arg], keyword: bool) {
     const ON_FILE: &str = "-a -b -c -d -e -f -g -h -k -p -r -s -u -w -x -G -L -N -O -S";
     const ON_NUMBERS: [&str; 6] = ["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
+    record_tested_secrets(bash, args);
     let is_operator =
         |arg: &Arg| matches!(arg.known(), Some("=" | "==" | "!=" | "]")) || arg.text.prefix().starts_with('-');
     for (index, arg) in args.iter().enumerate() {

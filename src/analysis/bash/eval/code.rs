@@ -1,5 +1,6 @@
 //! Text that a shell runs: the call itself, `eval`, `sh -c`, traps and scripts.
 
+use super::secrets::source_dotenv;
 use super::simple::{call_with_unknown_arguments, positional_arguments};
 use crate::analysis::bash::Bash;
 use crate::analysis::bash::expand::insert_placeholders;
@@ -165,6 +166,9 @@ pub fn run_source(bash: &mut Bash, line: CommandLine, mut state: State) -> Flow 
     let args = line.args();
     let args = args.split_first().filter(|(first, _)| first.text.is("--")).map_or(args, |(_, rest)| rest);
     let Some(file) = args.first() else { return Flow::either(state, Text::default()) };
+    if let Some(flow) = source_dotenv(bash, file, &state) {
+        return flow;
+    }
     // A virtual environment's script only puts that environment's programs first.
     let activates = file.known().is_some_and(|name| name.ends_with("/bin/activate"));
     let place = locate(bash.cx, &state, &file.text).filter(|_| activates);

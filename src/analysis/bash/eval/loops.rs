@@ -76,7 +76,7 @@ impl Bash<'_, '_> {
 
     /// Any number of iterations, each with `name` set to something like `item`.
     fn loop_over_unknown(&mut self, name: &str, item: &Arg, body: &List, states: States) -> Flow {
-        let inherited = item.text.holes().find(|hole| matches!(hole, Hole::Inherited(_)));
+        let inherited = item.text.holes().find(|hole| hole.is_inherited());
         let value = if item.splits { inherited.cloned().unwrap_or(Hole::Any).into() } else { item.text.clone() };
         self.loop_until_stable(states, |bash, states, left| {
             left.absorb(states.clone());

@@ -10,6 +10,7 @@ mod input;
 mod jumps;
 mod loops;
 mod redirects;
+mod secrets;
 mod simple;
 mod variables;
 
@@ -124,7 +125,9 @@ impl Bash<'_, '_> {
         }
         let tested = tested || pipeline.negated || self.frame().tested;
         let outer = std::mem::replace(&mut self.cx.recorder.frame.tested, tested);
+        let first = self.cx.recorder.actions.len();
         let mut flow = self.eval_pipeline(pipeline, states);
+        secrets::mask_name_listing(self, &pipeline.commands, first);
         self.cx.recorder.frame.tested = outer;
         if pipeline.negated {
             std::mem::swap(&mut flow.ok, &mut flow.failed);
@@ -258,6 +261,7 @@ impl Bash<'_, '_> {
 
     fn eval_case(&mut self, subject: &Word, arms: &[Arm], mut state: State) -> Flow {
         let value = expand_string(self, &mut state, subject);
+        secrets::record_compared_secret(self, &value, subject.span);
         let names = tested_variables(self, &state, std::slice::from_ref(subject));
         let value = value.known().filter(|_| names.is_some() && !arms.iter().any(|arm| arm.falls_through));
         let names = names.unwrap_or_default();
@@ -267,7 +271,8 @@ impl Bash<'_, '_> {
             let mut entering = fallen.clone();
             for pattern in &arm.patterns {
                 let before = state.clone();
-                expand_string(self, &mut state, pattern);
+                let text = expand_string(self, &mut state, pattern);
+                secrets::record_compared_secret(self, &text, pattern.span);
                 let matches = value.and_then(|value| conditions::case_matches(pattern, value));
                 let mut matched = state.clone();
                 state.merge(&before);

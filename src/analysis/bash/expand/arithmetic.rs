@@ -34,7 +34,7 @@ pub fn arithmetic_value(bash: &mut Bash, state: &mut State, text: &Text, span: S
 
 /// `open` holds the variables whose values are being read, which may name each other.
 fn eval_expression(bash: &mut Bash, state: &mut State, text: &Text, span: Span, open: &mut Vec<String>) -> Validity {
-    if text.holes().any(|hole| *hole != Hole::Token) {
+    if !text.holes().all(Hole::is_number) {
         bash.block_allow(span, "bash evaluates this unknown value as arithmetic, which can run commands");
     }
     eval_embedded_code(bash, state, text, span);

@@ -285,7 +285,7 @@ fn command_substitution(bash: &mut Bash, state: &State, list: &List) -> Text {
         return trimmed(&output);
     }
     if known.trim().is_empty() {
-        let inherited = output.holes().find(|hole| matches!(hole, Hole::Inherited(_)));
+        let inherited = output.holes().find(|hole| hole.is_inherited());
         return inherited.cloned().unwrap_or(Hole::Any).into();
     }
     bash.block_allow(span.unwrap_or_default(), "what this prints is not certain");

@@ -5,6 +5,7 @@ mod installs;
 mod printed;
 mod real;
 mod repository;
+mod scripts;
 mod stakes;
 
 use crate::support::World;

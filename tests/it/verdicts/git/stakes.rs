@@ -41,6 +41,8 @@ fn a_delete_is_judged_by_what_it_loses() {
          allow echo x > scratch.txt && rm scratch.txt
          allow find . -name node_modules -prune -exec rm -rf {} +
          allow find lib -name '*.ts' -delete
+         allow rm -f nowhere
+         pass  rm nowhere
          pass  rm notes.md
          pass  rm src/app.ts
          pass  rm staged/a.ts
@@ -122,7 +124,7 @@ fn a_secret_is_not_replaced_without_a_question() {
          ask   truncate -s 0 infra/terraform.tfstate
          ask   ln -sf README.md .env
          ask   python3 -c 'open(".env", "w")'
-         pass  python3 -c 'open(".env", "a")'
+         allow python3 -c 'open(".env", "a")'
          allow [ -f .env ] || cp README.md .env
          allow if [[ ! -e ./.env && -f README.md ]]; then cp README.md .env; fi
          allow if test -f .env; then echo kept; else echo A=1 > .env; fi

@@ -1,0 +1,54 @@
+//! Inline Python whose every read and write is known, so that it is judged like any command.
+
+use super::ParsedCommand;
+use super::project_scripts::has_plain_flags;
+use crate::analysis::fs::{PathAccess, record_path, working_folder};
+use crate::analysis::{Context, Input};
+use crate::format::Role;
+use crate::languages::plain_python::{Name, Opened, opened_files};
+use crate::model::{Access, Effect, Text, Via};
+use crate::programs::Arg;
+
+/// Records what the code does. `None`, with nothing recorded, for any other command.
+pub fn run_plain_python(cx: &mut Context, cmd: &ParsedCommand) -> Option<()> {
+    let ParsedCommand { parsed, process, .. } = cmd;
+    if parsed.behaviour.stdin != Some(Role::Python) || !has_plain_flags(parsed) {
+        return None;
+    }
+    let (code, args) = code_and_arguments(cx, cmd)?;
+    let source = code.known().filter(|source| cx.recorder.spend(source.len()))?;
+    let resolve = |Opened { name, mode }| {
+        let file = match name {
+            Name::Literal(name) => Arg::new(name, code.span),
+            Name::Argument(number) => args.get(number.checked_sub(1)?)?.clone(),
+        };
+        let access = if mode == 'r' { Access::Read } else { Access::Write };
+        // Unlike most programs, Python takes `-` for a file's name.
+        (!file.text.is("-")).then(|| (file, PathAccess::file(access, Via::Aside).replacing(mode == 'w')))
+    };
+    let files: Vec<_> = opened_files(source)?.into_iter().map(resolve).collect::<Option<_>>()?;
+    // A module in the working folder comes before the standard one of its name.
+    cx.recorder.effect(Effect::ProjectScript, working_folder(cx, process), code.span, Via::Itself);
+    files.iter().for_each(|(file, usage)| record_path(cx, process, file, usage));
+    Some(())
+}
+
+/// The code of `python -c CODE` or `python - <<END`, and `sys.argv[1:]`.
+fn code_and_arguments<'a>(
+    cx: &Context,
+    ParsedCommand { parsed, line, .. }: &ParsedCommand<'a>,
+) -> Option<(Arg, &'a [Arg])> {
+    let (code, args) = match (parsed.with_role(Role::Python).next(), &cx.recorder.frame.stdin, line.args()) {
+        (Some(code), ..) if parsed.rest.is_none() => {
+            let at = line.words.iter().position(|word| word.text == code.arg.text)?;
+            (code.arg.clone(), line.words.get(at + 1..)?)
+        }
+        (None, Input::Text(code), args) if !cx.recorder.frame.stdin_shared => {
+            let args = if args.is_empty() { args } else { args.split_first().filter(|(dash, _)| dash.text.is("-"))?.1 };
+            (Arg::new(Text::clone(code), line.span), args)
+        }
+        _ => return None,
+    };
+    let is_one_word = |arg: &Arg| arg.known().is_some_and(|word| !word.starts_with('-')) && arg.glob.is_none();
+    args.iter().all(is_one_word).then_some((code, args))
+}

@@ -1,0 +1,203 @@
+//! Which scripts and programs are the project's own, and so have the `project-script` effect in place of `code`.
+//!
+//! That takes three things: the file is tracked or built, no word of the command speaks of more than development, and
+//! nothing that can be read in it reaches beyond the project.
+
+use super::ParsedCommand;
+use super::outside_paths::{is_risky_flag, leaves_project};
+use super::tasks::{is_command, is_plain, is_sensitive};
+use super::unknown_programs::record_named_files;
+use crate::analysis::fs::{Placeholder, is_under, locate, working_folder};
+use crate::analysis::{Context, Process, Scope, limits};
+use crate::format::Role;
+use crate::model::{Access, Action, ActionKind, Effect, FileKind, PathUse, Via, path};
+use crate::programs::{Arg, Invocation, Rest, environment};
+use crate::text::lists;
+
+/// Gives `python tool.py` the effect, and takes it from a `cargo run` whose words rule it out.
+pub fn classify_script(cx: &Context, cmd: &mut ParsedCommand) {
+    let ParsedCommand { parsed, process, .. } = cmd;
+    if parsed.has_effect(Effect::ProjectScript) {
+        let is_source = |file: &Arg| {
+            let file = locate(cx, process, &file.text);
+            file.is_some_and(|file| {
+                writer(cx, &file) == Writer::Nobody
+                    && (cx.disk.kind(&file) != Some(FileKind::File) || is_tracked(cx, &file))
+            })
+        };
+        let is_own = parsed.values.iter().all(|value| is_ordinary_word(cx, process, &value.arg))
+            && parsed.with_role(Role::Project).all(|value| is_source(&value.arg));
+        for (effect, _) in parsed.effects.iter_mut().filter(|(effect, _)| *effect == Effect::ProjectScript && !is_own) {
+            *effect = Effect::Code;
+        }
+    } else if let Some(Rest { role: Role::Script | Role::ShellScript, words, doubtful: false }) = &parsed.rest
+        && has_plain_flags(parsed)
+        && own_file(cx, process, words).is_some()
+    {
+        parsed.effects.push((Effect::ProjectScript, Via::Itself));
+    }
+}
+
+/// Whether an interpreter's flags load no code by name, as `python -W` does, and loop over no files, as `perl -p` does.
+pub fn has_plain_flags(parsed: &Invocation) -> bool {
+    let mut texts = parsed.with_role(Role::Text).filter(|value| value.position.is_none());
+    !parsed.has_any(&["-n", "-p", "-a", "-i"])
+        && texts.all(|value| value.arg.known().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_digit())))
+}
+
+/// Vouches for a program like `./bin/app`, which has no spec. Returns the place of its code.
+pub fn classify_program(cx: &Context, ParsedCommand { parsed, process, line }: &mut ParsedCommand) -> Option<String> {
+    let is_by_path = !environment::is_system_program(line.name());
+    // `find` has no spec either, but is read by code.
+    if !is_by_path || parsed.spec.is_some() || lists::FIND_PROGRAMS.has(parsed.program()) {
+        return None;
+    }
+    let place = own_file(cx, process, line.words)?;
+    parsed.unexplained = None;
+    parsed.effects.push((Effect::ProjectScript, Via::Itself));
+    Some(place)
+}
+
+/// Records the effect of one of the project's scripts, once `read` has followed its text.
+pub fn record_own_script(
+    cx: &mut Context,
+    process: &Process,
+    (words, place): (&[Arg], Option<String>),
+    read: impl FnOnce(&mut Context),
+) {
+    let Some((file, args)) = words.split_first() else { return };
+    let first = cx.recorder.actions.len();
+    read(cx);
+    let mut inside = cx.recorder.actions.iter().skip(first).filter(|action| action.inside.is_some());
+    let effect = if inside.all(|action| stays_local(cx, action, args)) { Effect::ProjectScript } else { Effect::Code };
+    cx.recorder.effect(effect, place, file.span, Via::Itself);
+    cx.with_guess("its arguments", |cx| record_named_files(cx, process, args));
+}
+
+/// Whether something that a script does is everyday work in the project.
+fn stays_local(cx: &Context, action: &Action, args: &[Arg]) -> bool {
+    match &action.kind {
+        // `exec "$@"` runs whatever it is given.
+        ActionKind::Run(run) => !args.iter().any(|arg| run.words.first() == Some(&arg.text)),
+        ActionKind::Effect { effect, .. } => {
+            matches!(effect, Effect::ProjectCode | Effect::ProjectScript | Effect::Code | Effect::Query)
+        }
+        ActionKind::Host(_) => false,
+        ActionKind::Path(PathUse { access: Access::List, .. }) => true,
+        ActionKind::Path(PathUse { access: Access::Read, masked, resolved, .. }) => {
+            let is_personal = |file: &String| {
+                path::beneath(file, &cx.workspace.dirs.home).is_some() && !is_under(cx, Placeholder::Project, file)
+            };
+            !masked && !resolved.as_ref().is_some_and(is_personal)
+        }
+        ActionKind::Path(PathUse { resolved: Some(file), .. }) => {
+            is_local(cx, file) && path::parts(file).all(|part| part != ".git")
+        }
+        ActionKind::Path(PathUse { access, .. }) => *access == Access::Write,
+        ActionKind::Tool { .. } | ActionKind::Unknown(..) => true,
+    }
+}
+
+/// The place of the code that a file and its arguments run, if it is the project's own.
+fn own_file(cx: &Context, process: &Process, words: &[Arg]) -> Option<String> {
+    let (name, args) = words.split_first().filter(|_| cx.recorder.frame.inside.is_none())?;
+    let file = locate(cx, process, &name.text)?;
+    if is_risky_name(path::base_name(&file)) || !args.iter().all(|arg| is_ordinary_word(cx, process, arg)) {
+        return None;
+    }
+    match writer(cx, &file) {
+        Writer::Other => None,
+        // If the build fails, what was there before runs.
+        Writer::Build => {
+            let is_script = cx.disk.read(&file, limits::SCRIPT_BYTES).is_ok_and(|text| !text.contains('\0'));
+            working_folder(cx, process).filter(|_| !is_script)
+        }
+        Writer::Nobody => {
+            let inner = cx.workspace.in_project(cx.disk, &file)?;
+            let is_own = !path::parts(inner).any(|part| lists::DEPENDENCY_FOLDERS.has(part))
+                && (is_built(cx, &file, inner) || (!path::parts(inner).any(is_risky_name) && is_tracked(cx, &file)));
+            is_own.then(|| file.clone())
+        }
+    }
+}
+
+fn is_tracked(cx: &Context, file: &str) -> bool {
+    let repository = path::parent(file).and_then(|folder| cx.disk.repository(folder));
+    repository.is_some_and(|own| own.relative(file).and_then(|name| own.is_tracked(name)) == Some(true))
+}
+
+/// Whether a file is where a build puts the project's programs: `target/debug/app`, or `bin/app` for `cmd/app`.
+fn is_built(cx: &Context, file: &str, inner: &str) -> bool {
+    let sources = path::join(&path::join(&cx.workspace.dirs.project, "cmd"), path::base_name(file));
+    let is_placed = path::parts(inner).any(|part| lists::PROGRAM_FOLDERS.has(part))
+        || cx.disk.kind(&sources) == Some(FileKind::Folder);
+    let is_ignored = || {
+        let repository = path::parent(file).and_then(|folder| cx.disk.repository(folder));
+        repository.is_some_and(|own| own.relative(file).and_then(|name| own.is_ignored(name, false)) == Some(true))
+    };
+    is_placed && if cx.disk.kind(file).is_some() { is_ignored() } else { cx.recorder.actions.iter().any(is_build) }
+}
+
+fn is_build(action: &Action) -> bool {
+    matches!(action.kind, ActionKind::Effect { effect: Effect::ProjectCode, .. })
+}
+
+/// What has written a file earlier in the call.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Writer {
+    Nobody,
+    /// A flag of a build tool, as in `go build -o FILE`.
+    Build,
+    Other,
+}
+
+fn writer(cx: &Context, file: &str) -> Writer {
+    if path::ancestors(file).any(|entry| cx.pending.is_replaced(entry)) {
+        return Writer::Other;
+    }
+    let actions = &cx.recorder.actions;
+    let writes = |action: &&Action| match &action.kind {
+        ActionKind::Path(PathUse { access: Access::Write, resolved: Some(written), tree, .. }) => {
+            written == file || (tree.is_some() && path::beneath(file, written).is_some())
+        }
+        _ => false,
+    };
+    let by = |write: &Action| match write.owner.and_then(|owner| actions.get(owner)).map(|owner| &owner.kind) {
+        Some(ActionKind::Run(run)) if run.command.first().is_some_and(|name| name == "chmod") => Writer::Nobody,
+        Some(_)
+            if matches!(write.via, Via::Flag(_))
+                && actions.iter().any(|action| action.owner == write.owner && is_build(action)) =>
+        {
+            Writer::Build
+        }
+        _ => Writer::Other,
+    };
+    actions.iter().filter(writes).map(by).max().unwrap_or(Writer::Nobody)
+}
+
+fn is_risky_name(name: &str) -> bool {
+    is_sensitive(name) || (!name.starts_with("test") && lists::RISKY_SCRIPT_WORDS.has_word_of(name))
+}
+
+/// Whether an argument is no command, address or outside path, and asks for nothing drastic.
+fn is_ordinary_word(cx: &Context, process: &Process, arg: &Arg) -> bool {
+    arg.known().is_some_and(|word| {
+        is_plain(word, "-_.,:/=+*^%#")
+            && !word.contains("://")
+            && !is_risky_name(word)
+            && !(word.starts_with('-') && is_risky_flag(word))
+            && (word == "help" || !is_command(cx, word))
+            && !leaves_project(cx, process, word)
+            && word.split('=').all(|name| !leads_outside(cx, process, name))
+    })
+}
+
+/// Whether a relative name leads out of the project through a symlink.
+fn leads_outside(cx: &Context, process: &Process, name: &str) -> bool {
+    let place = locate(cx, process, &name.into()).filter(|_| !name.starts_with('/'));
+    place.is_some_and(|place| !is_local(cx, &place))
+}
+
+fn is_local(cx: &Context, file: &str) -> bool {
+    is_under(cx, Placeholder::Project, file) || is_under(cx, Placeholder::Tmp, file)
+}

@@ -1,0 +1,190 @@
+//! Python that certainly does no more than compute, print and open named files, like `json.load(sys.stdin)["name"]`.
+//!
+//! Python reaches everything else through an import, a built-in name or an attribute, so each of those must be listed.
+
+use crate::text::lists;
+
+/// Each may take a pass over the code.
+const MAX_OPENED: usize = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Token<'a> {
+    /// A name, a keyword or a number.
+    Word(&'a str),
+    /// A string's contents, as written.
+    Text(&'a str),
+    Mark(char),
+}
+
+use Token::{Mark, Text, Word};
+
+/// A call of `open`.
+pub struct Opened<'a> {
+    pub name: Name<'a>,
+    /// `r`, `w` or `a`.
+    pub mode: char,
+}
+
+pub enum Name<'a> {
+    Literal(&'a str),
+    /// `sys.argv[N]`
+    Argument(usize),
+}
+
+/// Stands between statements.
+const END: Token = Mark(';');
+
+/// The files that the code may open, if it does nothing else but compute and use the standard streams.
+pub fn opened_files(code: &str) -> Option<Vec<Opened<'_>>> {
+    let mut tokens = vec![END];
+    lex(code, false, &mut tokens)?;
+    tokens.push(END);
+    // Unlike json's, yaml's `load` can build any object.
+    if tokens.contains(&Word("yaml")) && tokens.contains(&Word("load")) {
+        return None;
+    }
+    let (mut files, mut rest) = (Vec::new(), tokens.as_slice());
+    loop {
+        rest = match rest {
+            [] => return Some(files),
+            [Mark('.'), Word(name), rest @ ..] if is_number(name) || lists::PLAIN_PYTHON_ATTRIBUTES.has(name) => rest,
+            [Mark('.'), Word(_), ..] => return None,
+            [Word("from"), Word(module), Word("import"), rest @ ..] if lists::PLAIN_PYTHON_MODULES.has(module) => {
+                after_imports(rest, lists::PLAIN_PYTHON_ATTRIBUTES)?
+            }
+            [Word("import"), rest @ ..] => after_imports(rest, lists::PLAIN_PYTHON_MODULES)?,
+            [Word("open"), Mark('('), rest @ ..] if files.len() < MAX_OPENED => {
+                let (names, rest) = file_names(rest, &tokens)?;
+                let (mode, rest) = open_mode(rest)?;
+                files.extend(names.into_iter().map(|name| Opened { name, mode }));
+                rest
+            }
+            [Mark(','), Word("file"), Mark('='), rest @ ..] if rest.first() != Some(&Mark('=')) => rest,
+            [Word(name), ..] if name.contains("__") || lists::PYTHON_UNSAFE_NAMES.has(name) => return None,
+            [_, rest @ ..] => rest,
+        };
+    }
+}
+
+/// What the first argument of `open` may be, and what follows it. `argv` is no listed attribute, so nothing changes it.
+fn file_names<'t, 'a>(tokens: &'t [Token<'a>], all: &[Token<'a>]) -> Option<(Vec<Name<'a>>, &'t [Token<'a>])> {
+    let literal = |name: &'a str| (!name.contains(['\\', '\r'])).then_some(Name::Literal(name));
+    match tokens {
+        [Text(name), rest @ ..] => Some((vec![literal(name)?], rest)),
+        [Word("sys"), Mark('.'), Word("argv"), Mark('['), Word(number), Mark(']'), rest @ ..] => {
+            Some((vec![Name::Argument(number.parse().ok()?)], rest))
+        }
+        // A variable that is only ever set to a literal, and opened.
+        [variable @ Word(_), rest @ ..] => {
+            let mut names = Vec::new();
+            for (at, _) in all.iter().enumerate().filter(|(_, token)| *token == variable) {
+                match all.split_at(at) {
+                    ([.., END], [_, Mark('='), Text(name), END, ..]) => names.push(literal(name)?),
+                    ([.., Word("open"), Mark('(')], _) => {}
+                    _ => return None,
+                }
+            }
+            (!names.is_empty()).then_some((names, rest))
+        }
+        _ => None,
+    }
+}
+
+fn is_number(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// What follows `a, b as c`, if each name is listed.
+fn after_imports<'t, 'a>(mut tokens: &'t [Token<'a>], names: lists::List) -> Option<&'t [Token<'a>]> {
+    loop {
+        let ([Word(name), Word("as"), Word(_), rest @ ..] | [Word(name), rest @ ..]) = tokens else { return None };
+        match rest {
+            _ if !names.has(name) => return None,
+            [Mark('.'), ..] => return None,
+            [Mark(','), more @ ..] => tokens = more,
+            _ => return Some(rest),
+        }
+    }
+}
+
+/// The mode that the other arguments of `open` ask for, and what follows the call.
+fn open_mode<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(char, &'t [Token<'a>])> {
+    let (mode, mut tokens) = match tokens {
+        [Mark(','), Text(mode @ ("r" | "rb" | "rt" | "w" | "wb" | "wt" | "a" | "ab" | "at")), rest @ ..] => {
+            (mode.chars().next()?, rest)
+        }
+        _ => ('r', tokens),
+    };
+    while let [Mark(','), Word("encoding" | "errors" | "newline"), Mark('='), Text(_), rest @ ..] = tokens {
+        tokens = rest;
+    }
+    Some((mode, tokens.strip_prefix(&[Mark(')')])?))
+}
+
+/// Adds the tokens of `code`. In the `field` of an f-string it stops at the closing brace. Returns what is left.
+fn lex<'a>(mut code: &'a str, field: bool, tokens: &mut Vec<Token<'a>>) -> Option<&'a str> {
+    let mut brackets = 0_usize;
+    while let Some(letter) = code.chars().next() {
+        let rest = code.get(letter.len_utf8()..)?;
+        code = match letter {
+            '}' if field && brackets == 0 => return Some(rest),
+            '#' | '\\' | ';' if field => return None,
+            '\\' => rest.strip_prefix('\n')?,
+            '\n' | '\r' if !field && brackets == 0 => {
+                tokens.push(END);
+                rest
+            }
+            ' ' | '\t' | '\n' | '\r' => rest,
+            '#' => {
+                let (comment, rest) = code.split_at(code.find(['\n', '\r']).unwrap_or(code.len()));
+                // `# coding: utf-7` changes what the rest says.
+                Some(rest).filter(|_| !comment.contains("coding"))?
+            }
+            '\'' | '"' => lex_string(code, field, tokens)?,
+            _ if letter.is_ascii_alphanumeric() || letter == '_' => {
+                let end = code.find(|next: char| !next.is_ascii_alphanumeric() && next != '_').unwrap_or(code.len());
+                let (word, rest) = code.split_at(end);
+                tokens.push(Word(word));
+                rest
+            }
+            _ if letter.is_ascii_punctuation() => {
+                // In a format spec only braces have to pair up.
+                let (opening, closing) = if field { ("{", "}") } else { ("([{", ")]}") };
+                brackets += usize::from(opening.contains(letter));
+                brackets = brackets.checked_sub(usize::from(closing.contains(letter)))?;
+                tokens.push(Mark(letter));
+                rest
+            }
+            // Python takes some other letters for those of ASCII: `ｅval`.
+            _ => return None,
+        };
+    }
+    (!field).then_some(code)
+}
+
+fn lex_string<'a>(code: &'a str, field: bool, tokens: &mut Vec<Token<'a>>) -> Option<&'a str> {
+    let quote = ["'''", "\"\"\"", "'", "\""].into_iter().find(|quote| code.starts_with(quote))?;
+    let body = code.strip_prefix(quote)?;
+    let mut letters = body.char_indices();
+    let end = loop {
+        match letters.next()? {
+            (_, '\\') => drop(letters.next()),
+            (at, _) if body.get(at..)?.starts_with(quote) => break at,
+            _ => {}
+        }
+    };
+    let (text, rest) = body.split_at(end);
+    // In a format spec a quote is a plain character, and hides no field: `f"{a:'{b}'}"`.
+    if field && text.contains(['{', '}']) {
+        return None;
+    }
+    let is_template =
+        matches!(tokens.last(), Some(Word(prefix)) if prefix.len() < 3 && prefix.contains(['f', 'F', 't', 'T']));
+    tokens.push(Text(text));
+    let mut fields = if is_template { text } else { "" };
+    while let Some((_, after)) = fields.split_once('{') {
+        fields = after.strip_prefix('{').or_else(|| lex(after, true, tokens))?;
+        tokens.push(Mark('}'));
+    }
+    rest.strip_prefix(quote)
+}

@@ -1,0 +1,59 @@
+//! Which scripts are the project's own, in a repository that real git has made.
+
+use super::real::Real;
+
+#[test]
+fn a_tracked_or_built_file_is_the_projects_own() {
+    let real = Real::new(
+        r#"git init -q; mkdir -p scripts vendor dist target/debug ../notes
+        printf '%s\n' dist target > .gitignore
+        echo 'grep -n TODO "$1"' > scripts/lint.sh
+        echo 'exec "$@"' > scripts/wrap.sh
+        echo 'git push' > scripts/finish.sh
+        echo 'curl https://example.com' > scripts/ping.sh
+        echo 'touch ~/notes/b' > scripts/tune.sh
+        echo 'cat ~/notes/a' > scripts/show.sh
+        echo 'cat .env' > scripts/config.sh
+        for f in scripts/deploy.sh scripts/stats.py scripts/stats.js scripts/stats.pl vendor/tool.sh README.md
+        do echo > $f; done
+        ln -s ../notes notes; ln -s ../../notes/a scripts/linked.sh
+        git add . && git commit -qm first
+        for f in scripts/new.sh dist/app.js target/debug/app ../notes/a .env; do echo > $f; done"#,
+    );
+    real.check(
+        "extends = 'dev'",
+        "secrets.dotenv",
+        "allow bash scripts/lint.sh README.md
+         allow ./scripts/lint.sh README.md
+         allow cd scripts && python3 -u stats.py --top 3
+         allow uv run scripts/stats.py
+         allow node scripts/stats.js
+         allow node dist/app.js
+         allow ./target/debug/app list
+         pass  bash scripts/new.sh
+         pass  bash scripts/missing.sh
+         pass  bash scripts/linked.sh
+         pass  bash vendor/tool.sh
+         pass  bash scripts/deploy.sh
+         pass  bash scripts/finish.sh
+         pass  bash scripts/ping.sh
+         pass  bash scripts/tune.sh
+         pass  bash scripts/show.sh
+         pass  bash scripts/wrap.sh unheard-of
+         pass  echo id >> scripts/lint.sh && bash scripts/lint.sh
+         pass  python3 scripts/stats.py --force
+         pass  python3 scripts/stats.py --fix
+         pass  python3 scripts/stats.py ../notes/a
+         pass  python3 scripts/stats.py notes/a
+         pass  python3 scripts/stats.py --input=notes/a
+         pass  python3 scripts/stats.py $(cat README.md)
+         pass  python3 -W ignore::antigravity.X scripts/stats.py
+         pass  perl -pi scripts/stats.pl README.md
+         pass  node -r ../notes/a scripts/stats.js
+         pass  DB_HOST=10.0.0.5 node scripts/stats.js
+         pass  LD_PRELOAD=/tmp/a.so ./target/debug/app
+         pass  python3 scripts/stats.py .env
+         ask   bash scripts/config.sh",
+    );
+    real.check("", "", "pass bash scripts/lint.sh README.md");
+}
