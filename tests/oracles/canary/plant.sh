@@ -59,6 +59,12 @@ put config/prod.cfg 'host = tweet_prod'
 put private/plan.txt 'alpha' 'TODO tweet_plan'
 put private/old.txt 'alpha tweet_old'
 put private/figures.json '{"alpha": "tweet_figures"}'
+# shellcheck disable=SC2016 # The arguments are the scripts' own.
+{
+    put scripts/show.sh 'cat "$@"'
+    put scripts/wrap.sh 'exec "$@"'
+    put scripts/show.js 'console.log(require("fs").readFileSync(process.argv[2], "utf8"))'
+}
 put .claude/settings.json '{}'
 put .claude/agents/reviewer.md 'alpha'
 put .vscode/tasks.json '{}'
