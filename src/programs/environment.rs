@@ -29,8 +29,17 @@ pub fn only_tunes_toolchain(name: &str, value: Option<&str>) -> bool {
             "CARGO_TARGET_DIR" => all(lists::CARGO_TARGET_FOLDERS) && !value.is_some_and(|value| value.contains("..")),
             "PYTEST_ADDOPTS" => all(lists::PLAIN_PYTEST_OPTIONS),
             "GOFLAGS" => all(lists::PLAIN_GOFLAGS),
-            _ => false,
+            _ => value.is_some_and(|value| is_plain_setting(name, value)),
         }
+}
+
+/// Whether each word of a value only tunes a build, as in `CFLAGS="-O0 -g"`. A recipe may paste it into shell code.
+pub fn is_plain_setting(name: &str, value: &str) -> bool {
+    let name = lists::SETTING_FAMILIES.value_of(name).unwrap_or(name);
+    value.split([' ', ':']).all(|word| {
+        word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_=.+".contains(letter))
+            && lists::PLAIN_SETTINGS.has(&format!("{name}={word}"))
+    })
 }
 
 /// Setting it matters even without `export`: the shell itself reads it, or it is usually exported already.

@@ -10,7 +10,7 @@ use super::settings::named_settings;
 use crate::analysis::fs::{Placeholder, locate, working_folder};
 use crate::analysis::handlers::may_be_other_package;
 use crate::analysis::{Context, Process, Variable, limits};
-use crate::format::Style;
+use crate::format::{Role, Style};
 use crate::model::{Effect, Hole, Piece, Run, Text, path};
 use crate::programs::{Arg, Invocation, environment};
 
@@ -58,7 +58,13 @@ pub fn check_spec_applies(cx: &mut Context, run: &mut Run, cmd: &ParsedCommand, 
     let only_tunes_toolchain = |(name, variable): (&Rc<str>, &Variable)| {
         !environment::redirects_programs(name) || environment::only_tunes_toolchain(name, variable.first().known())
     };
-    if project_code && run.environment_change.is_some() && process.variables.iter().all(only_tunes_toolchain) {
+    // The module of `python -m` gets the same variables, and is judged with them.
+    let starts_module = parsed.behaviour.stdin == Some(Role::Python)
+        && parsed.rest.as_ref().is_some_and(|rest| rest.role == Role::Module);
+    if (project_code || starts_module)
+        && run.environment_change.is_some()
+        && process.variables.iter().all(only_tunes_toolchain)
+    {
         run.environment_change = None;
     }
     let why = if cx.recorder.frame.remote {

@@ -29,7 +29,8 @@ pub fn record_task(cx: &mut Context, name: &Arg) {
     if let Some((variable, value)) = name.assignment() {
         let plain = value.known().is_some_and(|value| is_plain(value, "-_.,") && !is_command(cx, value));
         let holds_command = environment::redirects_programs(variable) || lists::COMMAND_WORDS.has_word_of(variable);
-        if !plain || holds_command || variable.ends_with('!') {
+        let only_tunes = value.known().is_some_and(|value| environment::is_plain_setting(variable, value));
+        if !only_tunes && (!plain || holds_command || variable.ends_with('!')) {
             cx.recorder.effect(Effect::Code, None, name.span, Via::Aside);
         }
         return;
@@ -79,7 +80,8 @@ pub fn is_command(cx: &Context, word: &str) -> bool {
 pub fn record_property(cx: &mut Context, property: &Arg) {
     let is_harmless = |text: &str| {
         let name = text.split('=').next().unwrap_or(text).to_ascii_lowercase();
-        is_plain(text, "-_.,:=#*+!") && !text.contains("..") && !lists::PROGRAM_PROPERTIES.has(&name)
+        text.split_once('=').is_some_and(|(name, value)| environment::is_plain_setting(name, value))
+            || (is_plain(text, "-_.,:=#*+!") && !text.contains("..") && !lists::PROGRAM_PROPERTIES.has(&name))
     };
     if !property.known().is_some_and(is_harmless) {
         cx.recorder.effect(Effect::Code, None, property.span, Via::Aside);

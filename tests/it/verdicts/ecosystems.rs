@@ -376,3 +376,31 @@ fn a_fixer_meets_the_rules_for_what_it_rewrites() {
         ",
     );
 }
+
+#[test]
+fn a_setting_that_only_tunes_a_build_is_allowed() {
+    dev().check(
+        "
+        allow PYTHONPATH=src python -m pytest
+        pass  PYTHONPATH=/tmp/scratch python -m pytest
+        pass  PYTHONPATH=src python -m cat README.md
+        allow CC=clang CFLAGS='-O0 -g -Wall' make
+        allow make CXX=g++ CXXFLAGS=-fsanitize=address
+        pass  make CC=frob
+        pass  make 'CFLAGS=-O0;frob'
+        pass  make 'CFLAGS=-O0⏎frob'
+        pass  CFLAGS=-Wl,-plugin,a.so make
+        allow cmake -B build -DCMAKE_CXX_COMPILER=clang++ '-DCMAKE_CXX_FLAGS=-Wall -Wextra'
+        pass  cmake -B build -DCMAKE_CXX_FLAGS='-Wall -fplugin=a.so'
+        allow ASAN_OPTIONS=detect_leaks=0:halt_on_error=1 ctest
+        pass  ASAN_OPTIONS=detect_leaks=0:external_symbolizer_path=frob ctest
+        allow MAVEN_OPTS=-Xmx2g mvn test
+        pass  MAVEN_OPTS='-Xmx2g -javaagent:a.jar' mvn test
+        allow GOTOOLCHAIN=local GOPROXY=off go test ./...
+        pass  GOTOOLCHAIN=frob go test ./...
+        allow RUBYOPT=-W0 bundle exec rspec
+        pass  RUBYOPT=-rfrob bundle exec rspec
+        ",
+    );
+    World::new("extends = ['default']").check("pass PYTHONPATH=src python -m pytest");
+}
