@@ -1,6 +1,7 @@
 //! `callvet approve` and `callvet reject`: a person's answer to a request.
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 use serde_json::{Value, json};
 
 use super::outcome::{Context, Error, Outcome};
@@ -30,6 +31,9 @@ pub struct Approve {
     /// Also add the narrowest rule that allows the call to your policy
     #[arg(long)]
     remember: bool,
+    /// Log this person as the one who answered [default: your user name]
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    by: Option<String>,
     /// Report as JSON
     #[arg(long)]
     json: bool,
@@ -42,6 +46,9 @@ pub struct Reject {
     /// What the agent is told
     #[arg(long, short, value_name = "TEXT")]
     message: Option<String>,
+    /// Log this person as the one who answered [default: your user name]
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    by: Option<String>,
     /// Report as JSON
     #[arg(long)]
     json: bool,
@@ -49,7 +56,7 @@ pub struct Reject {
 
 pub fn approve(arguments: &Approve) -> Outcome {
     let machine = machine()?;
-    let request = OpenRequest::find(&machine, &arguments.id)?;
+    let request = OpenRequest::find(&machine, &arguments.id, arguments.by.clone())?;
     let record = request.record.clone();
     let remembered = request.approve(arguments.changed_input(&record.call())?, arguments.remember)?;
     report("Approved", &record, remembered, arguments.json)
@@ -57,7 +64,7 @@ pub fn approve(arguments: &Approve) -> Outcome {
 
 pub fn reject(arguments: &Reject) -> Outcome {
     let machine = machine()?;
-    let request = OpenRequest::find(&machine, &arguments.id)?;
+    let request = OpenRequest::find(&machine, &arguments.id, arguments.by.clone())?;
     let record = request.record.clone();
     request.reject(arguments.message.clone())?;
     report("Rejected", &record, None, arguments.json)

@@ -1,15 +1,14 @@
 //! `callvet log`: the decisions that the hook has logged.
 
-use std::collections::VecDeque;
-use std::fs::File;
-use std::io::BufReader;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
-use super::outcome::{Context, Error, Outcome};
+use super::outcome::{Error, Outcome};
 use super::print::{self, FAINT, count, note, paint, verdict_style};
-use crate::host::history::{Entry, Lines, Observation, Record};
+use crate::host::Host;
+use crate::host::history::{Audit, CallOutcome, Entry, Observation, Record};
 use crate::model::{Verdict, path};
 use crate::state::environment::{current_folder, machine};
 use crate::state::{find_project, log};
@@ -32,6 +31,33 @@ pub struct Arguments {
     /// Only this agent's calls; `*` is a wildcard
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
+    /// Only this session's calls; `*` is a wildcard
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only the call to which the host gave this id, or that made or used this request
+    #[arg(long, value_name = "ID")]
+    call: Option<String>,
+    /// Only this user's calls; `*` is a wildcard
+    #[arg(long, value_name = "NAME")]
+    user: Option<String>,
+    /// Only this machine's calls; `*` is a wildcard
+    #[arg(long, value_name = "NAME")]
+    machine: Option<String>,
+    /// Only this coding agent's calls
+    #[arg(long, value_name = "NAME")]
+    host: Option<Host>,
+    /// Only decisions by this version of callvet; `*` is a wildcard
+    #[arg(long, value_name = "VERSION")]
+    callvet_version: Option<String>,
+    /// Only decisions under the policy whose hash starts like this
+    #[arg(long, value_name = "HASH")]
+    policy_hash: Option<String>,
+    /// Only calls that this person approved or rejected; `*` is a wildcard
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+    /// Only calls that ended in these ways, separated by commas
+    #[arg(long, value_delimiter = ',')]
+    outcome: Vec<CallOutcome>,
     /// Only calls that would have got another verdict without `observe`. --verdict and --rule then mean that one
     #[arg(long)]
     observed: bool,
@@ -44,6 +70,9 @@ pub struct Arguments {
     /// Only the last N that match
     #[arg(long, short = 'n', value_name = "N")]
     last: Option<usize>,
+    /// Read this log, such as a collector's, in place of your own. Give several oldest first
+    #[arg(long, value_name = "FILE")]
+    file: Vec<PathBuf>,
     /// Print each entry as one line of JSON
     #[arg(long)]
     json: bool,
@@ -51,29 +80,20 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let project = arguments.here.then(current_folder).transpose()?.map(|folder| find_project(&folder));
-    let (mut found, mut entries, mut damaged) = (VecDeque::new(), 0, 0);
-    for file in log::files(&machine()?).iter().filter(|file| file.is_file()) {
-        let unreadable = format!("cannot read {}", file.display());
-        let mut lines = Lines::new(BufReader::new(File::open(file).context(&unreadable)?));
-        while lines.advance().context(&unreadable)? > 0 {
-            let whole = lines.text().and_then(Entry::parse);
-            damaged += u64::from(whole.is_none() && lines.text() != Some(""));
-            for entry in whole.map_or_else(|| Entry::recover(lines.bytes()), |entry| vec![entry]) {
-                entries += 1;
-                found.extend(Some(entry).filter(|entry| arguments.wants(entry, project.as_deref())));
-                if arguments.last.is_some_and(|last| found.len() > last) {
-                    found.pop_front();
-                }
-            }
-        }
+    let files = match arguments.file.as_slice() {
+        [] => log::files(&machine()?).into_iter().filter(|file| file.is_file()).collect(),
+        named => named.to_vec(),
+    };
+    let contents = log::read(&files)?;
+    if contents.damaged_lines > 0 {
+        note(format_args!("skipped {}", count(contents.damaged_lines, "damaged line")));
     }
-    if damaged > 0 {
-        note(format_args!("skipped {}", count(damaged, "damaged line")));
-    }
+    let found: Vec<_> = contents.entries.iter().filter(|entry| arguments.wants(entry, project.as_deref())).collect();
     if found.is_empty() && !arguments.json {
-        note(if entries == 0 { "nothing has been logged yet" } else { "no entry matches" });
+        note(if contents.entries.is_empty() { "nothing has been logged yet" } else { "no entry matches" });
     }
-    found.into_iter().try_for_each(|entry| if arguments.json { print::json(&entry) } else { show(entry) })
+    let earlier = arguments.last.map_or(0, |last| found.len().saturating_sub(last));
+    found.into_iter().skip(earlier).try_for_each(|entry| if arguments.json { print::json(entry) } else { show(entry) })
 }
 
 impl Arguments {
@@ -81,28 +101,47 @@ impl Arguments {
         let fits = |pattern: &Option<String>, names: &[String]| {
             pattern.as_ref().is_none_or(|pattern| names.iter().any(|name| glob::stars(pattern, name)))
         };
+        let Audit { session, call_id, user, machine, request, answer, outcome } = &entry.audit;
         let observed_rule = entry.observed.as_ref().map_or(&[][..], |observed| observed.rule.as_slice());
         let verdict = if self.observed { entry.observed.as_ref().map(|it| it.verdict) } else { Some(entry.verdict) };
         verdict.is_some_and(|verdict| self.verdict.is_empty() || self.verdict.contains(&verdict))
             && (fits(&self.rule, observed_rule) || (!self.observed && fits(&self.rule, entry.rule.as_slice())))
             && fits(&self.tool, std::slice::from_ref(&entry.tool))
             && fits(&self.agent, &entry.agents)
+            && fits(&self.session, session.as_slice())
+            && (fits(&self.call, call_id.as_slice()) || fits(&self.call, request.as_slice()))
+            && fits(&self.user, user.as_slice())
+            && fits(&self.machine, machine.as_slice())
+            && self.host.is_none_or(|host| entry.host.as_deref() == Some(host.name()))
+            && fits(&self.callvet_version, entry.callvet_version.as_slice())
+            && self.policy_hash.as_ref().is_none_or(|start| entry.policy.iter().any(|hash| hash.starts_with(start)))
+            && fits(&self.by, answer.as_ref().map_or(&[][..], |answer| answer.by.as_slice()))
+            && (self.outcome.is_empty() || outcome.is_some_and(|outcome| self.outcome.contains(&outcome)))
             && self.since.is_none_or(|since| humantime::parse_rfc3339(&entry.time).is_ok_and(|time| time >= since))
             && project.is_none_or(|project| path::beneath(&entry.project, project).is_some())
             && self.text.as_ref().is_none_or(|text| Record::from(entry.clone()).call.subject().contains(text))
     }
 }
 
-fn show(entry: Entry) -> Result<(), Error> {
+fn show(entry: &Entry) -> Result<(), Error> {
     let (time, verdict) = (visible(&entry.time).into_owned(), entry.verdict);
     let agents = entry.agents.iter().map(|agent| format!("agent {agent}"));
     let observed = entry.observed.iter().map(|Observation { verdict, rule, .. }| match rule {
         Some(rule) => format!("would be {verdict} by {rule}"),
         None => format!("would be {verdict}"),
     });
-    let tags: Vec<_> = entry.rule.iter().cloned().chain(agents).chain(observed).collect();
+    let Audit { request, answer, outcome, .. } = &entry.audit;
+    let request = request.iter().map(|id| format!("request {id}"));
+    let answer = answer.iter().map(|answer| {
+        let kind = if answer.approved { "approved" } else { "rejected" };
+        let changed = if answer.input.is_some() { " with another input" } else { "" };
+        answer.by.as_ref().map_or_else(|| format!("{kind}{changed}"), |by| format!("{kind}{changed} by {by}"))
+    });
+    let outcome = outcome.iter().filter_map(|outcome| Some(outcome.to_possible_value()?.get_name().to_owned()));
+    let rule = entry.rule.iter().cloned();
+    let tags: Vec<_> = rule.chain(agents).chain(observed).chain(request).chain(answer).chain(outcome).collect();
     let tags = if tags.is_empty() { String::new() } else { format!("  ({})", visible(&tags.join(", "))) };
-    let call = Record::from(entry).call.one_line();
+    let call = Record::from(entry.clone()).call.one_line();
     print::line(format_args!(
         "{}  {:5}  {call}{}",
         paint(FAINT, time),

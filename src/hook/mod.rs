@@ -20,7 +20,7 @@ mod trust;
 
 use std::process::ExitCode;
 use std::time::Instant;
-use std::{env, io};
+use std::{env, io, panic, process};
 
 use approval::ApprovalFlow;
 pub use flags::HookFlags;
@@ -51,7 +51,14 @@ pub fn run(flags: &HookFlags) -> ExitCode {
 fn handle(flags: &HookFlags) -> Result<(), Error> {
     let (start, mut message) = (Instant::now(), Message::read(io::stdin().lock(), flags.host));
     if let Some(end) = message.call_end() {
-        saving::after_call(&end, start);
+        after_call(|machine| {
+            let _ = log::note_end(machine, &end);
+            saving::after_call(machine, &end, start);
+        });
+        return Ok(());
+    }
+    if let Some(session) = message.declined_in() {
+        after_call(|machine| _ = log::note_declined(machine, session));
         return Ok(());
     }
     let Some(mut request) = receive(message, flags)? else { return Ok(()) };
@@ -63,13 +70,21 @@ fn handle(flags: &HookFlags) -> Result<(), Error> {
     response.message = trust::announcement(&hook, &request);
     response.send(&request)?;
     // Nothing from here on may fail: the host would take that for the hook's answer.
-    hook.log(&request, &response);
+    let _ = response.decided(&request).log(&hook.machine, &hook.guard.policy, &hook.guard.dirs.project);
     approval::allow::keep_call(&hook, &request, &response);
     notify::send(&hook, &request, &response);
     trust::keep_copy(&hook);
     // The process ends here, which frees a large policy or call faster than dropping it would.
     std::mem::forget((hook, response, request));
     Ok(())
+}
+
+/// The call is over, so nothing here may fail or hold anything up.
+fn after_call(take_note: impl FnOnce(&Machine)) {
+    panic::set_hook(Box::new(|_| process::exit(0)));
+    if let Ok(machine) = environment::machine() {
+        take_note(&machine);
+    }
 }
 
 /// `None` for an event that is not handled.
@@ -129,15 +144,6 @@ impl Hook {
             sessions::note_search(machine, &request.ids.session, file)
                 .context(format_args!("cannot note in {} that a search may print a line of {file}", machine.state))
         })
-    }
-
-    fn log(&self, request: &Request, Response { verdict, evaluation, .. }: &Response) {
-        // Silence at a prompt decides nothing, and the call was logged before it.
-        if log::wants(&self.guard.policy, evaluation, *verdict)
-            && (request.event, *verdict) != (Event::Prompt, Verdict::Pass)
-        {
-            let _ = log::record(&self.machine, &self.guard.dirs.project, &request.call, evaluation, *verdict);
-        }
     }
 }
 

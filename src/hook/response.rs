@@ -8,6 +8,8 @@ use crate::host::Request;
 use crate::host::claude::resume;
 use crate::model::{Context, Error, Verdict};
 use crate::policy::Evaluation;
+use crate::state::log::Decided;
+use crate::state::requests::Record;
 
 pub const CANNOT_ASK: &str = " A hook cannot ask for approval here, so the call is refused: leave it to the user.";
 
@@ -16,16 +18,31 @@ pub struct Response {
     pub evaluation: Evaluation,
     /// In place of the evaluation's own.
     pub reason: Option<String>,
+    /// In place of the evaluation's own.
+    pub rule: Option<&'static str>,
     /// In place of the call's own.
     pub input: Option<Value>,
     pub notice: Option<Notice>,
+    /// The request that the call made, or came back to if `repeat`.
+    pub approval: Option<Box<Record>>,
+    pub repeat: bool,
     /// For the person, whatever the verdict. Only Claude Code is sent one.
     pub message: Option<String>,
 }
 
 impl Response {
     pub fn new(verdict: Verdict, evaluation: Evaluation) -> Self {
-        Self { verdict, evaluation, reason: None, input: None, notice: None, message: None }
+        Self {
+            verdict,
+            evaluation,
+            reason: None,
+            rule: None,
+            input: None,
+            notice: None,
+            approval: None,
+            repeat: false,
+            message: None,
+        }
     }
 
     pub fn because(verdict: Verdict, evaluation: Evaluation, reason: String) -> Self {
@@ -38,6 +55,12 @@ impl Response {
         let reason =
             (verdict == Verdict::Deny && evaluation.verdict != verdict).then(|| evaluation.reason() + CANNOT_ASK);
         Self { reason, ..Self::new(verdict, evaluation) }
+    }
+
+    pub fn decided<'a>(&'a self, request: &'a Request) -> Decided<'a> {
+        let Self { verdict, ref evaluation, rule, repeat, .. } = *self;
+        let (reason, approval) = (self.reason.as_deref(), self.approval.as_deref());
+        Decided { request, verdict, evaluation, rule, reason, approval, repeat }
     }
 
     /// Writes the host's reply to stdout, unless the verdict calls for silence.

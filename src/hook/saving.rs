@@ -1,10 +1,10 @@
 //! The hook's part in undo: saving before a call, and telling the person after it how to get lost work back.
 
+use std::env;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
-use std::{env, panic, process};
 
 use super::response::{CANNOT_ASK, Response};
 use super::{Hook, refusal};
@@ -12,8 +12,8 @@ use crate::host::claude::end::{self, CallEnd};
 use crate::host::{Event, Host, Request};
 use crate::model::{Verdict, path};
 use crate::policy::Evaluation;
+use crate::state::Machine;
 use crate::state::saved::{self, About, Loss, Store, Targets, Unsaved, prune};
-use crate::state::{Machine, environment};
 use crate::text::escape::shortened;
 use crate::text::{count, redact};
 
@@ -58,8 +58,10 @@ fn object(hook: &Hook, request: &Request, response: &mut Response, Unsaved { pat
         let is_said = reason.contains(CANNOT_SAVE);
         response.reason = Some(if is_said { reason } else { format!("{reason} It could not be undone: {what}.") });
     } else if !is_settled(&response.evaluation) {
-        response.verdict = request.host.supported_verdict(request.event, Verdict::Ask);
-        let refused = if response.verdict == Verdict::Deny { CANNOT_ASK } else { "" };
+        let verdict = hook.guard.policy.preset_ask(&request.call.agents);
+        response.verdict = request.host.supported_verdict(request.event, verdict);
+        response.rule = Some(CANNOT_SAVE);
+        let refused = if response.verdict == Verdict::Deny && verdict != Verdict::Deny { CANNOT_ASK } else { "" };
         response.reason =
             Some(format!("callvet: this call could not be undone: {what} (rule {CANNOT_SAVE}).{refused}"));
     }
@@ -71,11 +73,8 @@ fn is_settled(evaluation: &Evaluation) -> bool {
     evaluation.verdict.stops() || matched.any(|rule| rule.id == CANNOT_SAVE)
 }
 
-/// The call has run, so nothing here may fail or hold anything up.
-pub(super) fn after_call(CallEnd { session, call, goes_on }: &CallEnd, start: Instant) {
-    panic::set_hook(Box::new(|_| process::exit(0)));
-    let Ok(machine) = environment::machine() else { return };
-    if let Some(loss) = saved::after_call(&machine, session, call, *goes_on, start) {
+pub(super) fn after_call(machine: &Machine, CallEnd { session, call, goes_on, .. }: &CallEnd, start: Instant) {
+    if let Some(loss) = saved::after_call(machine, session, call, *goes_on, start) {
         let _ = refusal::send(&end::message(&sentence(&loss)));
     }
 }

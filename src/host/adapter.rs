@@ -125,6 +125,11 @@ impl Message {
         CallEnd::of(&mut self.payload)
     }
 
+    /// See [`end::declined_in`].
+    pub fn declined_in(&self) -> Option<&str> {
+        end::declined_in(&self.payload)
+    }
+
     /// What the hook is to judge. `None` for an event that is not handled.
     pub fn request(self) -> Result<Option<Request>, PayloadError> {
         match self.event() {
@@ -139,6 +144,7 @@ impl Message {
         input::unix_path(payload.text("cwd")?)?;
         let named = |name| payload.text(name).ok().flatten().map(String::from);
         let session = ["session_id", "sessionId", "conversation_id"].into_iter().find_map(named).unwrap_or_default();
+        let call = named("tool_use_id");
         let request = match host {
             Host::Claude => claude::request(event, payload),
             Host::Codex => codex::request(payload),
@@ -147,6 +153,6 @@ impl Message {
             Host::Cursor => cursor::request(payload),
         }?;
         input::unix_paths(&request)?;
-        Ok(Request { host, event, ids: Ids { session, ..request.ids }, ..request })
+        Ok(Request { host, event, ids: Ids { session, call, ..request.ids }, ..request })
     }
 }

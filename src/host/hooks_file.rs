@@ -81,31 +81,18 @@ impl Settings {
 
     /// Makes `handler` the one hook of `event` that `is_ours`, for every tool. One that is there keeps its place.
     pub fn register(&mut self, event: &str, handler: &Value, is_ours: impl Fn(&Value) -> bool) -> Result<(), Error> {
-        self.register_for("*", event, handler, is_ours)
-    }
-
-    /// The same, for at least the tools that `matcher` takes in.
-    pub fn register_for(
-        &mut self,
-        matcher: &str,
-        event: &str,
-        handler: &Value,
-        is_ours: impl Fn(&Value) -> bool,
-    ) -> Result<(), Error> {
         if self.layout == Layout::Flat {
             property_or(&self.object, "version", &json!(1));
         }
         let groups = self.groups(event)?;
         let mut ours = self.entries();
         ours.retain(|entry| entry.hook.event == event && is_ours(&entry.hook.handler));
-        let has_matcher =
-            |group| property(group, "matcher").and_then(|own| own.value()?.to_serde_value()) == Some(matcher.into());
-        let kept = ours.iter().position(|entry| entry.hook.matches_all || has_matcher(&entry.group));
+        let kept = ours.iter().position(|entry| entry.hook.matches_all);
         match kept.map(|index| ours.remove(index)) {
             Some(entry) if entry.hook.handler == *handler => {}
             Some(entry) => _ = entry.handler.replace_with(input(handler)),
             None if self.layout == Layout::Flat => _ = groups.append(input(handler)),
-            None => _ = groups.append(input(&json!({ "matcher": matcher, "hooks": [handler] }))),
+            None => _ = groups.append(input(&json!({ "matcher": "*", "hooks": [handler] }))),
         }
         ours.into_iter().for_each(Entry::remove);
         Ok(())

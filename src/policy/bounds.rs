@@ -38,6 +38,13 @@ impl Policy {
         self.agent_patterns().any(|pattern| glob::stars(pattern, name))
     }
 
+    /// What a preset's `ask` becomes for a caller whom all of `agents` bind.
+    pub fn preset_ask(&self, agents: &[String]) -> Verdict {
+        let names = || agents.iter().cloned().map(Some).chain([None]);
+        let verdicts = self.layers().flat_map(|layer| names().map(|name| Rules::new(layer, name, None).preset_ask()));
+        verdicts.max().unwrap_or(Verdict::Ask)
+    }
+
     /// The bounds of a caller whom all of `agents` bind.
     pub fn bounds(&self, agents: &[String]) -> Bounds {
         let mut bounds =

@@ -15,6 +15,12 @@ pub fn current_folder() -> Result<String, Error> {
     as_text(env::current_dir()).context("cannot use the current folder")
 }
 
+/// The name of the account. The user database is not asked, since a static binary cannot load its plug-ins safely.
+pub fn user(machine: &Machine) -> String {
+    let named = ["USER", "LOGNAME"].into_iter().find_map(|name| env::var(name).ok().filter(|user| !user.is_empty()));
+    named.unwrap_or_else(|| path::base_name(&machine.home).into())
+}
+
 /// The real path of the running binary.
 pub fn binary() -> Result<String, Error> {
     as_text(env::current_exe().and_then(std::fs::canonicalize)).context("cannot find callvet's own binary")

@@ -49,6 +49,9 @@ pub struct Record {
     pub rule: Option<String>,
     pub reason: String,
     pub answer: Option<Answer>,
+    /// Who gave the answer. Older requests lack this and `answered`.
+    pub answered_by: Option<String>,
+    pub answered: Option<u64>,
     /// The agent has had its outcome.
     pub closed: bool,
     /// The host's id of the call that had the outcome. A hook that is registered twice sees that call twice.

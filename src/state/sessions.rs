@@ -1,5 +1,6 @@
 //! What is kept about a session: the rules allowed for it alone, the secret files that its searches were stopped for,
-//! and which agents' bounds its subagents inherit, since a subagent's payload names only its own type.
+//! the logged calls whose end is awaited, and which agents' bounds its subagents inherit, since a subagent's payload
+//! names only its own type.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -14,6 +15,7 @@ const VERSION: u32 = 1;
 const SESSIONS: &str = "sessions";
 const MAX_AGE: u64 = 30 * DAY;
 const SEARCHED: &str = "searched";
+const AWAITED: &str = "awaited";
 const MAIN: &str = "main.json";
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +56,22 @@ pub fn note_search(machine: &Machine, session: &str, file: &str) -> io::Result<(
     let folder = create(machine, session)?.join(SEARCHED);
     private::create_folder(&folder)?;
     private::mark(&folder.join(search_marker(file)))
+}
+
+/// Marks a call whose end is to be logged. The hook reads no policy after a call, so it could not tell otherwise.
+pub fn await_end(machine: &Machine, session: &str, call: &str) -> io::Result<()> {
+    let folder = create(machine, session)?.join(AWAITED);
+    private::create_folder(&folder)?;
+    private::mark(&folder.join(private::file_name(call)))
+}
+
+/// Whether the end of this call was awaited. It no longer is.
+pub fn take_awaited(machine: &Machine, session: &str, call: &str) -> bool {
+    fs::remove_file(folder(machine, session).join(AWAITED).join(private::file_name(call))).is_ok()
+}
+
+pub fn awaits_any(machine: &Machine, session: &str) -> bool {
+    fs::read_dir(folder(machine, session).join(AWAITED)).is_ok_and(|mut calls| calls.next().is_some())
 }
 
 /// Makes a session's folder. A new session clears away the old ones.

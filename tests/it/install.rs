@@ -10,8 +10,7 @@ use crate::support::Scratch;
 
 const USER: &str = "~/.claude/settings.json";
 const EVENTS: [&str; 3] = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"];
-const ENDS: [&str; 2] = ["PostToolUse", "PostToolUseFailure"];
-const WRITERS: &str = "^(Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$";
+const ENDS: [&str; 3] = ["PostToolUse", "PostToolUseFailure", "Interrupt"];
 const STARTS: [&str; 2] = ["SessionStart", "SubagentStart"];
 const LIVED_IN: &str = r#"{
   "z": [1.50, 1e3, 12345678901234567890123, -0],
@@ -46,7 +45,7 @@ fn registered(handler: &Value) -> Value {
     let hooks = EVENTS.map(|event| (event, handler)).into_iter().chain(STARTS.map(|event| (event, &brief)));
     let hooks = hooks.map(|(event, handler)| (event, json!([group(handler.clone())])));
     let after = json!({ "type": "command", "command": handler["command"], "args": [], "timeout": 10 });
-    let ends = ENDS.map(|event| (event, json!([{ "matcher": WRITERS, "hooks": [after] }])));
+    let ends = ENDS.map(|event| (event, json!([group(after.clone())])));
     json!({ "hooks": Value::from_iter(hooks.chain(ends)) })
 }
 

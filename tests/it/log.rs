@@ -40,7 +40,10 @@ fn an_entry_is_private_and_holds_no_secret_or_contents() {
     scratch.verdict("tool --password 'hunter 2'");
     scratch.verdict("cat > notes/a <<'END'\nprivate\nEND\nls");
     scratch.hook(&[], &scratch.payload("Write", json!({ "file_path": "notes/a", "content": "private" })));
-    let untimed = |mut entry: Value| entry.as_object_mut().unwrap().shift_remove("time").map(|_| format!("{entry}\n"));
+    let untimed = |mut entry: Value| {
+        let varying = ["time", "machine", "version"].map(|key| entry.as_object_mut().unwrap().shift_remove(key));
+        varying.iter().all(Option::is_some).then(|| format!("{entry}\n"))
+    };
     insta::assert_snapshot!(entries(&scratch).into_iter().filter_map(untimed).collect::<String>());
     assert_eq!(fs::metadata(scratch.path(LOG)).unwrap().permissions().mode() & 0o777, 0o600);
 }

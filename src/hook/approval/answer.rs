@@ -6,18 +6,21 @@ use super::remember::{Remembered, remember};
 use crate::Guard;
 use crate::host::claude;
 use crate::model::{Call, Context, Error, Verdict};
-use crate::state::Machine;
 use crate::state::requests::{self, Answer, Record, Store};
+use crate::state::{Machine, environment, log};
 
 /// A request whose answer the agent has not had yet. The store stays locked until it is answered or dropped.
 pub struct OpenRequest<'a> {
     pub record: Record,
     machine: &'a Machine,
     store: Store,
+    /// Who answers.
+    by: String,
 }
 
 impl<'a> OpenRequest<'a> {
-    pub fn find(machine: &'a Machine, id: &str) -> Result<Self, Error> {
+    /// `by` names the person who is to answer, if that is not this account's user.
+    pub fn find(machine: &'a Machine, id: &str, by: Option<String>) -> Result<Self, Error> {
         let store = Store::open(machine).context(format_args!("cannot read the requests in {}", machine.state))?;
         let record = store.iter().flat_map(|store| &store.records).find(|record| record.id == id).cloned();
         let help = "`callvet pending` lists those that wait";
@@ -34,12 +37,12 @@ impl<'a> OpenRequest<'a> {
             let help = "a person must run this, outside the session";
             return Err(Error::with_help("a session cannot answer its own request", help));
         }
-        Ok(Self { record, machine, store })
+        Ok(Self { record, machine, store, by: by.unwrap_or_else(|| environment::user(machine)) })
     }
 
     /// `input` replaces the call's own. With `add_rule`, the policy also gets the narrowest rule that allows the call.
     pub fn approve(self, input: Option<Value>, add_rule: bool) -> Result<Option<Remembered>, Error> {
-        let Self { record, machine, store } = &self;
+        let Self { record, machine, store, .. } = &self;
         let call = Call { input: input.clone().unwrap_or_else(|| record.input.clone()), ..record.call() };
         let is_blank = call.command().is_none_or(|command| command.trim().is_empty());
         if input.is_some() && record.call().command().is_some() && is_blank {
@@ -55,21 +58,30 @@ impl<'a> OpenRequest<'a> {
             let message = format!("an approval cannot override a deny: {}", reason.trim_start_matches("callvet: "));
             return Err(Error::with_help(message, "the request is unchanged"));
         }
-        self.save(Answer::Approved { input })?;
+        let approved = self.save(Answer::Approved { input })?;
         let remembered = if add_rule { remember(machine, record, &guard, &call) } else { Ok(None) };
         // The store is still locked, so no hook has seen the approval that is taken back.
         if let Err(cause) = &remembered {
             store.save(record).context(format_args!("the call is approved, but no rule was added: {cause}"))?;
+        } else {
+            // The entry of the call that comes back has the answer too.
+            let _ = log::note_answer(machine, &guard.policy, &approved);
         }
         remembered
     }
 
     pub fn reject(self, message: Option<String>) -> Result<(), Error> {
-        self.save(Answer::Rejected { message: message.filter(|message| !message.trim().is_empty()) })
+        let record = self.save(Answer::Rejected { message: message.filter(|message| !message.trim().is_empty()) })?;
+        let guard = Guard::load(self.machine, &record.project, record.policy.as_deref());
+        let _ = log::note_answer(self.machine, &guard.policy, &record);
+        Ok(())
     }
 
-    fn save(&self, answer: Answer) -> Result<(), Error> {
-        let record = Record { answer: Some(answer), updated: requests::now(), ..self.record.clone() };
-        self.store.save(&record).context("cannot save the answer")
+    fn save(&self, answer: Answer) -> Result<Record, Error> {
+        let (updated, answered_by) = (requests::now(), Some(self.by.clone()));
+        let record =
+            Record { answer: Some(answer), answered_by, answered: Some(updated), updated, ..self.record.clone() };
+        self.store.save(&record).context("cannot save the answer")?;
+        Ok(record)
     }
 }

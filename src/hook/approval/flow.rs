@@ -62,7 +62,8 @@ impl ApprovalFlow<'_> {
         let rejected = earlier.filter(|earlier| matches!(earlier.answer, Some(Answer::Rejected { .. })));
         let record =
             rejected.or_else(|| answered_record(&store, request).or_else(|| open_record(&store, request)).cloned());
-        self.decide(PendingCall { store, request, moved, evaluation }, record)
+        let response = self.decide(PendingCall { store, request, moved, evaluation }, record.clone())?;
+        Ok(Response { repeat: record.is_some(), approval: response.approval.or(record.map(Box::new)), ..response })
     }
 
     /// Whether the call is to wait for a person who is not there.
@@ -127,7 +128,11 @@ impl ApprovalFlow<'_> {
         } else {
             Response::because(Verdict::Defer, evaluation, format!("{reason} It waits as request {id}."))
         };
-        Ok(Response { notice: is_new.then(|| Notice::Request(record.into())), ..response })
+        Ok(Response {
+            approval: Some(record.clone().into()),
+            notice: is_new.then(|| Notice::Request(record.into())),
+            ..response
+        })
     }
 
     fn record(&self, request: &Request, evaluation: &Evaluation) -> Record {

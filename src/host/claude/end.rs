@@ -5,16 +5,17 @@ use serde_json::{Value, json};
 use crate::host::Payload;
 use crate::model::{Call, tool};
 
-pub const FIELDS: &[&str] = &["tool_response"];
-pub const EVENTS: [&str; 2] = ["PostToolUse", "PostToolUseFailure"];
-/// The tools that can change files. No process is started after the others.
-pub const MATCHER: &str = "^(Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$";
+pub const FIELDS: &[&str] = &["tool_response", "reason"];
+pub const EVENTS: [&str; 2] = ["PostToolUse", FAILURE];
+const FAILURE: &str = "PostToolUseFailure";
+pub const INTERRUPT: &str = "Interrupt";
 
 pub struct CallEnd {
     pub session: String,
     pub call: String,
     /// Its command was left running in the background.
     pub goes_on: bool,
+    pub failed: bool,
 }
 
 impl CallEnd {
@@ -23,8 +24,16 @@ impl CallEnd {
         let text = |name| payload.text(name).ok().flatten().unwrap_or_default().to_owned();
         EVENTS.contains(&payload.text("hook_event_name").ok()??).then_some(())?;
         let (session, call) = (text("session_id"), text("tool_use_id"));
-        Some(Self { session, call, goes_on: payload.take("tool_response").get("backgroundTaskId").is_some() })
+        let failed = text("hook_event_name") == FAILURE;
+        Some(Self { session, call, failed, goes_on: payload.take("tool_response").get("backgroundTaskId").is_some() })
     }
+}
+
+/// The session in which a person has just said no at a prompt. The payload does not say to which call.
+pub fn declined_in(payload: &Payload) -> Option<&str> {
+    let text = |name| payload.text(name).ok().flatten();
+    text("session_id")
+        .filter(|_| text("hook_event_name") == Some(INTERRUPT) && text("reason") == Some("permission_denied"))
 }
 
 /// Whether the end of a call is reported as soon as it has started.

@@ -67,7 +67,7 @@ pub fn register(settings: &mut Settings, program: &str, arguments: &[String]) ->
 
     // After a call there is nothing left to block, and no policy is read.
     let after = json!({ "type": "command", "command": program, "args": [], "timeout": TIMEOUT_SECONDS });
-    end::EVENTS.into_iter().try_for_each(|event| settings.register_for(end::MATCHER, event, &after, is_ours))?;
+    end::EVENTS.into_iter().chain([end::INTERRUPT]).try_for_each(|event| settings.register(event, &after, is_ours))?;
 
     // The brief is only advice, so its failure blocks nothing. Of the flags it takes those that choose the rules.
     let flags = arguments.chunk_by(|_, next| !next.starts_with("--"));

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::vec;
 
-pub use entry::{Entry, Observation};
+pub use entry::{Audit, CallOutcome, Entry, Line, LoggedAnswer, Note, NoteKind, Observation};
 pub use files::{files, transcript_folder};
 pub use lines::Lines;
 use session::Session;
@@ -117,7 +117,7 @@ impl History {
             Ok(bytes) => {
                 self.bytes += bytes as u64;
                 if lines.text().and_then(|line| self.session.read(line)).is_none() {
-                    self.session.ready.extend(Entry::recover(lines.bytes()).into_iter().map(Record::from));
+                    self.session.ready.extend(Line::recover(lines.bytes()).into_iter().filter_map(Line::record));
                     self.damaged += 1;
                     self.first_damage.get_or_insert_with(|| (path.clone(), lines.number));
                 }

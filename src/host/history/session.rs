@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::rows::{Block, BlockKind, Decision, Heading, Row};
-use super::{Entry, Outcome, Record};
+use super::{Line, Outcome, Record};
 use crate::model::{Call, tool};
 
 /// Past either limit, the oldest call goes on without its outcome.
@@ -41,7 +41,7 @@ impl Session {
             return line.is_empty().then_some(());
         }
         match serde_json::from_str::<Row>(line) {
-            Ok(row) if row.callvet.is_some() => self.ready.push_back(Entry::parse(line)?.into()),
+            Ok(row) if row.callvet.is_some() => self.ready.extend(Line::parse(line)?.record()),
             Ok(row) => self.row(row, line.len())?,
             // The client has many other kinds of row, which may use the same keys in other ways.
             Err(_) => {

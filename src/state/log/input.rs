@@ -9,6 +9,8 @@ const TEXT_BYTES: usize = 8 << 10;
 /// How much of a text is searched for secrets. It is far more than is kept, so that none is cut in two unseen.
 const SEARCHED_BYTES: usize = 32 << 10;
 const MAIN_FIELD_BYTES: usize = 1024;
+/// For a reason, a path or a name.
+const FIELD_BYTES: usize = 1024;
 /// How many values are kept, at any depth.
 const VALUES: usize = 64;
 
@@ -71,7 +73,12 @@ pub fn main_field(input: &Value) -> Value {
     ["command", "file_path", "url"].into_iter().find_map(field).into_iter().collect()
 }
 
-pub fn start(text: &str, bytes: usize) -> &str {
+/// What the log keeps of any other text.
+pub fn field(text: &str) -> String {
+    start(&redact::text(start(text, 2 * FIELD_BYTES)), FIELD_BYTES).into()
+}
+
+fn start(text: &str, bytes: usize) -> &str {
     text.get(..text.floor_char_boundary(bytes)).unwrap_or_default()
 }
 

@@ -1,28 +1,28 @@
 //! The decision log: JSON lines in the state folder, to which any number of hooks add at once.
 
+mod audit;
+mod decision;
 mod input;
+mod read;
 pub mod recent;
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-pub use input::LoggedInput;
+pub use audit::{note_answer, note_declined, note_end};
+pub use decision::Decided;
+pub use read::read;
 
 use super::Machine;
 use crate::format::Log;
-use crate::host::history::{Entry, Observation};
-use crate::model::{Call, Verdict};
-use crate::policy::{Evaluation, Policy};
-use crate::text::redact;
+use crate::host::history::Line;
+use crate::policy::Policy;
 
 /// At this size the file is set aside, in place of the one before it.
 const FILE_BYTES: u64 = 4 << 20;
 const LINE_BYTES: usize = 16 << 10;
-/// For a reason, a path or a name.
-const FIELD_BYTES: usize = 1024;
 
 /// The older file, then the current one. Either may be missing.
 pub fn files(machine: &Machine) -> [PathBuf; 2] {
@@ -35,65 +35,23 @@ pub fn level(policy: &Policy) -> Log {
     policy.trusted.log.unwrap_or_default().max(managed)
 }
 
-/// Whether `policy` has a call logged that was answered with `verdict`.
-pub fn wants(policy: &Policy, evaluation: &Evaluation, verdict: Verdict) -> bool {
-    // An observed preset would allow most calls, and those would crowd the stops out.
-    let is_notable = |observed: &Evaluation| {
-        let mut rules = observed.findings.iter().flat_map(|finding| &finding.matched);
-        observed.verdict.stops() || rules.any(|rule| rule.observe == Some(true))
-    };
-    match level(policy) {
-        Log::None => false,
-        Log::Stops => verdict.stops() || evaluation.observed.as_deref().is_some_and(is_notable),
-        Log::All => true,
+fn write(machine: &Machine, mut line: Line) -> io::Result<()> {
+    let mut bytes = serde_json::to_vec(&line)?;
+    if bytes.len() >= LINE_BYTES {
+        let audit = match &mut line {
+            Line::Entry(entry) => {
+                (entry.input, entry.cut) = (input::main_field(&entry.input), true);
+                &mut entry.audit
+            }
+            Line::Note(note) => &mut note.audit,
+        };
+        if let Some(changed) = audit.answer.as_mut().and_then(|answer| answer.input.as_mut()) {
+            *changed = input::main_field(changed);
+        }
+        bytes = serde_json::to_vec(&line)?;
     }
-}
-
-/// Logs that `call` was answered with `verdict`.
-pub fn record(
-    machine: &Machine,
-    project: &str,
-    call: &Call,
-    evaluation: &Evaluation,
-    verdict: Verdict,
-) -> io::Result<()> {
-    let mut entry = entry(project, call, evaluation, verdict);
-    let mut line = serde_json::to_vec(&entry)?;
-    if line.len() >= LINE_BYTES {
-        (entry.input, entry.cut) = (input::main_field(&entry.input), true);
-        line = serde_json::to_vec(&entry)?;
-    }
-    line.push(b'\n');
-    append(machine, files(machine), FILE_BYTES, &line)
-}
-
-fn entry(project: &str, call: &Call, evaluation: &Evaluation, verdict: Verdict) -> Entry {
-    let field = |text: &str| input::start(&redact::text(input::start(text, 2 * FIELD_BYTES)), FIELD_BYTES).to_owned();
-    let kept = LoggedInput::of(call);
-    let rule = |evaluation: &Evaluation| evaluation.rule().map(|rule| field(&rule.id));
-    // A reason quotes words cut short and without their quotes, where a secret is harder to tell.
-    let reason = |evaluation: &Evaluation, verdict: Verdict| match (verdict.stops(), kept.redacted) {
-        (false, _) => None,
-        (true, true) => evaluation.rule()?.reason.as_deref().map(field),
-        (true, false) => Some(field(&evaluation.reason())),
-    };
-    let observation =
-        |it: &Evaluation| Observation { verdict: it.verdict, rule: rule(it), reason: reason(it, it.verdict) };
-    Entry {
-        version: Entry::VERSION,
-        time: humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string(),
-        verdict,
-        rule: rule(evaluation),
-        tool: field(&call.tool),
-        reason: reason(evaluation, verdict),
-        observed: evaluation.observed.as_deref().map(observation),
-        input: kept.input,
-        cut: kept.cut,
-        cwd: call.cwd.as_deref().map(field),
-        project: field(project),
-        mode: call.mode.as_deref().map(field),
-        agents: call.agents.iter().map(|agent| field(agent)).collect(),
-    }
+    bytes.push(b'\n');
+    append(machine, files(machine), FILE_BYTES, &bytes)
 }
 
 /// One write to a file opened for appending lands whole, whoever else is writing. Nothing here waits.

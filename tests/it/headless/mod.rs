@@ -1,6 +1,7 @@
 //! Headless agents: requests and their answers, inherited bounds, the notifier and the brief.
 
 mod answers;
+mod audit;
 mod brief;
 mod lineage;
 mod notify;

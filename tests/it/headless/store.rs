@@ -11,7 +11,7 @@ use super::{REQUESTS, scratch, with};
 use crate::support::Scratch;
 
 const DAY: u64 = 24 * 60 * 60;
-const VERSION_1: &str = r#"{"version":1,"id":"0a1b2c3d","created":NOW,"updated":NOW,"session":"session-1",
+pub(super) const VERSION_1: &str = r#"{"version":1,"id":"0a1b2c3d","created":NOW,"updated":NOW,"session":"session-1",
 "parked":["call-1"],"tool":"Bash","input":{"command":"ship"},"cwd":"PROJECT","real_cwd":"PROJECT","project":"PROJECT",
 "policy":null,"mode":"default","agents":[],"rule":"ship","reason":"It needs approval.",
 "answer":{"kind":"approved","input":{"command":"ship slowly"}},"closed":false,"sent":null}"#;

@@ -87,6 +87,11 @@ fn a_save_that_fails_asks_only_where_something_would_be_lost() {
         assert_eq!(reply.verdict(), "ask", "{command}");
         assert!(reply.stdout.contains("files.cannot-save") && reply.stdout.contains("cannot be written"), "{reply:?}");
     }
+    let logged = project.run(&["log", "--json", "--rule", "files.cannot-save", "notes.md", "-n", "1"]).json();
+    assert!(logged["verdict"] == "ask" && logged["reason"].to_string().contains("cannot be written"), "{logged}");
+    project.write("unattended.toml", "extends = 'unattended'");
+    let unattended = project.hook(&["--policy", "unattended.toml"], &project.bash("echo x > src/app.rs"));
+    assert_eq!(unattended.outcome(), "deny:files.cannot-save");
     let in_temp = format!("rm {}", temp.path().display());
     for command in [
         "rm src/lib.rs",
