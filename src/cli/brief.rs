@@ -30,6 +30,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let machine = machine()?;
     let project = session_project(cwd.as_deref())?;
     let policy = Guard::load(&machine, &project, arguments.policy.as_deref()).policy;
+    arguments.agent.iter().try_for_each(|name| policy.check_agent(name))?;
     let mut agents: Vec<_> = agent.into_iter().chain(arguments.agent.clone()).collect();
     subagents::inherit(&machine, &policy, &ids, &mut agents)?;
     let text = (policy.trusted.brief != Some(false) && !resumed).then(|| brief::text(&policy, &agents));

@@ -32,6 +32,10 @@ use crate::host::claude::{self, Session};
 use crate::host::{Event, Host, Message, Request};
 use crate::model::{Context, Error, Verdict, path};
 use crate::state::{Machine, environment, log, sessions};
+use crate::text::{escape, redact};
+
+/// Stands in the log where a rule's id would.
+const UNKNOWN_AGENT: &str = "(unknown agent)";
 
 /// What every step needs to know.
 struct Hook {
@@ -40,6 +44,8 @@ struct Hook {
     session: Session,
     /// The hook's `--policy`.
     policy_file: Option<String>,
+    /// The hook's `--agent`.
+    agent: Option<String>,
 }
 
 /// Answers the payload on stdin. Any failure refuses the call.
@@ -117,11 +123,17 @@ impl Hook {
             approve_prompts: flags.approve_prompts,
             variable: |name| env::var_os(name),
         };
-        Ok(Self { machine, guard, session, policy_file })
+        Ok(Self { machine, guard, session, policy_file, agent: flags.agent.clone() })
     }
 
     /// Afterwards the request's call is the one that was judged.
     fn decide(&self, request: &mut Request) -> Result<Response, Error> {
+        if let Some(Err(cause)) = self.agent.as_ref().map(|name| self.guard.policy.check_agent(name)) {
+            let reason = format!("callvet: {cause}. Every call is denied until the user fixes that.");
+            let reason = escape::visible(&redact::text(&reason)).into_owned();
+            let response = Response::because(Verdict::Deny, self.guard.evaluate_request(request), reason);
+            return Ok(Response { rule: Some(UNKNOWN_AGENT), ..response });
+        }
         if request.host != Host::Claude {
             let evaluation = self.guard.evaluate_request(request);
             return Ok(Response::without_approvals(request, evaluation));

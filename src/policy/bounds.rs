@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::rules::Rules;
 use super::{Layer, Policy, RuleKey};
-use crate::format::Rule;
-use crate::model::Verdict;
+use crate::format::{Rule, did_you_mean};
+use crate::model::{Error, Verdict};
 use crate::text::glob;
 
 const KEYS: [RuleKey; 6] =
@@ -36,6 +36,28 @@ impl Policy {
 
     pub fn bounds_agent(&self, name: &str) -> bool {
         self.agent_patterns().any(|pattern| glob::stars(pattern, name))
+    }
+
+    /// Fails for an `--agent` that no table or rule names: a misspelt one would lift the bounds of the one that was meant.
+    pub fn check_agent(&self, name: &str) -> Result<(), Error> {
+        let layers = self.layers().chain(self.observed.iter().flat_map(|observed| observed.layers()));
+        let (mut tables, mut patterns) = (Vec::new(), Vec::new());
+        for layer in layers {
+            tables.extend(layer.agents.iter().map(|table| table.name.as_str()));
+            patterns.extend(layer.rules.iter().flat_map(|rule| &rule.agents).map(String::as_str));
+        }
+        // `*` fits a misspelling too, so it counts only where there is no name to misspell.
+        let names: Vec<_> = tables.iter().chain(&patterns).copied().filter(|known| *known != "*").collect();
+        let fits = |pattern: &&str| (names.is_empty() || *pattern != "*") && glob::stars(pattern, name);
+        if tables.contains(&name) || patterns.iter().any(fits) {
+            return Ok(());
+        }
+        let help = match self.problems.first() {
+            Some(problem) => format!("a policy does not load: {problem}"),
+            None => did_you_mean(name, names.iter().copied())
+                .unwrap_or_else(|| "correct the name, or add an [agent.NAME] table for it, which may be empty".into()),
+        };
+        Err(Error::with_help(format_args!("--agent names `{name}`, which no policy in force knows"), help))
     }
 
     /// What a preset's `ask` becomes for a caller whom all of `agents` bind.

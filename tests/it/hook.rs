@@ -135,6 +135,29 @@ fn the_project_is_the_host_s_or_else_the_one_around_the_call() {
 }
 
 #[test]
+fn an_agent_that_no_policy_knows_is_denied_everything() {
+    let scratch = Scratch::with_policy(
+        "[agent.reviewer]\nextends = 'readonly'\n[agent.free]\n[[allow]]\nagent = 'ci-*'\ncommand = 'a'
+        [[deny]]\nagent = '*'\ncommand = 'b'\n[[deny]]\nagent = 'trial'\ncommand = 'c'\nobserve = true",
+    );
+    let hook = |name| scratch.hook(&["--agent", name], &scratch.bash("ls"));
+    assert_eq!(["reviewer", "free", "ci-7", "trial"].map(|name| hook(name).verdict()), ["allow"; 4]);
+    let why = "--agent names `reveiwer`, which no policy in force knows";
+    let denied = hook("reveiwer");
+    assert!(denied.verdict() == "deny" && denied.stdout.contains(why) && denied.stdout.contains("`reviewer`"));
+    assert_eq!(scratch.run(&["log", "--json"]).json()["rule"], "(unknown agent)");
+    // The host has agents of its own, which need no table.
+    assert_eq!(scratch.hook(&[], &with(scratch.bash("ls"), "agent_type", "Explore")).verdict(), "allow");
+
+    scratch.write("past.jsonl", "");
+    for command in [&["--explain", "ls"][..], &["brief"], &["replay", "past.jsonl"]] {
+        assert!(scratch.run(&[command, &["--agent", "reveiwer"]].concat()).failure().contains(why), "{command:?}");
+    }
+    scratch.run(&["install", "--agent", "reveiwer"]).success();
+    assert!(scratch.run(&["doctor"]).stdout.contains("`reveiwer`"));
+}
+
+#[test]
 fn the_flags_choose_the_policy_and_bind_an_agent() {
     let scratch = Scratch::with_policy(POLICY);
     scratch.write("other.toml", "[[deny]]\ncommand = 'x-allow'\nagent = 'critic'");

@@ -2,6 +2,8 @@
 
 use callvet::internals::host::history::{self, History, Outcome};
 
+use serde_json::{Value, json};
+
 use crate::support::Scratch;
 use crate::support::transcript::transcript;
 
@@ -102,4 +104,90 @@ fn what_cannot_be_replayed_says_why() {
     assert_eq!(error(&["replay", ".git"]), "error: there is no .jsonl file to read");
     assert!(error(&["replay", "a.jsonl", "--policy", "broken.toml"]).starts_with("error: the policy does not load: "));
     assert_eq!(error(&["suggest", "/dev/null"]), "error: /dev/null is not a regular file");
+}
+
+/// The strictest verdict that `replay` gives a call in `file`, with its rule.
+fn replayed(scratch: &Scratch, file: &str, flags: &[&str]) -> String {
+    let report = scratch.run(&[&["replay", "--json", file], flags].concat()).json();
+    let has = |verdict: &&str| report["verdicts"][*verdict] != 0;
+    match ["deny", "defer", "ask", "pass", "allow"].into_iter().find(has).unwrap() {
+        verdict @ ("allow" | "pass") => verdict.into(),
+        verdict => format!("{verdict}:{}", report["rules"][0]["id"].as_str().unwrap()),
+    }
+}
+
+#[test]
+fn a_session_under_another_home_gets_the_verdicts_that_the_hook_gives_here() {
+    let scratch = Scratch::with_policy(
+        "extends = 'dev'\nroots = ['~/shared']\n[[deny]]\nid = 'diary'\nread = '~/diary/**'
+        [[deny]]\nid = 'main'\ncommand = 'git push'\nbranch = 'main'",
+    );
+    scratch.write("src/new.rs", "work\n");
+    scratch.write("run.sh", "cat ~/diary/a\n");
+    scratch.write("~/diary/a", "");
+    scratch.link("shortcut", scratch.path("~/diary"));
+    let commands = [
+        "cat HOME/diary/a",
+        "cat ../diary/a",
+        "cat shortcut/a",
+        "sh run.sh",
+        "cat HOME/.ssh/id_rsa",
+        "rm -rf HOME",
+        "echo > HOME/.config/callvet/policy.toml",
+        "touch ~/project/a HOME/shared/a",
+        "cd ~/project && rm -r src",
+        "git push",
+    ];
+    let ours = scratch.home.to_str().unwrap();
+    for command in commands {
+        let command = command.replace("HOME", ours);
+        let by_hook = scratch.hook(&[], &scratch.bash(&command)).outcome();
+        assert_ne!(by_hook, "pass", "{command}");
+        for (home, flags) in
+            [("/home/callvet-ci", &[][..]), ("/Users/callvet-ci", &[]), ("/srv/ci", &["--home", "/srv/ci"])]
+        {
+            scratch.write("~/ci.jsonl", transcript(&scratch, &format!("ran {command}")).replace(ours, home));
+            assert_eq!(replayed(&scratch, "../ci.jsonl", flags), by_hook, "{command} in {home}");
+        }
+    }
+    // The log names the home folder itself.
+    let log = scratch.run(&["log", "--json", "--rule", "diary"]).success().replace("/home/user", "/srv/ci");
+    scratch.write("~/ci.jsonl", log);
+    assert_eq!(scratch.run(&["replay", "--json", "../ci.jsonl"]).json()["verdicts"]["deny"], 4);
+}
+
+#[test]
+fn a_subagent_is_held_to_the_flag_and_to_what_it_descends_from() {
+    let scratch = Scratch::with_policy(
+        "extends = 'dev'\n[[allow]]\ntool = 'Agent'\n[[deny]]\nid = 'reviewer'\nagent = 'reviewer'\ncommand = 'touch'
+        [[deny]]\nid = 'plan'\nmode = 'plan'\ncommand = 'mkdir'",
+    );
+    let row = |id: &str, tool: &str, command: &str, more: Value| {
+        let call = json!({ "type": "tool_use", "id": id, "name": tool, "input": { "command": command } });
+        let mut row = json!({ "type": "assistant", "cwd": scratch.project, "message": { "content": [call] } });
+        row.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        format!("{row}\n")
+    };
+    let subagent = |name: &str, agent: &str, call: &str, rows: String| {
+        scratch.write(&format!("s/subagents/agent-{name}.jsonl"), rows);
+        let meta = json!({ "agentType": agent, "toolUseId": call });
+        scratch.write(&format!("s/subagents/agent-{name}.meta.json"), meta.to_string());
+    };
+    scratch.write(
+        "s.jsonl",
+        row("1", "Agent", "", json!({ "permissionMode": "plan" })) + &row("2", "Agent", "", json!({})),
+    );
+    subagent("z", "reviewer", "1", row("3", "Agent", "", json!({})));
+    subagent("y", "helper", "2", row("4", "Bash", "touch ../a", json!({ "cwd": scratch.path("sub") })));
+    assert_eq!(replayed(&scratch, "s.jsonl", &[]), "allow");
+    assert_eq!(replayed(&scratch, "s.jsonl", &["--agent", "reviewer"]), "deny:reviewer");
+    for (command, expected) in [("touch a", "deny:reviewer"), ("mkdir a", "deny:plan")] {
+        subagent("a", "helper", "3", row("5", "Bash", command, json!({})));
+        assert_eq!(replayed(&scratch, "s.jsonl", &[]), expected);
+    }
+
+    let nested = |parent, agent| json!({ "parent_tool_use_id": parent, "subagent_type": agent });
+    let stream = row("1", "Agent", "", json!({})) + &row("2", "Agent", "", nested("1", "reviewer"));
+    scratch.write("run.log", stream + &row("3", "Bash", "touch a", nested("2", "helper")));
+    assert_eq!(replayed(&scratch, "run.log", &[]), "deny:reviewer");
 }

@@ -12,7 +12,7 @@ use crate::state::CachedDisk;
 pub fn run(source: &Source) -> Result<(Report, SkippedLines), Error> {
     let (mut tally, disk) = (Tally::default(), CachedDisk::default());
     let skipped = source.each_project(|guard, records| {
-        let engine = guard.engine();
+        let (engine, disk) = (guard.engine(), source.disk(guard, &disk));
         for record in records {
             let evaluation = (!record.cut).then(|| engine.judge(&record.call, &disk));
             tally.count(&record, evaluation.as_ref(), &guard.policy);

@@ -6,11 +6,11 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::Guard;
 use crate::host::history::{self, History, Record};
-use crate::model::{Context, Error, path};
-use crate::policy::Policy;
+use crate::model::{Context, Disk, Error, NoDisk, path};
+use crate::policy::{Layer, Policy};
 use crate::state::environment::{current_folder, machine};
-use crate::state::{self, Machine, find_project};
-use crate::text::count;
+use crate::state::{self, Machine, MovedDisk, find_project};
+use crate::text::{count, lists};
 
 const PROGRESS: &str = "{wide_bar} {bytes}/{total_bytes}, {eta} left";
 
@@ -19,6 +19,8 @@ pub struct Source {
     machine: Machine,
     project: String,
     policy_file: Option<String>,
+    agent: Option<String>,
+    home: Option<String>,
 }
 
 /// What a pass over the files left out.
@@ -58,9 +60,21 @@ impl Source {
             }
         }
         let files = files(&paths)?;
-        let source = Self { files, machine, project, policy_file };
+        let source = Self { files, machine, project, policy_file, agent: None, home: None };
         source.policy(&source.project)?;
         Ok(source)
+    }
+
+    /// Judges every call as this agent's too, as the hook's `--agent` does.
+    pub fn with_agent(self, agent: Option<String>) -> Result<Self, Error> {
+        let source = Self { agent, ..self };
+        source.policy(&source.project)?;
+        Ok(source)
+    }
+
+    /// Takes every call to have been made under this home folder.
+    pub fn with_home(self, home: Option<String>) -> Self {
+        Self { home, ..self }
     }
 
     /// Reads all the files, and hands `visit` each stretch of calls from one project, with its policy.
@@ -78,29 +92,80 @@ impl Source {
         });
         let mut records = read.peekable();
         while let Some(first) = records.next().transpose()? {
-            let start = first.start.clone();
+            let (start, home) = (first.start.clone(), first.home.clone());
             let project = start.as_deref().map_or_else(|| self.project.clone(), path::normalize);
             let more = std::iter::from_fn(|| {
-                records.next_if(|next| next.as_ref().is_ok_and(|next| next.start == start))?.ok()
+                records.next_if(|next| next.as_ref().is_ok_and(|next| next.start == start && next.home == home))?.ok()
             });
+            let guard = self.guard(&project, home.as_deref())?;
             let mut stretch = std::iter::once(first).chain(more).map(|mut record| {
                 record.call.cwd.get_or_insert_with(|| project.clone());
+                let inherited = record.ancestors.iter().filter(|name| guard.policy.bounds_agent(name));
+                for name in self.agent.iter().chain(inherited) {
+                    if !record.call.agents.contains(name) {
+                        record.call.agents.push(name.clone());
+                    }
+                }
                 record
             });
-            visit(&Guard::new(self.policy(&project)?, self.machine.dirs(&project)), &mut stretch)?;
+            visit(&guard, &mut stretch)?;
         }
         Ok(SkippedLines { lines: history.damaged, first: history.first_damage })
     }
 
+    /// `disk` for the calls that `guard` judges. Our project and home folder stand in for those that are not here.
+    pub fn disk<'a>(&self, guard: &Guard, disk: &'a dyn Disk) -> MovedDisk<'a> {
+        let pairs = [(&guard.dirs.project, &self.project), (&guard.dirs.home, &self.machine.home)];
+        let absent = pairs.into_iter().filter(|(theirs, _)| !is_here(theirs));
+        MovedDisk { disk, folders: absent.map(|(theirs, ours)| (theirs.clone(), ours.clone())).collect() }
+    }
+
+    fn guard(&self, project: &str, logged_home: Option<&str>) -> Result<Guard, Error> {
+        let ours = &self.machine;
+        let guessed = || path::beneath(project, &ours.home).map_or_else(|| home_of(project), |_| None);
+        let home = self.home.as_deref().or(logged_home).or_else(guessed).map_or(ours.home.clone(), path::normalize);
+        let theirs = Machine { binary: ours.binary.clone(), ..Machine::with_home(&home) };
+        let dirs = if home == ours.home { ours.dirs(project) } else { theirs.dirs(project) };
+        let mut guard = Guard::new(self.policy(project)?, dirs);
+        let local = if is_here(project) { project } else { &self.project };
+        let folders = vec![(project.into(), local.into()), (home, ours.home.clone())];
+        rename_paths(&mut guard.policy, &MovedDisk { disk: &NoDisk, folders });
+        Ok(guard)
+    }
+
     /// A session from another machine, like a CI job's, is judged by this project's policy.
     fn policy(&self, project: &str) -> Result<Policy, Error> {
-        let project = if Path::new(project).is_dir() { project } else { &self.project };
+        let project = if is_here(project) { project } else { &self.project };
         let policy = state::load(&self.machine, project, self.policy_file.as_deref());
         match policy.problems.first() {
             Some(problem) => {
                 Err(Error::with_help(format_args!("the policy does not load: {problem}"), "run callvet check"))
             }
-            None => Ok(policy),
+            None => self.agent.iter().try_for_each(|name| policy.check_agent(name)).map(|()| policy),
         }
     }
+}
+
+fn is_here(folder: &str) -> bool {
+    Path::new(folder).read_dir().is_ok()
+}
+
+/// The home folder that a path lies in by the usual layouts. A transcript does not record it.
+fn home_of(folder: &str) -> Option<&str> {
+    let is_home = |above: &&str| {
+        lists::HOME_FOLDERS.has(above) || path::parent(above).is_some_and(|parent| lists::HOME_PARENTS.has(parent))
+    };
+    path::ancestors(folder).find(is_home)
+}
+
+/// Loading has made a policy's `roots` and files into our absolute paths. This gives them the session's names.
+fn rename_paths(policy: &mut Policy, disk: &MovedDisk) {
+    fn rename(layer: &mut Layer, disk: &MovedDisk) {
+        layer.roots.iter_mut().chain(&mut layer.files).for_each(|path| *path = disk.theirs(path));
+        layer.agents.iter_mut().flat_map(|agent| &mut agent.extends).for_each(|layer| rename(layer, disk));
+    }
+    let Policy { trusted, untrusted, managed, restricting, observed, .. } = policy;
+    let restricting = restricting.iter_mut().map(|restricting| &mut restricting.layer);
+    [trusted].into_iter().chain(untrusted).chain(managed).chain(restricting).for_each(|layer| rename(layer, disk));
+    observed.iter_mut().for_each(|observed| rename_paths(observed, disk));
 }

@@ -80,6 +80,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             let permissions = Permissions::new(&Source::all(&guard.dirs, &RealDisk), &guard.dirs);
             (guard, permissions)
         });
+        arguments.agent.iter().try_for_each(|name| guard.policy.check_agent(name))?;
         let evaluation = guard.evaluate_request(&mut request);
         let prediction = (request.host == Host::Claude).then(|| permissions.predict(&request.call, &evaluation));
         let hint = Hint::find(guard, &request.call, &evaluation, &RealDisk);

@@ -18,6 +18,12 @@ pub struct Arguments {
     /// Use this policy, trusted, in place of the user's and the project's
     #[arg(long, value_name = "FILE")]
     policy: Option<String>,
+    /// Judge every call as this agent's, as well as that of the agent that the history names
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// The home folder in which the sessions ran [default: told from the history]
+    #[arg(long, value_name = "FOLDER", value_parser = absolute)]
+    home: Option<String>,
     /// Print the report as JSON
     #[arg(long)]
     pub json: bool,
@@ -25,8 +31,14 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn source(&self) -> Result<Source, crate::model::Error> {
-        Source::new(self.paths.clone(), self.policy.clone())
+        Source::new(self.paths.clone(), self.policy.clone())?
+            .with_home(self.home.clone())
+            .with_agent(self.agent.clone())
     }
+}
+
+fn absolute(folder: &str) -> Result<String, &'static str> {
+    if folder.starts_with('/') { Ok(folder.into()) } else { Err("give an absolute path") }
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {

@@ -16,6 +16,14 @@ pub fn on_machine(hooks: &[Registered], sources: &[Source], machine: &Machine, d
         let guard = Guard::load(machine, &dirs.project, file.as_deref());
         let policy = &guard.policy;
         loads(policy, report);
+        let follows =
+            |hook: &&Registered| named(std::slice::from_ref(*hook), &dirs.home, &dirs.project) == [file.clone()];
+        for hook in hooks.iter().filter(follows) {
+            if let Some(Err(cause)) = hook.flags.agent.as_ref().map(|name| policy.check_agent(name)) {
+                let message = format!("every call is denied: {cause}");
+                report.find("unknown-agent", Some(&hook.file), message, "correct the hook's arguments, or the policy");
+            }
+        }
         if let Some(own) = policy.project.as_ref().filter(|own| !own.trust.is_whole() && policy.problems.is_empty()) {
             let message = match own.trust {
                 Trust::Edited { is_copied: true, .. } => "this policy has changed, and what the edit loosens waits",

@@ -172,8 +172,8 @@ impl Line {
 }
 
 impl From<Entry> for Record {
-    fn from(Entry { verdict, tool, input, cut, cwd, project, mode, agents, .. }: Entry) -> Self {
+    fn from(Entry { verdict, tool, input, cut, cwd, project, mode, agents, home, .. }: Entry) -> Self {
         let call = Call { tool, input, cwd, mode, agents };
-        Self { call, outcome: Outcome::Logged(verdict), start: Some(project.into()), given: None, cut }
+        Self { call, outcome: Outcome::Logged(verdict), start: Some(project.into()), home, cut, ..Self::default() }
     }
 }

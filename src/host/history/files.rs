@@ -1,15 +1,11 @@
 //! Where transcripts are kept.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-
-use serde::Deserialize;
 
 use super::unreadable;
 use crate::model::Error;
-
-const MAX_META_BYTES: u64 = 1 << 20;
 
 /// The folder of a project's transcripts, given Claude Code's configuration folder.
 pub fn transcript_folder(config: &str, project: &str) -> PathBuf {
@@ -53,16 +49,4 @@ fn walk(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Error> {
         }
     }
     Ok(())
-}
-
-/// The agent whose transcript this is, by the `.meta.json` beside it.
-pub(super) fn agent(transcript: &Path) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Meta {
-        #[serde(rename = "agentType")]
-        agent: String,
-    }
-    let file = Some(transcript.with_extension("meta.json")).filter(|file| file.is_file())?;
-    let text = io::read_to_string(fs::File::open(file).ok()?.take(MAX_META_BYTES)).ok()?;
-    serde_json::from_str::<Meta>(text.trim_start_matches('\u{feff}')).ok().map(|meta| meta.agent)
 }

@@ -4,18 +4,20 @@
 
 mod entry;
 mod files;
+mod lineage;
 mod lines;
 mod rows;
 mod session;
 
+use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::vec;
 
 pub use entry::{Audit, CallOutcome, Entry, Line, LoggedAnswer, Note, NoteKind, Observation};
 pub use files::{files, transcript_folder};
+use lineage::{Lineage, Transcript};
 pub use lines::Lines;
 use session::Session;
 
@@ -29,6 +31,10 @@ pub struct Record {
     pub outcome: Outcome,
     /// The folder in which the session began, or the project that the log names.
     pub start: Option<Rc<str>>,
+    /// The home folder in which it was made, if the log says.
+    pub home: Option<String>,
+    /// For a subagent, the agents that it descends from.
+    pub ancestors: Vec<String>,
     /// The tools that the host says it gave the agent, perhaps just `*`.
     pub given: Option<Rc<[String]>>,
     /// The log kept only part of its input, so it cannot be judged again.
@@ -83,8 +89,10 @@ fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error {
 /// The calls in some files. A call comes once its outcome is known, which is nearly the order in which they were made.
 #[derive(Default)]
 pub struct History {
-    files: vec::IntoIter<PathBuf>,
-    open: Option<(PathBuf, Lines<BufReader<File>>)>,
+    files: VecDeque<Transcript>,
+    open: Option<(Transcript, Lines<BufReader<File>>)>,
+    /// By [`Transcript::session`], for the sessions that have started a subagent.
+    lineages: HashMap<PathBuf, Lineage>,
     session: Session,
     /// How many lines were skipped so far, as too long, not UTF-8, not JSON or of the wrong shape.
     pub damaged: u64,
@@ -97,21 +105,30 @@ pub struct History {
 impl History {
     /// `files` are as [`files`] gives them.
     pub fn new(files: Vec<PathBuf>) -> Self {
-        Self { files: files.into_iter(), ..Self::default() }
+        Self { files: files.into_iter().map(Transcript::new).collect(), ..Self::default() }
+    }
+
+    /// The next file, or a later subagent of the same session if the next one may have been started by it.
+    fn next_file(&mut self) -> Option<Transcript> {
+        let session = &self.files.front()?.session;
+        let lineage = self.lineages.get(session);
+        let mut siblings = self.files.iter().take_while(|file| file.session == *session);
+        let ready = siblings.position(|file| !file.is_subagent || lineage.is_some_and(|known| known.started(file)));
+        self.files.remove(ready.unwrap_or(0))
     }
 
     /// Takes in one more line, or opens the next file. False once there is neither.
     fn advance(&mut self) -> Result<bool, Error> {
-        let Some((path, lines)) = &mut self.open else {
-            let Some(path) = self.files.next() else { return Ok(false) };
-            let file = File::open(&path).map_err(unreadable(&path))?;
-            self.session = Session::of(files::agent(&path));
-            self.open = Some((path, Lines::new(BufReader::with_capacity(BUFFER_BYTES, file))));
+        let Some((Transcript { path, session, .. }, lines)) = &mut self.open else {
+            let Some(transcript) = self.next_file() else { return Ok(false) };
+            let file = File::open(&transcript.path).map_err(unreadable(&transcript.path))?;
+            self.session = Session::of(&transcript, self.lineages.remove(&transcript.session).unwrap_or_default());
+            self.open = Some((transcript, Lines::new(BufReader::with_capacity(BUFFER_BYTES, file))));
             return Ok(true);
         };
         match lines.advance() {
             Ok(0) => {
-                self.session.finish();
+                self.lineages.extend(self.session.finish().map(|lineage| (session.clone(), lineage)));
                 self.open = None;
             }
             Ok(bytes) => {

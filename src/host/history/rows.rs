@@ -26,7 +26,7 @@ pub struct Row {
     pub permission_mode: Option<String>,
     pub is_sidechain: bool,
     #[serde(rename = "parent_tool_use_id")]
-    pub parent: Option<IgnoredAny>,
+    pub parent: Option<String>,
     #[serde(rename = "subagent_type")]
     pub subagent: Option<String>,
     pub attribution_agent: Option<String>,

@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::lineage::{Lineage, Parent, Transcript};
 use super::rows::{Block, BlockKind, Decision, Heading, Row};
 use super::{Line, Outcome, Record};
+use crate::host::claude::starts_agents;
 use crate::model::{Call, tool};
 
 /// Past either limit, the oldest call goes on without its outcome.
@@ -16,6 +18,8 @@ const UNNAMED_AGENT: &str = "subagent";
 #[derive(Default)]
 pub struct Session {
     agent: Option<String>,
+    ancestors: Vec<String>,
+    lineage: Lineage,
     start: Option<Rc<str>>,
     cwd: Option<String>,
     mode: Option<String>,
@@ -31,8 +35,11 @@ struct Waiting {
 }
 
 impl Session {
-    pub fn of(agent: Option<String>) -> Self {
-        Self { agent, ..Self::default() }
+    /// `lineage` is from the session's files that have been read.
+    pub fn of(Transcript { meta, is_subagent, .. }: &Transcript, lineage: Lineage) -> Self {
+        let parent = if *is_subagent { lineage.parent(meta.call.as_deref()) } else { Parent::default() };
+        let Parent { agents: ancestors, mode, start } = parent;
+        Self { agent: meta.agent.clone(), ancestors, mode, start, lineage, ..Self::default() }
     }
 
     /// `None` if the line is damaged.
@@ -52,8 +59,10 @@ impl Session {
         Some(())
     }
 
-    pub fn finish(&mut self) {
+    /// Gives the lineage back, if it holds anything.
+    pub fn finish(&mut self) -> Option<Lineage> {
         self.ready.extend(self.waiting.drain(..).map(|waiting| waiting.record));
+        Some(std::mem::take(&mut self.lineage)).filter(|lineage| !lineage.is_empty())
     }
 
     fn row(&mut self, mut row: Row, bytes: usize) -> Option<()> {
@@ -104,7 +113,12 @@ impl Session {
             agents: agent.into_iter().map(Into::into).collect(),
         };
         let given = self.given.clone().filter(|_| !nested);
-        let record = Record { call, start: self.start.clone(), given, ..Record::default() };
+        let ancestors = if nested { self.lineage.parent(row.parent.as_deref()).agents } else { self.ancestors.clone() };
+        if starts_agents(&call.tool) {
+            let agents = [call.agents.as_slice(), &ancestors].concat();
+            self.lineage.add(&block.id, Parent { agents, mode: self.mode.clone(), start: self.start.clone() });
+        }
+        let record = Record { call, ancestors, start: self.start.clone(), given, ..Record::default() };
         self.waiting.push_back(Waiting { id: block.id, bytes, record });
         while self.waiting.len() > MAX_WAITING
             || self.waiting.iter().skip(1).map(|waiting| waiting.bytes).sum::<usize>() > MAX_WAITING_BYTES
