@@ -30,20 +30,25 @@ async def run(options: ClaudeAgentOptions, prompt: str | None) -> ResultMessage:
 
 def waiting(session: str) -> list[str]:
     requests = json.loads(subprocess.check_output(["callvet", "pending", "--json", "--session", session]))
-    return [request["id"] for request in requests if request["kind"] == "parked"]
+    return [request["id"] for request in requests]
 
 
 async def main(prompt: str) -> None:
     result = await run(OPTIONS, prompt)
-    while result.stop_reason == "tool_deferred":
-        print("Waiting for an answer to", *waiting(result.session_id), flush=True)
-        await asyncio.sleep(POLL_SECONDS)
-        while waiting(result.session_id):
+    while requests := waiting(session := result.session_id):
+        print("Waiting for an answer to", *requests, flush=True)
+        while waiting(session):
             await asyncio.sleep(POLL_SECONDS)
-        # A prompt would lose the parked call.
-        result = await run(replace(OPTIONS, resume=result.session_id), None)
+        # A prompt would lose a parked call. A subagent's call was refused instead, and has to be made again.
+        parked = result.stop_reason == "tool_deferred"
+        again = None if parked else "The requests have been answered. Repeat their calls exactly."
+        result = await run(replace(OPTIONS, resume=session), again)
+    if result.stop_reason == "tool_deferred":
+        sys.exit(f"session {session} is parked, but on no request that waits: resume it with `claude -p --resume`")
     print(result.result)
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
     asyncio.run(main(sys.argv[1]))

@@ -16,8 +16,13 @@ Json = dict[str, Any]
 
 def claude(*arguments: str) -> Json:
     words = ["claude", "--print", "--output-format", "json", *arguments]
-    done = subprocess.run(words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=True)
-    result: Json = json.loads(done.stdout)
+    done = subprocess.run(words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode != 0:
+        # Why it failed, such as a missing login, is in its output.
+        sys.exit(f"claude ended with {done.returncode}: {done.stdout}")
+    output = json.loads(done.stdout)
+    # With --verbose it prints every message, and the result last.
+    result: Json = output[-1] if isinstance(output, list) else output
     return result
 
 
@@ -54,4 +59,7 @@ def main(prompt: str, flags: list[str]) -> None:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    main(sys.argv[1], sys.argv[2:])
+    try:
+        main(sys.argv[1], sys.argv[2:])
+    except (EOFError, KeyboardInterrupt):
+        sys.exit("\nStopped. `callvet pending` shows what still waits, and how to resume.")
