@@ -32,6 +32,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
     let project = environment::session_project(None)?;
     let Guard { policy, dirs } = Guard::load(&environment::machine()?, &project, arguments.policy.as_deref());
+    arguments.agent.iter().try_for_each(|name| policy.check_agent(name))?;
     let rules = in_force(&policy, arguments.agent.as_deref());
     let problems = Vec::from_iter(policy.problems.iter().map(ToString::to_string));
     let printed = if arguments.json {

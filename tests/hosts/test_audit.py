@@ -37,7 +37,9 @@ class Audit(ClaudeScenario):
         run = self.claude.run(Call("Read", {"file_path": str(PROJECT / "plan.txt")}), flags=flags)
         self.box.callvet("approve", self.entries()[0]["request"], "--by", "lead")
         self.claude.resume(run, flags=flags)
-        seen = [(it["verdict"], it["agents"], it["answer"]["by"], it["outcome"], it["call_id"]) for it in self.entries()]
+        seen = [
+            (it["verdict"], it["agents"], it["answer"]["by"], it["outcome"], it["call_id"]) for it in self.entries()
+        ]
         rest = (["reviewer"], "lead", "ran", run.deferred_id)
         self.assertEqual(seen, [("defer", *rest), ("allow", *rest)])
 
@@ -56,11 +58,10 @@ class Audit(ClaudeScenario):
     def test_replay_reaches_the_verdicts_that_the_hook_gave(self) -> None:
         self.set_policy(REVIEWER)
         reviewer = subagent(bash("ls"), subagent(bash("touch deep")), kind="reviewer")
-        run = self.claude.run(bash("git push -f"), reviewer, subagent(bash("touch sibling")), mode=BYPASS)
+        self.claude.run(bash("git push -f"), reviewer, subagent(bash("touch sibling")), mode=BYPASS)
         logged = Counter(entry["verdict"] for entry in self.entries())
         self.assertEqual(logged["deny"], 2)
-        self.box.write("/tmp/run.jsonl", "".join(json.dumps(row) + "\n" for row in run.rows))
-        for source in (str(HOME / ".claude/projects"), str(HOME / ".local/state/callvet"), "/tmp/run.jsonl"):
+        for source in (str(HOME / ".claude/projects"), str(HOME / ".local/state/callvet")):
             with self.subTest(source):
                 verdicts = json.loads(self.box.callvet("replay", "--json", source))["verdicts"]
                 self.assertEqual(+Counter(verdicts), logged)

@@ -110,7 +110,7 @@ fn as_json() {
 fn no_text_of_a_call_reaches_the_terminal_raw() {
     let hostile = "a\x1b[2K\r\u{9b}\u{202e}b";
     let (command, input) = (format!("rm '{hostile}'"), json!({ "file_path": hostile }).to_string());
-    let scratch = Scratch::with_policy(POLICY);
+    let scratch = Scratch::with_policy(&format!("{POLICY}\n[[deny]]\ncommand = 'other'\nagent = 'a*'"));
     for format in [&[][..], &["--json"]] {
         let mut explain = scratch.command(&["--explain", &command, "--tool", hostile, "--input", &input]);
         // In a pipe escape sequences would be stripped anyway.

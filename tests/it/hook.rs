@@ -150,7 +150,7 @@ fn an_agent_that_no_policy_knows_is_denied_everything() {
     assert_eq!(scratch.hook(&[], &with(scratch.bash("ls"), "agent_type", "Explore")).verdict(), "allow");
 
     scratch.write("past.jsonl", "");
-    for command in [&["--explain", "ls"][..], &["brief"], &["replay", "past.jsonl"]] {
+    for command in [&["--explain", "ls"][..], &["brief"], &["rules"], &["replay", "past.jsonl"]] {
         assert!(scratch.run(&[command, &["--agent", "reveiwer"]].concat()).failure().contains(why), "{command:?}");
     }
     scratch.run(&["install", "--agent", "reveiwer"]).success();

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Outcome, Record};
 use crate::model::{Call, Verdict};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// The version of the format, under a key that also tells this line from a transcript's.
     #[serde(rename = "callvet")]

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::{Duration, SystemTime};
 
-use super::input::{LoggedInput, field};
+use super::input::{LoggedInput, field, start};
 use crate::format::Log;
 use crate::host::claude::end::CallEnd;
 use crate::host::history::{Audit, CallOutcome, Line, LoggedAnswer, Note, NoteKind};
@@ -22,7 +22,7 @@ pub(super) fn time(seconds: u64) -> String {
 }
 
 pub(super) fn of_call(machine: &Machine, session: &str, call: Option<&str>) -> Audit {
-    let id = |id: &str| id.get(..id.floor_char_boundary(ID_BYTES)).filter(|id| !id.is_empty()).map(String::from);
+    let id = |id: &str| Some(start(id, ID_BYTES)).filter(|id| !id.is_empty()).map(String::from);
     Audit {
         session: id(session),
         call_id: call.and_then(id),

@@ -25,7 +25,13 @@ pub struct Decided<'a> {
     pub repeat: bool,
 }
 
-impl Decided<'_> {
+impl<'a> Decided<'a> {
+    /// With the policy's own verdict.
+    pub(super) fn by_policy(request: &'a Request, evaluation: &'a Evaluation) -> Self {
+        let verdict = evaluation.verdict;
+        Self { request, verdict, evaluation, rule: None, reason: None, approval: None, repeat: false }
+    }
+
     /// Adds it to the log, if `policy` has such decisions logged.
     pub fn log(&self, machine: &Machine, policy: &Policy, project: &str) -> io::Result<()> {
         let Request { host, event, ids, .. } = self.request;
@@ -56,7 +62,25 @@ impl Decided<'_> {
     }
 
     fn entry(&self, machine: &Machine, policy: &Policy, project: &str) -> Entry {
-        let Self { request: Request { call, ids, host, .. }, verdict, evaluation, .. } = *self;
+        let Request { ids, host, .. } = self.request;
+        Entry {
+            home: Some(field(&machine.home)),
+            host: Some(host.name().into()),
+            callvet_version: Some(env!("CARGO_PKG_VERSION").into()),
+            policy: Some(policy_hash(policy)),
+            repeat: self.repeat,
+            audit: Audit {
+                request: self.approval.map(|record| record.id.clone()),
+                answer: self.approval.and_then(audit::answer),
+                ..audit::of_call(machine, &ids.session, ids.call.as_deref())
+            },
+            ..self.plain_entry(project)
+        }
+    }
+
+    /// The call and its verdict, without the fields for an audit.
+    pub(super) fn plain_entry(&self, project: &str) -> Entry {
+        let Self { request: Request { call, .. }, verdict, evaluation, .. } = *self;
         let kept = LoggedInput::of(call);
         let rule = |evaluation: &Evaluation| evaluation.rule().map(|rule| field(&rule.id));
         // A reason quotes words cut short and without their quotes, where a secret is harder to tell.
@@ -81,16 +105,7 @@ impl Decided<'_> {
             project: field(project),
             mode: call.mode.as_deref().map(field),
             agents: call.agents.iter().map(|agent| field(agent)).collect(),
-            home: Some(field(&machine.home)),
-            host: Some(host.name().into()),
-            callvet_version: Some(env!("CARGO_PKG_VERSION").into()),
-            policy: Some(policy_hash(policy)),
-            repeat: self.repeat,
-            audit: Audit {
-                request: self.approval.map(|record| record.id.clone()),
-                answer: self.approval.and_then(audit::answer),
-                ..audit::of_call(machine, &ids.session, ids.call.as_deref())
-            },
+            ..Entry::default()
         }
     }
 }

@@ -10,7 +10,7 @@ const TEXT_BYTES: usize = 8 << 10;
 const SEARCHED_BYTES: usize = 32 << 10;
 const MAIN_FIELD_BYTES: usize = 1024;
 /// For a reason, a path or a name.
-const FIELD_BYTES: usize = 1024;
+pub const FIELD_BYTES: usize = 1024;
 /// How many values are kept, at any depth.
 const VALUES: usize = 64;
 
@@ -78,7 +78,7 @@ pub fn field(text: &str) -> String {
     start(&redact::text(start(text, 2 * FIELD_BYTES)), FIELD_BYTES).into()
 }
 
-fn start(text: &str, bytes: usize) -> &str {
+pub fn start(text: &str, bytes: usize) -> &str {
     text.get(..text.floor_char_boundary(bytes)).unwrap_or_default()
 }
 

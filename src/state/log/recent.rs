@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::input;
+use super::{Decided, input};
 use crate::host::history::{Entry, Record};
 use crate::host::{Event, Request};
 use crate::model::Call;
@@ -63,7 +63,7 @@ pub fn record(
     request: &Request,
     evaluation: &Evaluation,
 ) -> io::Result<()> {
-    let mut entry = super::entry(project, &request.call, evaluation, evaluation.verdict);
+    let mut entry = Decided::by_policy(request, evaluation).plain_entry(project);
     if entry.input.to_string().len() >= super::LINE_BYTES {
         (entry.input, entry.cut) = (input::main_field(&entry.input), true);
     }
@@ -76,7 +76,7 @@ pub fn record(
     let mut line = serde_json::to_vec(&RecentCall {
         version: VERSION,
         entry,
-        session: input::start(&request.ids.session, super::FIELD_BYTES).into(),
+        session: input::start(&request.ids.session, input::FIELD_BYTES).into(),
         prompted: request.event == Event::Prompt,
         policy: policy.and_then(|file| Some(std::path::absolute(file).ok()?.to_str()?.into())),
     })?;
