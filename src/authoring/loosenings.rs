@@ -22,7 +22,7 @@ pub fn loosenings(layer: &Layer, user: Option<&Layer>) -> Vec<(&'static str, Vec
     let disabled = layers().flat_map(|layer| &layer.disabled).filter(|id| !before.disabled.contains(id));
     let mut disables: Vec<_> = disabled.cloned().collect();
     let dropped = Presets(default.presets.0 & !layer.presets.0).all_rules();
-    if user.is_none() && dropped.iter().any(|rule| rule.verdict.stops()) {
+    if user.is_none() && !layer.observes_its_presets() && dropped.iter().any(|rule| rule.verdict.stops()) {
         disables.insert(0, "the rules of `default` that it does not extend".into());
     }
     let parks = layer.on_ask == Some(Verdict::Defer);

@@ -80,6 +80,11 @@ impl Layer {
         self.observed = self.observed.max(other.observed);
     }
 
+    /// Whether it has no presets because they are observed. A project's layer then keeps the built-in rules.
+    pub fn observes_its_presets(&self) -> bool {
+        self.observed == Observed::Presets && self.presets == Presets::default()
+    }
+
     /// What is enforced of an observed file: its rules with `observe = false`, and the settings that judge no call.
     #[must_use]
     pub fn without_observed(self) -> Self {

@@ -10,7 +10,7 @@ use super::sources::{Digest, LoadOptions, PolicyTree, Source};
 use super::trust::Versions;
 use crate::format::{Diagnostic, Document, Observed, Origin};
 use crate::model::{BaseDirs, path};
-use crate::policy::{Layer, Policy, PolicyText, Presets, ProjectPolicy, Restricting, Trust};
+use crate::policy::{Layer, Policy, PolicyText, ProjectPolicy, Restricting, Trust};
 
 /// A policy file with all that it extends: the layer, each file's document, the first being its own, and the problems.
 /// If there are any, the layer holds only what could be read.
@@ -121,7 +121,7 @@ fn load_layers(machine: &Machine, explicit: Option<NamedPolicy>, options: LoadOp
 
 /// A project's policy whose presets are all observed does not take the place of the built-in rules.
 fn with_presets(mut layer: Layer, options: LoadOptions) -> Layer {
-    if layer.observed == Observed::Presets && layer.presets == Presets::default() {
+    if layer.observes_its_presets() {
         layer.merge(options.default_layer());
     }
     layer

@@ -69,7 +69,7 @@ fn a_project_cannot_silence_the_built_in_rules_or_the_users() {
         scratch.write(".claude/base.toml", &base);
         let always = "pass deny:trial tool \n ask:git.force-push - git push -f \n allow - ls";
         check(&scratch, &format!("{always} \n pass - touch a"));
-        scratch.run(&["trust"]).success();
+        assert!(!scratch.run(&["trust"]).success().contains("disables"));
         check(&scratch, &format!("{always} \n pass allow:dev.write touch a"));
         check(&scratch, if user { "deny:mine - other" } else { "pass - other" });
     }

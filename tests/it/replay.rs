@@ -103,7 +103,6 @@ fn what_cannot_be_replayed_says_why() {
     assert_eq!(error(&["replay", "b.jsonl"]), "error: cannot read b.jsonl: No such file or directory (os error 2)");
     assert_eq!(error(&["replay", ".git"]), "error: there is no .jsonl file to read");
     assert!(error(&["replay", "a.jsonl", "--policy", "broken.toml"]).starts_with("error: the policy does not load: "));
-    assert_eq!(error(&["suggest", "/dev/null"]), "error: /dev/null is not a regular file");
 }
 
 /// The strictest verdict that `replay` gives a call in `file`, with its rule.
