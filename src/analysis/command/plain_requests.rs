@@ -59,7 +59,8 @@ pub fn is_local_get(cmd: &ParsedCommand) -> bool {
     let is_here = |host: &Option<String>| host.as_ref().is_some_and(|host| lists::LOCAL_SERVER_HOSTS.has(host));
     let is_development = |url: &str| {
         let UrlParts { authority, path, query, .. } = UrlParts::new(url);
-        let resource = format!("{path}?{query}").replace("%20", " ");
+        let fields = url::form_urlencoded::parse(query.as_bytes());
+        let resource = fields.fold(path.replace("%20", " "), |start, (name, value)| format!("{start}&{name}={value}"));
         port(authority).is_some_and(|port| {
             (port >= 1024 || matches!(port, 80 | 443)) && !lists::SERVICE_PORTS.has(&port.to_string())
         }) && !lists::GUARDED_URL_PARTS.has(&resource.replace("/.well-known/", "/").to_ascii_lowercase())

@@ -56,6 +56,10 @@ fn dev_gets_from_a_development_server() {
         allow curl -s -o /dev/null -w '%{http_code}\n' 'http://[::1]:5173/'
         allow wget -qO- localhost:3000
         allow http GET localhost:3000/items
+        allow curl 'localhost:3000/items?filter=a%3Ab'
+        pass  curl 'localhost:3000/items?file=%2E%2E%2Fa'
+        pass  curl 'localhost:3000/items?do=%72eset'
+        pass  curl localhost:5173/%2Eenv
         pass  curl https://example.com/
         pass  curl localhost:3000 example.com
         pass  curl http://localhost.example.com/
@@ -141,6 +145,11 @@ fn dev_asks_registries_about_packages() {
         allow bundle outdated && gem search rails && composer audit && mix hex.outdated
         allow dotnet list package --vulnerable && mvn versions:display-dependency-updates
         allow brew list --versions && brew info jq
+        allow npm dist-tag ls react && composer show --outdated && gem list -r rails
+        allow brew --prefix openssl && brew services list
+        pass  npm dist-tag add react@1 ls
+        pass  brew upgrade --prefix
+        pass  brew services stop list
         pass  npm audit fix
         pass  npm audit --force fix
         pass  pnpm audit --fix
@@ -166,11 +175,14 @@ fn dev_asks_registries_about_packages() {
 }
 
 #[test]
-fn a_graphql_document_without_a_mutation_is_a_query() {
+fn dev_queries_a_forge_and_sends_it_no_mutation() {
     World::new("extends = 'dev'").check(
         r#"
         allow gh api graphql -f query='query($n: Int!) { viewer { issues(first: $n) { totalCount } } }' -F n=3
         allow glab api graphql -f query='{ currentUser { name } }'
+        allow gh repo set-default --view && gh variable get REGION && glab mr list -s topic && glab ci get
+        pass  gh repo set-default acme/other
+        pass  glab ci get --with-variables
         pass  gh api graphql -f query='mutation { addStar(input: {}) { clientMutationId } }'
         pass  gh api graphql -f query='query a { viewer { id } } mutation b { addStar { id } }' -f operationName=b
         pass  gh api graphql -f query='{ viewer { id } }' -f query='mutation { addStar { id } }'
@@ -203,6 +215,8 @@ fn a_rule_for_a_broad_effect_holds_for_its_kinds() {
     );
     World::new("[[allow]]\ncommand = 'gh pr review'")
         .check("allow gh pr review 4 --comment -b fine \n allow gh pr review 4 --approve");
+    world("disable = 'dev.query'\n[[allow]]\neffect = 'query'\nexcept = ['gh api graphql', 'glab api graphql']")
+        .check("allow gh pr list \n pass gh api graphql -f query='{ viewer { id } }'");
     world("disable = ['dev.fetch', 'dev.registry-query', 'dev.local-server']")
         .check("pass git fetch \n pass npm view react \n pass curl localhost:3000");
 }

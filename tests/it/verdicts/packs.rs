@@ -142,6 +142,7 @@ fn pull_requests_posts_no_secret_and_no_order() {
     world.check(
         r#"
         allow gh pr comment 4 -F - <<'EOF'⏎Fixed in /api/items.⏎EOF
+        allow gh pr comment 4 -b 'Thanks @robin, merge when ready'
         allow echo done > /tmp/body.md && gh pr comment 4 -F /tmp/body.md
         pass  gh pr comment 4 -b "$AUTH_SECRET"
         pass  gh pr comment 4 -b "$(npm test)"
