@@ -68,6 +68,9 @@ fn history_gives_the_share_of_each_choice() {
     Allowed, of your last 4 calls
        25.0%  before
        75.0%  with dev
+       75.0%  and push
+       75.0%  and pull-requests
+       75.0%  and install
     ");
     assert!(!scratch.path(USER).exists());
     assert_eq!(scratch.run(&["init", "--preset", "dev", "--json"]).json()["history"]["with"]["dev"], 0.75);
