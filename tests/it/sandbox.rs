@@ -85,6 +85,7 @@ fn writes_are_denied_wherever_they_would_be_possible() {
             ("[[deny]]\nwrite = '~/**'", "~/project", ""),
             ("[[deny]]\nwrite = '~/**'\nexcept = '{project}/**'", "", ""),
             ("[[deny]]\nwrite = '~/notes/keep'\n[[allow]]\nwrite = '~/notes/**'", "~/notes/keep", ""),
+            ("[[deny]]\nwrite = '.git/**'", "", "git cannot work"),
             ("[[ask]]\nwrite = 'vendor/**'", "", "cannot ask"),
             ("[[deny]]\nwrite = 'vendor/**'\ncontent = 'x'", "", "condition"),
             ("[[deny]]\ndelete = 'vendor/**'", "", "deleting"),

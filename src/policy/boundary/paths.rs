@@ -192,6 +192,7 @@ impl<'a> Finder<'a> {
         let disk = self.anchors.disk;
         match kind {
             _ if self.is_excepted(file) || is_sandboxes_own(file) => {}
+            _ if file.ends_with("/.git") => boundary.own_gap(self.rule, format!("git cannot work without {file}")),
             Some(FileKind::Folder) if !is_open => boundary.own_gap(self.rule, names_folder(file)),
             Some(FileKind::Folder) if self.must_split(file, boundary) => {
                 boundary.own_gap(self.rule, format!("in {file} it covers only what exists now"));
