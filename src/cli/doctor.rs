@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::outcome::{self, Error, Outcome};
 use super::print::{self, ERROR, HELP, WARNING, paint, verdict_style};
+use crate::hook::HookFlags;
 use crate::hook::doctor::{self, Finding, Report};
 use crate::model::Verdict;
 use crate::state::environment::current_folder;
@@ -20,11 +21,17 @@ pub struct Arguments {
     /// Report as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten, next_help_heading = "With --project, the flags that the hook is meant to have")]
+    meant: HookFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
     let project = find_project(&current_folder()?);
-    let report = if arguments.project { doctor::repository(&project) } else { doctor::this_machine(&project)? };
+    let report = match (arguments.project, &arguments.meant) {
+        (true, meant) => doctor::repository(&project, meant)?,
+        (false, meant) if *meant == HookFlags::default() => doctor::this_machine(&project)?,
+        (false, _) => return Err(Error::with_help("the hook's flags go with --project", "add it, or leave them out")),
+    };
     let printed = if arguments.json { print::json(&report) } else { show(&report) };
     outcome::gate(printed, !report.findings.is_empty())
 }

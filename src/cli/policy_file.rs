@@ -47,6 +47,11 @@ impl PolicyFile {
         Ok(Self { name: name.into(), path, layer, documents, problems, working_folder: current_folder()?, copy })
     }
 
+    /// With no link followed.
+    pub fn absolute_path(&self) -> String {
+        path::normalize(&path::join(&self.working_folder, &self.path))
+    }
+
     /// A place in this policy, with its file as seen from the working folder.
     pub fn shown(&self, origin: &Origin) -> Origin {
         let file = match self.copy {

@@ -123,7 +123,7 @@ impl SettingsChange {
 
 /// A path to the policy that holds in any folder, since the hook starts wherever the agent has gone.
 /// One inside `project` is written relative to it.
-fn policy_argument(file: &str, project: Option<&str>) -> Result<String, Error> {
+pub(super) fn policy_argument(file: &str, project: Option<&str>) -> Result<String, Error> {
     let path = normalize(&join(&current_folder()?, file));
     fs::read(&path).context(format_args!("cannot read the policy {path}"))?;
     let inside = project.and_then(|project| beneath(&path, project));

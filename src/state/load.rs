@@ -176,23 +176,27 @@ pub fn policy_hash(policy: &Policy) -> String {
 /// One policy file, whatever the machine: its `roots` are those that it would have in [`example_dirs`].
 /// A file that it extends from `~` is still looked for in the real home folder.
 pub fn load_file(file: &str) -> Loaded {
-    loaded(read_anywhere(file, false))
+    loaded(read_anywhere(file, |options| options))
 }
 
 /// The layer of [`load_file`] with what it observes enforced, as its examples and tests take it.
 pub fn load_file_enforced(file: &str) -> Layer {
-    read_anywhere(file, true).layer
+    read_anywhere(file, |options| LoadOptions { enforces_observed: true, ..options }).layer
 }
 
-fn read_anywhere(file: &str, enforces_observed: bool) -> PolicyTree {
+/// The layer of [`load_file`] as the managed policy would be read, in which no `extends` means no preset.
+pub fn load_file_as_managed(file: &str) -> Layer {
+    read_anywhere(file, |options| LoadOptions { implies_default: false, ..options }).layer
+}
+
+fn read_anywhere(file: &str, adjust: fn(LoadOptions) -> LoadOptions) -> PolicyTree {
     let (dirs, machine) = (example_dirs(), Machine::from_env().ok());
     let options = LoadOptions {
         real_home: machine.as_ref().map_or(&dirs.home, |machine| &machine.home),
         may_administer: !file.ends_with(PROJECT_POLICY) && machine.iter().all(|machine| machine.user_policy() != file),
-        enforces_observed,
         ..default_options(&dirs.home, &dirs.project)
     };
-    read_named(file, options)
+    read_named(file, adjust(options))
 }
 
 /// The user's layer alone, if they have a policy that loads.

@@ -21,6 +21,9 @@ pub use cached_disk::CachedDisk;
 pub use disk::RealDisk;
 pub use editable_file::EditableFile;
 pub use files::locate;
-pub use load::{NamedPolicy, example_dirs, load, load_file, load_file_enforced, load_named, load_user, policy_hash};
+pub use load::{
+    NamedPolicy, example_dirs, load, load_file, load_file_as_managed, load_file_enforced, load_named, load_user,
+    policy_hash,
+};
 pub use machine::{Machine, NoHome, PROJECT_POLICY, find_project};
 pub use moved_disk::MovedDisk;

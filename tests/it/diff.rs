@@ -1,8 +1,5 @@
 //! `callvet diff`, as its users run it, and the examples of docs/ci.md.
 
-use std::path::Path;
-use std::process::Command;
-
 use insta::assert_snapshot;
 use serde_json::json;
 
@@ -99,38 +96,6 @@ fn the_manual_s_examples_are_real() {
     for block in blocks("```console\n$ callvet ") {
         let (command, output) = block.split_once('\n').unwrap();
         assert_eq!(scratch.run(&command.split(' ').collect::<Vec<_>>()).stdout, output);
-    }
-}
-
-#[test]
-fn the_manual_s_job_fails_on_each_thing_that_it_guards() {
-    let step =
-        |rest: &str| rest.lines().take_while(|line| line.starts_with("          ")).collect::<Vec<_>>().join("\n");
-    let job = MANUAL.split("run: |\n").skip(1).map(step).collect::<Vec<_>>().join("\n");
-    let base = format!("{DENY}examples = 'ship --now'\n");
-    for (file, text, expected) in [
-        ("README.md", String::new(), 0),
-        ("team base.toml", format!("{base}[[ask]]\ncommand = 'a'\nexamples = 'a'"), 0),
-        ("team base.toml", String::new(), 1),
-        ("team base.toml", format!("{base}not_examples = 'ship --now'"), 1),
-        (".claude/settings.json", "{}".into(), 1),
-    ] {
-        let scratch = Scratch::new();
-        let shell = |script: &str| {
-            let folder = Path::new(Scratch::BINARY).parent().unwrap().display();
-            let mut bash = Command::new("bash");
-            bash.args(["-ec", script]).current_dir(&scratch.project).env_clear();
-            bash.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap())).env("HOME", &scratch.home);
-            bash.env("RUNNER_TEMP", &scratch.home).env("GITHUB_STEP_SUMMARY", scratch.path("~/summary"));
-            scratch.feed(bash, "")
-        };
-        let commit = "git add -A; git -c user.name=t -c user.email=t@example.com commit -qm t";
-        scratch.write(".claude/callvet.toml", "extends = '../team base.toml'");
-        scratch.write("team base.toml", &base);
-        assert_eq!(shell(&format!("git init -q; callvet install --project; {commit}")).code, 0);
-        scratch.write(file, &text);
-        let run = shell(&format!("{commit}\n{job}"));
-        assert_eq!(run.code, expected, "{file}: {text}\n{run:?}");
     }
 }
 

@@ -86,7 +86,8 @@ fn a_change_to_the_settings_is_found_on_a_machine_and_in_a_repository() {
         for (file, flags) in [(USER, &[][..]), (SHARED, &["--project"])] {
             let scratch = installed(flags);
             set(&scratch, file, pointer, key, value.clone());
-            assert_eq!(kinds(&scratch, flags), expected, "{key} = {value} in {file}");
+            let found = kinds(&scratch, flags).replace("unexpected-flags ", "");
+            assert_eq!(found, expected, "{key} = {value} in {file}");
         }
     }
 }
@@ -103,7 +104,7 @@ fn the_repository_s_check_ignores_the_machine() {
     assert_eq!(kinds(&scratch, &["--project"]), "broken-policy");
     set(&scratch, SHARED, HANDLER, "command", json!("${CLAUDE_PROJECT_DIR}/tools/callvet"));
     set(&scratch, SHARED, HANDLER, "args", json!(["--policy", "/srv/policy.toml"]));
-    assert_eq!(kinds(&scratch, &["--project"]), "foreign-binary broken-policy outside-policy");
+    assert_eq!(kinds(&scratch, &["--project"]), "foreign-binary unexpected-flags broken-policy outside-policy");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod diff;
 mod doctor;
 mod explain;
 mod format;
+mod gate;
 mod headless;
 mod hook;
 mod hostile;

@@ -4,7 +4,7 @@ mod history;
 mod probes;
 mod proof;
 
-pub use proof::{Unproven, unproven};
+pub use proof::{Unproven, unproven, unproven_if_managed};
 
 use super::runner::{TestCall, TestRunner, alone};
 use crate::format::Document;

@@ -45,6 +45,22 @@ pub fn unproven(old: &Layer, new: &Layer) -> Vec<Unproven> {
     all
 }
 
+/// The same for two versions of the managed policy, which only ever stops a call, and whose settings bind users.
+pub fn unproven_if_managed(old: &Layer, new: &Layer) -> Vec<Unproven> {
+    let stops_the_rest = |agent: &Option<String>| View::new(old, agent.as_deref()).unmatched.stops();
+    let any_stops = stops_the_rest(&None) || old.agents.iter().any(|agent| stops_the_rest(&Some(agent.name.clone())));
+    let mut all = unproven(old, new);
+    all.retain(|change| change.key != "allow" || any_stops);
+    let dropped = [
+        ("undo", old.undo.is_some() && new.undo.is_none()),
+        ("log", old.log.is_some() && new.log.is_none()),
+        ("brief", old.brief.is_some() && new.brief.is_none()),
+    ];
+    all.extend(dropped.into_iter().filter(|it| it.1).map(|(key, _)| setting(key, "it is left to each user".into())));
+    let marked = |change: Unproven| Unproven { message: format!("as a managed policy, {}", change.message), ..change };
+    all.into_iter().map(marked).collect()
+}
+
 fn setting(key: &'static str, message: String) -> Unproven {
     Unproven { key, message, agent: None, origin: None }
 }

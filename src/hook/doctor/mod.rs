@@ -4,15 +4,16 @@ mod packages;
 mod policies;
 mod probe;
 mod registration;
+mod repository;
 mod sandbox;
 mod saving;
 mod shadows;
 
 use serde::Serialize;
 
+pub use self::repository::repository;
 use crate::host::claude::settings::Scope;
 use crate::host::claude::sources::Source;
-use crate::model::path::join;
 use crate::model::{BaseDirs, Error};
 use crate::state::RealDisk;
 use crate::state::environment::{binary, machine};
@@ -78,16 +79,4 @@ pub fn sandbox_obstacles(project: &str) -> Result<Vec<String>, Error> {
     registration::check(&Source::all(&machine()?.dirs(project), &RealDisk), &binary()?, Scope::User, &mut report);
     sandbox::missing_programs(&mut report);
     Ok(report.findings.iter().map(|finding| format!("{}; {}", finding.message, finding.remedy)).collect())
-}
-
-pub fn repository(project: &str) -> Report {
-    let sources = Vec::from_iter(Source::read(Scope::Project, &join(project, ".claude/settings.json"), &RealDisk));
-    let mut report = Report::default();
-    let hooks = registration::check(&sources, "callvet", Scope::Project, &mut report);
-    for hook in hooks.iter().filter(|hook| hook.program.contains('/')) {
-        let message = format!("the hook is {}, which need not be callvet on every machine", hook.program);
-        report.find("foreign-binary", Some(&hook.file), message, registration::install(hook.scope));
-    }
-    policies::in_repository(&hooks, &sources, project, &mut report);
-    report
 }

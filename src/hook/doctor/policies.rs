@@ -3,12 +3,14 @@
 use super::registration::Registered;
 use super::{Report, shadows};
 use crate::Guard;
+use crate::hook::HookFlags;
 use crate::host::claude::permissions::Permissions;
 use crate::host::claude::sources::Source;
 use crate::model::path::{beneath, join, normalize};
 use crate::model::{BaseDirs, Disk, NoDisk};
-use crate::policy::{Policy, Trust};
+use crate::policy::{Layer, Policy, Trust};
 use crate::state::{self, Machine, PROJECT_POLICY, RealDisk};
+use crate::text::glob;
 
 pub fn on_machine(hooks: &[Registered], sources: &[Source], machine: &Machine, dirs: &BaseDirs, report: &mut Report) {
     let permissions = Permissions::new(sources, dirs);
@@ -37,7 +39,7 @@ pub fn on_machine(hooks: &[Registered], sources: &[Source], machine: &Machine, d
 }
 
 /// As on a machine that trusts the project's policy and has no other.
-pub fn in_repository(hooks: &[Registered], sources: &[Source], project: &str, report: &mut Report) {
+pub fn in_repository(hooks: &[Registered], sources: &[Source], project: &str, meant: &HookFlags, report: &mut Report) {
     let dirs = state::example_dirs();
     let own = Some(join(project, PROJECT_POLICY)).filter(|file| RealDisk.kind(file).is_some());
     for file in named(hooks, &dirs.home, project).into_iter().filter_map(|file| file.or(own.clone())) {
@@ -53,9 +55,22 @@ pub fn in_repository(hooks: &[Registered], sources: &[Source], project: &str, re
             continue;
         }
         let (trusted, _, problems) = state::load_file(&file);
+        sources.iter().for_each(|source| main_agent(source, &trusted, meant, report));
         let guard = Guard::new(Policy { trusted, problems, ..Policy::default() }, dirs.clone());
         loads(&guard.policy, report);
         shadows::check(&guard, &Permissions::new(sources, &dirs), &NoDisk, report);
+    }
+}
+
+/// The setting `agent` gives the main thread that agent's rules, as `--agent` would.
+fn main_agent(source: &Source, layer: &Layer, meant: &HookFlags, report: &mut Report) {
+    let setting = source.get("agent");
+    let Some(name) = setting.as_str().filter(|name| meant.agent.as_deref() != Some(name)) else { return };
+    let mut patterns = layer.rules.iter().flat_map(|rule| &rule.agents);
+    if layer.agents.iter().any(|agent| agent.name == name) || patterns.any(|pattern| glob::stars(pattern, name)) {
+        let message = format!("`agent` has every session judged by the policy's rules for {name}");
+        let remedy = "remove that key, or if that is meant, give the same `--agent` to `install` and here";
+        report.find("unexpected-flags", Some(&source.file), message, remedy);
     }
 }
 

@@ -60,7 +60,8 @@ pub fn check(sources: &[Source], binary: &str, scope: Scope, report: &mut Report
         if entries().next().is_none() {
             let message = format!("the hook is not registered for {event}");
             report.find("missing-event", Some(&first.file), message, install(first.scope));
-        } else if entries().all(|(_, hook)| !weaknesses(hook).is_empty()) {
+        // Of two entries with one command line only one runs, so a repository may have no weak one at all.
+        } else if scope == Scope::Project || entries().all(|(_, hook)| !weaknesses(hook).is_empty()) {
             for (source, hook) in entries() {
                 for (kind, what) in weaknesses(hook) {
                     report.find(kind, Some(&source.file), format!("the {event} hook {what}"), install(source.scope));
