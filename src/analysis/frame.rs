@@ -53,6 +53,8 @@ pub enum Package {
     Any,
     /// It fetches npm's package of that name if the project has none.
     Npm,
+    /// As `python -m` does: in the working folder, and then among what is installed.
+    Module,
 }
 
 impl Frame {

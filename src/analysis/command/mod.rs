@@ -69,7 +69,7 @@ use kills::record_broad_kill;
 use operands::record_values;
 use output::command_output;
 use output_folders::record_unlisted_outputs;
-use project_scripts::{classify_program, classify_script, record_own_script};
+use project_scripts::{classify_program, classify_script};
 use queries::search_query;
 use scripts::run_environment_commands;
 use settings::named_settings;
@@ -166,9 +166,8 @@ pub fn run_parsed(cx: &mut Context, line: CommandLine, name: &str, parsed: Invoc
             cx.recorder.block_allow(word.span, "an unknown word could be any flag or path");
         }
         run_environment_commands(cx, &cmd.process, line.span);
-        if own_program.is_some() {
-            let read = |cx: &mut Context| run_script_file(cx, &outside, None, line.words, false);
-            record_own_script(cx, &outside, (line.words, own_program), read);
+        if let Some(program) = own_program {
+            program.record(cx, &outside);
         } else if !first.known().is_some_and(environment::is_system_program) {
             // A program given by its path may be a script.
             run_script_file(cx, &outside, None, line.words, false);

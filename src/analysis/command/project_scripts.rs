@@ -5,10 +5,11 @@
 
 use super::ParsedCommand;
 use super::outside_paths::{is_risky_flag, leaves_project};
+use super::scripts::run_script_file;
 use super::tasks::{is_command, is_plain, is_sensitive};
 use super::unknown_programs::record_named_files;
 use crate::analysis::fs::{Placeholder, is_under, locate, working_folder};
-use crate::analysis::{Context, Process, Scope, limits};
+use crate::analysis::{Context, Package, Process, Scope, limits};
 use crate::format::Role;
 use crate::model::{Access, Action, ActionKind, Effect, FileKind, PathUse, Via, path};
 use crate::programs::{Arg, Invocation, Rest, environment};
@@ -45,17 +46,46 @@ pub fn has_plain_flags(parsed: &Invocation) -> bool {
         && texts.all(|value| value.arg.known().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_digit())))
 }
 
-/// Vouches for a program like `./bin/app`, which has no spec. Returns the place of its code.
-pub fn classify_program(cx: &Context, ParsedCommand { parsed, process, line }: &mut ParsedCommand) -> Option<String> {
-    let is_by_path = !environment::is_system_program(line.name());
+/// A program with no spec that is the project's own.
+pub struct OwnProgram {
+    /// Its file and arguments.
+    words: Vec<Arg>,
+    /// The place of its code.
+    place: String,
+    /// `None` where the file's first line decides.
+    language: Option<Role>,
+}
+
+impl OwnProgram {
+    pub fn record(self, cx: &mut Context, process: &Process) {
+        let read = |cx: &mut Context| run_script_file(cx, process, self.language, &self.words, self.language.is_some());
+        record_own_script(cx, process, (&self.words, Some(self.place)), read);
+    }
+}
+
+/// Vouches for a program like `./bin/app`, or the module of `python -m tools.stats`.
+pub fn classify_program(
+    cx: &Context,
+    ParsedCommand { parsed, process, line }: &mut ParsedCommand,
+) -> Option<OwnProgram> {
     // `find` has no spec either, but is read by code.
-    if !is_by_path || parsed.spec.is_some() || lists::FIND_PROGRAMS.has(parsed.program()) {
+    if parsed.spec.is_some() || lists::FIND_PROGRAMS.has(parsed.program()) {
         return None;
     }
-    let place = own_file(cx, process, line.words)?;
+    let first = line.words.first()?;
+    let (file, language) = if cx.recorder.frame.package == Some(Package::Module) {
+        let stem = first.known().filter(|name| is_plain(name, "_."))?.replace('.', "/");
+        let mut files = ["/__main__.py", ".py"].into_iter().map(|end| Arg::new(format!("./{stem}{end}"), first.span));
+        let exists = |file: &Arg| locate(cx, process, &file.text).is_some_and(|file| cx.disk.kind(&file).is_some());
+        (files.find(exists)?, Some(Role::Python))
+    } else {
+        (Some(first).filter(|_| !environment::is_system_program(line.name()))?.clone(), None)
+    };
+    let words = [&[file], line.args()].concat();
+    let place = own_file(cx, process, &words)?;
     parsed.unexplained = None;
     parsed.effects.push((Effect::ProjectScript, Via::Itself));
-    Some(place)
+    Some(OwnProgram { words, place, language })
 }
 
 /// Records the effect of one of the project's scripts, once `read` has followed its text.

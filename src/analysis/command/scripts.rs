@@ -130,7 +130,7 @@ fn run_rest(cx: &mut Context, cmd: &ParsedCommand, process: &Process, rest: &Res
         Role::PackageCommand => run_package_command(cx, parsed, process, &rest.words),
         Role::Module => {
             // `python -m cat` is not cat.
-            cx.with_frame(|frame| frame.package = Some(Package::Any), |cx| run_child(cx, process, &rest.words));
+            cx.with_frame(|frame| frame.package = Some(Package::Module), |cx| run_child(cx, process, &rest.words));
         }
         Role::ShellScript if parsed.has_any(&["-n"]) => {
             record_path(cx, process, first, &PathAccess::file(Access::Read, Via::Itself))

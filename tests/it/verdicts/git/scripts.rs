@@ -18,7 +18,7 @@ fn a_tracked_or_built_file_is_the_projects_own() {
         do echo > $f; done
         ln -s ../notes notes; ln -s ../../notes/a scripts/linked.sh
         git add . && git commit -qm first
-        for f in scripts/new.sh dist/app.js target/debug/app ../notes/a .env; do echo > $f; done"#,
+        for f in scripts/new.sh scripts/new.py dist/app.js target/debug/app ../notes/a .env; do echo > $f; done"#,
     );
     real.check(
         "extends = 'dev'",
@@ -26,6 +26,7 @@ fn a_tracked_or_built_file_is_the_projects_own() {
         "allow bash scripts/lint.sh README.md
          allow ./scripts/lint.sh README.md
          allow cd scripts && python3 -u stats.py --top 3
+         allow python3 -m scripts.stats --top 3
          allow uv run scripts/stats.py
          allow node scripts/stats.js
          allow node dist/app.js
@@ -42,6 +43,9 @@ fn a_tracked_or_built_file_is_the_projects_own() {
          pass  bash scripts/wrap.sh unheard-of
          pass  echo id >> scripts/lint.sh && bash scripts/lint.sh
          pass  python3 scripts/stats.py --force
+         pass  python3 -m scripts.stats --force
+         pass  python3 -m scripts.new
+         pass  python3 -m antigravity
          pass  python3 scripts/stats.py --fix
          pass  python3 scripts/stats.py ../notes/a
          pass  python3 scripts/stats.py notes/a
