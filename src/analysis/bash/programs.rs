@@ -32,13 +32,22 @@ pub fn start_program(bash: &mut Bash, line: CommandLine, mut state: State) -> Fl
     if line.words.is_empty() {
         return Flow::quiet(state);
     }
-    let suspended = Rc::new(Suspended {
+    let suspended = suspend(bash, &state);
+    let output = bash.cx.with_shell(suspended.clone(), |cx| run_program(cx, &mut state.process, line));
+    after_program(bash, &suspended, state, output)
+}
+
+// This and `after_program` keep their large temporaries off the stack while wrappers nest.
+fn suspend(bash: &mut Bash, state: &State) -> Rc<Suspended> {
+    Rc::new(Suspended {
         state: state.clone(),
         function_depth: bash.progress.calls.len(),
         evaluator: Some((std::mem::take(&mut bash.jumps), std::mem::take(&mut bash.progress))).into(),
         in_place: Cell::default(),
-    });
-    let output = bash.cx.with_shell(suspended.clone(), |cx| run_program(cx, &mut state.process, line));
+    })
+}
+
+fn after_program(bash: &mut Bash, suspended: &Suspended, mut state: State, output: Text) -> Flow {
     (bash.jumps, bash.progress) = suspended.evaluator.take().unwrap_or_default();
     let flow = if state.process.branch == suspended.state.process.branch {
         Flow::either(state, output)
