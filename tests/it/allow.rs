@@ -137,7 +137,7 @@ fn a_refusal_says_why_and_changes_nothing() {
         ("mytool wipe", &["--force"][..], "rule never denies it"),
         ("ls && rm -rf ~", &["--force"], "denies it"),
         ("echo ls | python3", &["--force"], "arbitrary code"),
-        ("python3 -c 'print(1)'", &[], "arbitrary code"),
+        ("python3 -c 'import os'", &[], "arbitrary code"),
         ("git push --force origin topic", &[], "overrides the built-in rule git.force-push"),
         ("find ~ -name '*.txt'", &[], "whatever lies under ~/"),
         ("othertool --password hunter2", &["--force"], "holds a secret"),

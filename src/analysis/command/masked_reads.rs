@@ -76,3 +76,12 @@ fn tests_for_name(parsed: &Invocation, text: &str) -> bool {
         && is_name
         && (pattern.starts_with('^') || misses_values())
 }
+
+/// What a read shows of a file that is not there yet could not be checked. That is no reason to stop it.
+pub fn block_allow_if_missing(cx: &mut Context, process: &Process, file: &Arg) {
+    if locate(cx, process, &file.text).is_none_or(|file| cx.disk.kind(&file).is_none())
+        && dotenv_text(cx, process, file).is_some()
+    {
+        cx.recorder.block_allow(file.span, "the file is missing, so its lines cannot be checked");
+    }
+}

@@ -44,7 +44,7 @@ pub use identity::check_spec_applies;
 pub use implicit::last_name;
 pub use inline_code::run_inline_code;
 pub use live_systems::is_live_variable;
-pub use masked_reads::{dotenv_text, lists_names};
+pub use masked_reads::{block_allow_if_missing, dotenv_text, lists_names};
 pub use operands::record_project_path;
 pub use printing::{note_nul, printf_conversions, printf_output};
 pub use script_files::{Script, for_each_script, for_each_stdin_script, in_script};

@@ -7,7 +7,7 @@ use super::added_text::added_by;
 use super::copies::{note_race, record_destination, record_link_source};
 use super::filters::recursive_search;
 use super::hosts::record_host;
-use super::masked_reads::shows_no_value;
+use super::masked_reads::{block_allow_if_missing, shows_no_value};
 use super::transfers::{names_all_downloads, record_download, record_mount};
 use crate::analysis::fs::{PathAccess, adding, contents_key, locate, note_contents, record_path};
 use crate::analysis::handlers::{for_each_tar_value, record_revision};
@@ -79,6 +79,7 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
         Role::List => record_path(cx, process, arg, &usage(Access::List)),
         Role::Archive if reads_operands => record_path(cx, process, arg, &usage(Access::Write).replacing(!keeps)),
         Role::Read if position.is_some() && shows_no_value(cx, cmd, arg) => {
+            block_allow_if_missing(cx, process, arg);
             record_path(cx, process, arg, &PathAccess { masked: true, ..usage(Access::Read) })
         }
         Role::Read | Role::Archive => record_path(cx, process, arg, &usage(Access::Read)),

@@ -215,7 +215,7 @@ fn is_ordinary_word(cx: &Context, process: &Process, arg: &Arg) -> bool {
         is_plain(word, "-_.,:/=+*^%#")
             && !word.contains("://")
             && !is_risky_name(word)
-            && !(word.starts_with('-') && is_risky_flag(word))
+            && (!word.starts_with('-') || !is_risky_flag(word))
             && (word == "help" || !is_command(cx, word))
             && !leaves_project(cx, process, word)
             && word.split('=').all(|name| !leads_outside(cx, process, name))

@@ -17,6 +17,8 @@ fn names_and_counts_are_no_secret() {
         allow grep -v '^#' .env | grep -v '^$' | sed 's/=.*//'
         allow grep -q API_KEY .env && echo set
         allow grep -c '^OTHER=' .env
+        pass  cut -d= -f1 .env.missing
+        pass  grep -c ^API_KEY= .env.missing
         ask:secrets.dotenv cut -d= -f2 .env
         ask:secrets.dotenv cut -d= -f1- .env
         ask:secrets.dotenv cut -d= -f1 --complement .env

@@ -5,7 +5,7 @@ use super::variables::{export_variable, set_variable};
 use crate::analysis::bash::Bash;
 use crate::analysis::bash::flow::Flow;
 use crate::analysis::bash::state::State;
-use crate::analysis::command::{dotenv_text, is_live_variable, lists_names};
+use crate::analysis::command::{block_allow_if_missing, dotenv_text, is_live_variable, lists_names};
 use crate::analysis::fs::{PathAccess, locate, record_path};
 use crate::analysis::{CommandLine, Input, Process};
 use crate::languages::dotenv::{self, Assignment};
@@ -127,5 +127,6 @@ pub fn mask_name_listing(bash: &mut Bash, commands: &[Command], first: usize) {
         && let Some(Action { kind: ActionKind::Path(read), .. }) = bash.cx.recorder.actions.get_mut(first + at)
     {
         read.masked = true;
+        block_allow_if_missing(bash.cx, &Process::default(), &file);
     }
 }
