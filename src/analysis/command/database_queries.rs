@@ -3,13 +3,16 @@
 use super::ParsedCommand;
 use crate::analysis::Context;
 use crate::analysis::fs::locate;
+use crate::format::Origin;
 use crate::languages::only_reads_sqlite;
 use crate::model::{Effect, Via};
 use crate::text::lists;
 
 /// Gives such a command the `query` effect in place of `code`.
 pub fn classify_query(cx: &Context, ParsedCommand { parsed, process, .. }: &mut ParsedCommand) {
-    if !lists::SQLITE_PROGRAMS.has(parsed.program()) {
+    // A user's own spec has the last word.
+    let is_built_in = || parsed.spec.as_ref().is_some_and(|spec| spec.origin == Origin::default());
+    if !lists::SQLITE_PROGRAMS.has(parsed.program()) || !is_built_in() {
         return;
     }
     // Given no statement it reads them from its input, and a name with a colon may be a URI with options.

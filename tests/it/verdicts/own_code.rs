@@ -135,6 +135,8 @@ fn a_sqlite_query_is_a_read() {
         "#,
     );
     World::new("").file("app.db", "").check("pass sqlite3 app.db .tables");
+    let own_spec = "extends = ['dev']\n[[program]]\nname = 'sqlite3'\noperands = 'read sql...'\neffect = 'code'";
+    World::new(own_spec).file("app.db", "").check("pass sqlite3 app.db .tables");
 }
 
 #[test]
