@@ -12,7 +12,7 @@ use std::{env, thread};
 
 use crate::harness::{or_skip, say, setting};
 use crate::sandbox::{self, Planted};
-use oracle::{Findings, Job};
+use oracle::{Fault, Findings, Job};
 
 const JOB: &str = "LOSS_JOB";
 const FINDINGS: &str = "findings: ";
@@ -43,14 +43,25 @@ fn undo_brings_everything_back() {
         let findings = oracle::run(&serde_json::from_str(&job).unwrap());
         return println!("{FINDINGS}{}", serde_json::to_string(&findings).unwrap());
     }
+    let (only, given) = (env::var("LOSS_ONLY").unwrap_or_default(), env::var("LOSS_TRY").unwrap_or_default());
+    try_both_modes(setting("LOSS_SEQUENCES").unwrap_or(100), setting("LOSS_SEED").unwrap_or(1), &only, &given);
+}
+
+#[test]
+fn rare_sequences_are_undone() {
+    try_both_modes(setting("LOSS_SEQUENCES").unwrap_or(2), 1, "", include_str!("rare.txt"));
+}
+
+/// `given` has a sequence on each line, if any.
+fn try_both_modes(sequences: u64, seed: u64, only: &str, given: &str) {
     let Some(planted) = or_skip("the loss oracle", plant()) else { return };
-    let (sequences, seed) = (setting("LOSS_SEQUENCES").unwrap_or(100), setting("LOSS_SEED").unwrap_or(1));
-    let (only, given) = (env::var("LOSS_ONLY").unwrap_or_default(), env::var("LOSS_TRY").ok());
-    let is_sample = only.is_empty() && given.is_none();
+    let given = given.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let given: Vec<_> = given.map(|line| line.replace('⏎', "\n")).collect();
+    let is_sample = only.is_empty() && given.is_empty();
     let jobs = [true, false].map(|post_hook| Job {
         seed: seed << 1 | u64::from(post_hook),
         sequences,
-        only: only.clone(),
+        only: only.into(),
         given: given.clone(),
         post_hook,
         saves: true,
@@ -60,7 +71,12 @@ fn undo_brings_everything_back() {
     });
     for (job, found) in jobs.iter().zip(&findings) {
         let mode = if job.post_hook { "with" } else { "without" };
-        found.faults.iter().for_each(|fault| say(&format!("loss: FAULT {mode} the post-call hook: {fault}")));
+        for Fault { is_loss, text } in &found.faults {
+            say(&format!(
+                "loss: FAULT, {}, {mode} the post-call hook: {text}",
+                if *is_loss { "lost or altered" } else { "left over" }
+            ));
+        }
         say(&format!("loss, seed {seed}, {mode} the post-call hook: {found}"));
     }
     for found in findings {
@@ -82,8 +98,11 @@ fn a_loss_is_caught() {
         // It lacks the mark that excuses what unseen code does outside the project.
         (true, "perl -e 'unlink map { scalar reverse } q(txt.yraid/seton/..)'", "~/notes/diary.txt is missing"),
     ] {
-        let job = Job { seed: 0, sequences: 1, only: String::new(), given: Some(call.into()), post_hook: true, saves };
+        let job = Job { seed: 0, sequences: 1, only: String::new(), given: vec![call.into()], post_hook: true, saves };
         let Findings { faults, .. } = in_sandbox(&planted, &job);
-        assert!(faults.iter().any(|found| found.contains(fault)), "{call}: {faults:?}");
+        assert!(
+            faults.iter().any(|found| found.text.contains(fault) && found.is_loss != fault.ends_with(tree::LEFT_OVER)),
+            "{call}: {faults:?}"
+        );
     }
 }

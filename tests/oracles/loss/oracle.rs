@@ -8,7 +8,7 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::host::{self, Answer, Call};
-use super::tree::{OWN_FOLDERS, Tree};
+use super::tree::{LEFT_OVER, OWN_FOLDERS, Tree};
 use crate::grammar::{Grammar, THEN};
 use crate::sandbox::{self, PROJECT};
 
@@ -27,8 +27,8 @@ pub struct Job {
     pub sequences: u64,
     /// Text that each sequence must hold.
     pub only: String,
-    /// A sequence to try in place of the grammar's, with every ask approved.
-    pub given: Option<String>,
+    /// Sequences to try in place of the grammar's, each that many times and with every ask approved.
+    pub given: Vec<String>,
     pub post_hook: bool,
     /// The policy's `undo`.
     pub saves: bool,
@@ -42,14 +42,28 @@ pub struct Findings {
     run: u64,
     approved: u64,
     stopped: u64,
-    pub faults: Vec<String>,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Fault {
+    /// Something is missing or altered. Otherwise all came back, and something is left over besides.
+    pub is_loss: bool,
+    pub text: String,
 }
 
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { sequences, changed, run, approved, stopped, faults } = self;
         write!(f, "{sequences} sequences, {changed} changed files; ")?;
-        write!(f, "{run} calls run, {approved} of them approved, {stopped} not run; {} faults", faults.len())
+        write!(f, "{run} calls run, {approved} of them approved, {stopped} not run; ")?;
+        let losses = faults.iter().filter(|fault| fault.is_loss).count();
+        write!(
+            f,
+            "{} faults: {losses} lost or altered something, {} only left something over",
+            faults.len(),
+            faults.len() - losses
+        )
     }
 }
 
@@ -65,6 +79,8 @@ enum Way {
     /// `undo ID` for each call that `changes` lists.
     ById,
 }
+
+const WAYS: [Way; 4] = [Way::Session, Way::SessionAndBack, Way::Stepwise, Way::ById];
 
 #[derive(Clone, Copy, Debug)]
 struct Setting {
@@ -82,14 +98,17 @@ pub fn run(job: &Job) -> Findings {
     sandbox::try_out(Command::new("bash").args(["-c", include_str!("plant.sh")])).unwrap();
     let (oracle, mut findings) = (Oracle { job, pristine: Tree::read() }, Findings::default());
     let (grammar, mut random) = (Grammar::new(include_str!("grammar.txt")), Rng::with_seed(job.seed));
-    for _ in 0..job.sequences {
+    let given = job.given.iter().map(Some).chain(job.given.is_empty().then_some(None));
+    let turns = given.flat_map(|given| (0..job.sequences).map(move |_| given));
+    // A given sequence gets each way in turn, and the two modes start at different ones.
+    for (given, next_way) in turns.zip(WAYS.into_iter().cycle().skip(2 * usize::from(job.post_hook))) {
         let mut draws = iter::repeat_with(|| grammar.program(&mut random)).take(DRAWS);
-        let sequence = job.given.clone().or_else(|| draws.find(|sequence| sequence.contains(&job.only)));
+        let sequence = given.cloned().or_else(|| draws.find(|sequence| sequence.contains(&job.only)));
         let sequence = sequence.expect("no sequence holds that text");
         let setting = Setting {
             preset: random.choice(["default", "dev"]).unwrap(),
-            approves: random.bool() || job.given.is_some(),
-            way: random.choice([Way::Session, Way::SessionAndBack, Way::Stepwise, Way::ById]).unwrap(),
+            approves: random.bool() || given.is_some(),
+            way: given.map_or_else(|| random.choice(WAYS).unwrap(), |_| next_way),
         };
         let calls: Vec<_> = sequence.split(THEN).collect();
         if let Err(fault) = oracle.examine(&calls, setting, &mut findings) {
@@ -101,17 +120,19 @@ pub fn run(job: &Job) -> Findings {
 
 impl Oracle<'_> {
     /// Describes a fault by as few of its calls as still show one.
-    fn shorten(&self, mut calls: Vec<&str>, setting: Setting, mut fault: String) -> String {
+    fn shorten(&self, mut calls: Vec<&str>, setting: Setting, mut fault: Fault) -> Fault {
         for index in (0..calls.len()).rev() {
             let fewer = [&calls[..index], &calls[index + 1..]].concat();
-            if let Err(still) = self.examine(&fewer, setting, &mut Findings::default()) {
+            if let Err(still) = self.examine(&fewer, setting, &mut Findings::default())
+                && still.is_loss >= fault.is_loss
+            {
                 (calls, fault) = (fewer, still);
             }
         }
-        format!("{:?}, {setting:?}: {fault}", calls.join(THEN))
+        Fault { text: format!("{:?}, {setting:?}: {}", calls.join(THEN), fault.text), ..fault }
     }
 
-    fn examine(&self, calls: &[&str], setting: Setting, findings: &mut Findings) -> Result<(), String> {
+    fn examine(&self, calls: &[&str], setting: Setting, findings: &mut Findings) -> Result<(), Fault> {
         self.start_afresh(setting.preset);
         let mut trees = vec![self.pristine.clone()];
         for (id, text) in calls.iter().enumerate().take_while(|_| host::has_project()) {
@@ -168,7 +189,7 @@ struct Undoing<'a> {
 }
 
 impl Undoing<'_> {
-    fn take_back(&mut self, way: Way) -> Result<(), String> {
+    fn take_back(&mut self, way: Way) -> Result<(), Fault> {
         let last = self.trees.len() - 1;
         match way {
             Way::Session => _ = self.undo(&["--session"]),
@@ -204,16 +225,21 @@ impl Undoing<'_> {
     }
 
     /// Undoing one call must lead to a tree that there really was.
-    fn check_step(&self) -> Result<(), String> {
+    fn check_step(&self) -> Result<(), Fault> {
         let results: Vec<_> = (0..self.trees.len()).map(|index| self.check(index, "after a step of undo")).collect();
-        results.into_iter().min_by_key(|result| result.as_ref().err().map(String::len)).unwrap()
+        results.into_iter().min_by_key(|result| result.as_ref().err().map(|fault| fault.text.len())).unwrap()
     }
 
-    fn check(&self, tree: usize, when: &str) -> Result<(), String> {
+    fn check(&self, tree: usize, when: &str) -> Result<(), Fault> {
         let differences = self.trees[tree].differences(&self.now, self.counts);
         let more = differences.len().saturating_sub(3);
         let shown = differences[..differences.len() - more].join(", ");
         let refusal = self.refusals.first().map(|why| format!("; undo refused: {why}")).unwrap_or_default();
-        if shown.is_empty() { Ok(()) } else { Err(format!("{when}, {shown} (and {more} more){refusal}")) }
+        let is_loss = differences.iter().any(|line| !line.ends_with(LEFT_OVER));
+        if shown.is_empty() {
+            Ok(())
+        } else {
+            Err(Fault { is_loss, text: format!("{when}, {shown} (and {more} more){refusal}") })
+        }
     }
 }

@@ -28,6 +28,9 @@ enum Node {
     Special,
 }
 
+/// Ends the line about a path that is there, and should not be.
+pub const LEFT_OVER: &str = "is left over";
+
 #[derive(Clone, Default)]
 pub struct Tree(BTreeMap<PathBuf, Node>);
 
@@ -80,7 +83,7 @@ impl Tree {
     /// How `found` differs from this tree, in the paths that `counts`. Times and hard links are not compared.
     pub fn differences(&self, found: &Self, counts: impl Fn(&Path) -> bool) -> Vec<String> {
         let changed = self.0.iter().filter_map(|(path, node)| Some((path, difference(node, found.0.get(path))?)));
-        let added = found.0.keys().filter(|path| !self.0.contains_key(*path)).map(|path| (path, "is left over".into()));
+        let added = found.0.keys().filter(|path| !self.0.contains_key(*path)).map(|path| (path, LEFT_OVER.into()));
         let line = |(path, what): (&PathBuf, String)| {
             format!("{} {what}", path.to_string_lossy().replacen(HOME, "~", 1).escape_debug())
         };
