@@ -139,21 +139,64 @@ fn parallel_hooks_and_pruning_lose_nothing() {
     assert_eq!(project.tree(), before);
 }
 
+/// Dates every record of a call back.
+fn age_calls(project: &Project, hours: u64) {
+    for record in fs::read_dir(project.store().join("v1/calls")).unwrap() {
+        let then = SystemTime::now() - Duration::from_secs(hours * 3_600);
+        File::open(record.unwrap().path()).unwrap().set_modified(then).unwrap();
+    }
+}
+
 #[test]
-fn pruning_forgets_old_calls_and_keeps_what_newer_ones_need() {
+fn pruning_forgets_calls_after_14_days_and_keeps_what_newer_ones_need() {
     let project = Project::new(true);
     project.call("make", || project.remove("notes.md"));
-    for record in fs::read_dir(project.store().join("v1/calls")).unwrap() {
-        File::open(record.unwrap().path())
-            .unwrap()
-            .set_modified(SystemTime::now() - Duration::from_secs(15 * 86_400))
-            .unwrap();
-    }
+    age_calls(&project, 14 * 24 - 1);
+    project.run(&["prune"]).success();
+    assert_eq!((project.listed().len(), project.object("an idea\n").is_some()), (1, true));
+
+    age_calls(&project, 14 * 24 + 1);
     project.call("make", || project.remove("src/app.rs"));
     project.run(&["prune"]).success();
     assert_eq!((project.listed(), project.object("an idea\n")), (vec!["deleted src/app.rs".to_owned()], None));
     project.undo(&[]);
     assert_eq!(project.read("src/app.rs"), "one\ntwo\n");
+}
+
+#[test]
+fn pruning_keeps_the_store_under_2_gib_by_forgetting_the_oldest_calls() {
+    let project = Project::new(true);
+    // A copy is made to count for more by a hole at its end, which takes no room.
+    let remove = |name: &str, mebibytes: u64| {
+        project.write(name, name);
+        project.call(&format!("rm {name}"), || project.remove(name));
+        let object = project.object(name).unwrap();
+        File::options().write(true).open(&object).unwrap().set_len(mebibytes << 20).unwrap();
+        project.run(&["prune"]).success();
+        object
+    };
+    let (tiny, first, second) = (remove("tiny", 1), remove("first", 900), remove("second", 900));
+    assert_eq!(project.listed(), ["deleted second", "deleted first", "deleted tiny"]);
+    remove("third", 300);
+    assert_eq!(project.listed(), ["deleted third", "deleted second"]);
+    assert_eq!([tiny, first, second].map(|object| object.exists()), [false, false, true]);
+    remove("latest", 3_000);
+    assert_eq!(project.listed(), ["deleted latest"]);
+}
+
+#[test]
+fn the_hook_starts_pruning_once_a_day_and_when_the_store_has_grown() {
+    let project = Project::new(true);
+    let (pruned, growth) = (project.store().join("v1/pruned"), project.store().join("v1/growth"));
+    let is_started_after = |hours: u64, mebibytes: u64| {
+        let then = SystemTime::now() - Duration::from_secs(hours * 3_600);
+        File::open(&pruned).unwrap().set_modified(then).unwrap();
+        File::create(&growth).unwrap().set_len((mebibytes << 20) / 4_096).unwrap();
+        project.begin("rm notes.md");
+        fs::metadata(&pruned).unwrap().modified().unwrap() > then + Duration::from_secs(60)
+    };
+    project.begin("rm notes.md");
+    assert_eq!([is_started_after(23, 127), is_started_after(25, 0), is_started_after(1, 128)], [false, true, true]);
 }
 
 #[test]
