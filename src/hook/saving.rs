@@ -9,8 +9,8 @@ use std::time::Instant;
 use super::response::{CANNOT_ASK, Response};
 use super::{Hook, refusal};
 use crate::host::claude::end::{self, CallEnd};
-use crate::host::{Event, Host, Request};
-use crate::model::{Verdict, path};
+use crate::host::{Event, Host, Request, claude};
+use crate::model::{BaseDirs, Verdict, path};
 use crate::policy::Evaluation;
 use crate::state::Machine;
 use crate::state::saved::{self, About, Loss, Store, Targets, Unsaved, prune};
@@ -35,20 +35,31 @@ pub(super) fn before_call(hook: &Hook, request: &Request, response: &mut Respons
         return;
     }
     request.more.iter().for_each(|part| add(&mut targets, &guard.evaluate(part)));
+    let own = set_aside_project(request, &guard.dirs);
+    targets.around = own.as_ref().map(|_| guard.dirs.project.clone().into());
+    let dirs = own.as_ref().unwrap_or(&guard.dirs);
     let about = About {
-        project: guard.dirs.project.clone(),
+        project: dirs.project.clone(),
         host: request.host.name().into(),
         session: request.ids.session.clone(),
-        summary: saved::summary(&request.call, &guard.dirs.project),
+        summary: saved::summary(&request.call, &dirs.project),
         was_asked: response.verdict.stops(),
         in_background: targets.in_background || end::runs_in_background(&request.call),
     };
     let call = request.ids.call.clone().filter(|_| (request.host, request.event) == (Host::Claude, Event::ToolCall));
-    let unsaved = saved::before_call(machine, &guard.dirs, targets, about, call, start);
+    let unsaved = saved::before_call(machine, dirs, targets, about, call, start);
     prune_if_due(machine);
     if let Some(unsaved) = unsaved {
         object(hook, request, response, &unsaved);
     }
+}
+
+/// A session's folder is its project after all if the repository around it, which was taken for that, ignores it.
+fn set_aside_project(request: &Request, dirs: &BaseDirs) -> Option<BaseDirs> {
+    let is_named = request.host == Host::Claude && claude::project_folder().is_some();
+    let folder = path::normalize(environment::session_folder(request).filter(|_| !is_named)?);
+    let is_own = folder != dirs.project && saved::is_set_aside(dirs, folder.as_ref());
+    is_own.then(|| BaseDirs { project: folder, ..dirs.clone() })
 }
 
 fn object(hook: &Hook, request: &Request, response: &mut Response, Unsaved { path, why }: &Unsaved) {

@@ -15,6 +15,18 @@ pub struct Change {
     pub after_git: bool,
     /// What the call has moved to or beneath the path. `None` for a source that is not known.
     pub moved_in: Vec<Option<String>>,
+    /// The other paths that it may change: each symlink that it ends in, and where the call's own links lead it.
+    pub detours: Vec<String>,
+    pub unlisted: Option<Unlisted>,
+}
+
+/// Paths that a write may reach too, and whose names are not known. They are saved, and not judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unlisted {
+    /// Others in its folder: `gzip a/x; mv a/* b` puts `x.gz` in `b`.
+    Siblings,
+    /// Those behind a symlink to a folder, which `unzip` enters.
+    BehindLinks,
 }
 
 /// What a git command throws away.

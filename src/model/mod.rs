@@ -21,7 +21,7 @@ mod verdict;
 pub use action::{Access, Action, ActionKind, Flag, Inside, PathUse, Run, Search, Span, UnknownKind, Via};
 pub use added::{Added, Replacement};
 pub use call::{BaseDirs, Call};
-pub use change::{Change, Discard, DiscardKind, DiscardedFiles};
+pub use change::{Change, Discard, DiscardKind, DiscardedFiles, Unlisted};
 pub use disk::{Disk, FileKind, Listing, NoDisk, Stat, Unreadable};
 pub use effect::Effect;
 pub use error::{Context, Error};

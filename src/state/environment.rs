@@ -26,10 +26,14 @@ pub fn binary() -> Result<String, Error> {
     as_text(env::current_exe().and_then(std::fs::canonicalize)).context("cannot find callvet's own binary")
 }
 
+/// The folder in which a session began, as far as its host's payload says.
+pub fn session_folder(request: &Request) -> Option<&String> {
+    request.workspace.iter().chain(&request.call.cwd).find(|folder| folder.starts_with('/'))
+}
+
 /// Another host may have been started from Claude Code, so that one's variable says nothing about its project.
 pub fn project_for(request: &Request) -> Result<String, Error> {
-    let start = request.workspace.iter().chain(&request.call.cwd).find(|folder| folder.starts_with('/'));
-    match (request.host, start) {
+    match (request.host, session_folder(request)) {
         (Host::Claude, _) | (_, None) => session_project(request.call.cwd.as_deref()),
         (_, Some(folder)) => Ok(find_project(folder)),
     }

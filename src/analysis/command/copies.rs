@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::ParsedCommand;
-use crate::analysis::fs::{PathAccess, added_by_copy, adding, locate, note_contents, record_path};
+use crate::analysis::fs::{
+    PathAccess, Placed, added_by_copy, adding, locate, note_contents, note_placed, places, record_path,
+};
 use crate::analysis::{Context, Scope};
 use crate::format::Role;
-use crate::model::{Access, FileKind, Text, Via, path};
+use crate::model::{Access, FileKind, Text, Unlisted, Via, path};
 use crate::programs::{Arg, Invocation, Value, is_remote};
 use crate::text::lists;
 
@@ -19,7 +21,7 @@ fn is_symbolic(parsed: &Invocation) -> bool {
     parsed.has_any(&["--symbolic", "--symbolic-link"])
 }
 
-pub fn is_link(cx: &Context, cmd: &ParsedCommand, word: &Arg) -> bool {
+fn is_link(cx: &Context, cmd: &ParsedCommand, word: &Arg) -> bool {
     let absolute = word.known().and_then(|name| cmd.process.absolute(name));
     let absolute = absolute.filter(|name| !name.ends_with('/') && !name.ends_with("/."));
     let entry = absolute.and_then(|name| cx.disk.trace(&name, false, |_| {}));
@@ -53,6 +55,17 @@ fn source_path(cx: &Context, cmd: &ParsedCommand, source: &Arg) -> Arg {
     let into = into && !replaces_folder(cx, cmd, value);
     let folder = if into { &dest } else { dest.rsplit_once('/').map_or("/", |(folder, _)| folder) };
     Arg::new(path::join(folder, name), source.span)
+}
+
+/// What a source becomes at its destination, where it is linked, moved or copied with its symlinks.
+fn placed(cx: &Context, ParsedCommand { parsed, process, .. }: &ParsedCommand, source: &Arg) -> Vec<Placed> {
+    let Some((name, absolute)) = source.known().and_then(|name| Some((name, process.absolute(name)?))) else {
+        return Vec::new();
+    };
+    if is_symbolic(parsed) {
+        return vec![Placed::Link(if parsed.has_any(&["--relative"]) { absolute } else { name.into() })];
+    }
+    places(cx, &absolute, name.ends_with('/') || name.ends_with("/.")).into_iter().map(Placed::From).collect()
 }
 
 pub fn record_link_source(cx: &mut Context, cmd: &ParsedCommand, source: &Arg, via: &Via) {
@@ -110,6 +123,7 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
     let into = (kind == Some(FileKind::Folder) || spelt_as_folder) && !replaces_folder(cx, cmd, dest);
     // The call itself may have made the folder.
     let perhaps_into = into || (kind.is_none() && located.as_ref().is_some_and(|own| cx.pending.may_exist(own)));
+    let has_unlisted = cx.pending.has_unlisted;
     for source in sources.into_iter().filter(|source| !source.arg.text.is("")) {
         let written = source.arg.text.to_string();
         let name = path::base_name(written.rsplit(':').next().unwrap_or_default());
@@ -127,6 +141,12 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
         let replaces = source.role != Role::Read || (recursive && !is_file) || stays_link;
         let usage = PathAccess::new(Access::Write, (replaces && !is_file).then(Rc::default), dest.via.clone())
             .replacing(parsed.traits.keeps_contents != Some(true));
+        let is_missing = from.as_ref().is_none_or(|from| cx.disk.kind(from).is_none());
+        let may_match_more = perhaps_into && source.arg.glob.is_some() && (has_unlisted || is_missing);
+        let usage = PathAccess { unlisted: may_match_more.then_some(Unlisted::Siblings), ..usage };
+        // The call itself may have put a symlink there.
+        let may_be_link = recursive || parsed.has_any(&["--no-dereference", "-d"]);
+        let placed = if replaces || may_be_link { placed(cx, cmd, &source.arg) } else { Vec::new() };
         for (target, merges) in inside.map(|inside| (inside, false)).into_iter().chain(itself.map(|own| (own, merges)))
         {
             let entry = target.known().and_then(|target| process.absolute(target));
@@ -140,6 +160,9 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
             adding(cx, &added, |cx| {
                 record_path(cx, process, &Arg { text: target, glob: None, ..dest.arg.clone() }, &usage)
             });
+            if let Some(entry) = entry.as_ref().filter(|_| !placed.is_empty() && !cx.recorder.frame.remote) {
+                note_placed(cx, entry, merges, &placed);
+            }
             let entry = entry.and_then(|entry| cx.disk.trace(&entry, merges, |_| {}));
             if let Some(to) = entry.as_ref().or(located.as_ref()).filter(|_| source.role == Role::Move) {
                 cx.pending.note_move(to, from.clone().filter(|_| entry.is_some()));

@@ -52,7 +52,7 @@ fn record_default_destination(cx: &mut Context, ParsedCommand { parsed, process,
     let (name, usage) = match (parsed.traits.default_output, parsed.operands.as_slice()) {
         (Some(DefaultOutput::Tree), ..) => {
             let some = Search { narrowed: true, ..Search::default() };
-            (Some(".".into()), PathAccess::tree(Access::Write, some, Via::Itself))
+            (Some(".".into()), super::operands::unpacking(parsed, PathAccess::tree(Access::Write, some, Via::Itself)))
         }
         (Some(DefaultOutput::Files), ..) => (Some(".".into()), file),
         (Some(DefaultOutput::Basename), [source]) => (last_name(source), file),

@@ -13,8 +13,8 @@ use crate::analysis::fs::{PathAccess, adding, contents_key, locate, note_content
 use crate::analysis::handlers::{for_each_tar_value, record_revision};
 use crate::analysis::{Context, Input, Process, Scope};
 use crate::format::{CopyMode, Role, Style};
-use crate::model::{Access, ActionKind, Effect, Hole, Piece, Search, Text, UnknownKind, Via};
-use crate::programs::{self, Arg, Value};
+use crate::model::{Access, ActionKind, Effect, Hole, Piece, Search, Text, UnknownKind, Unlisted, Via};
+use crate::programs::{self, Arg, Invocation, Value};
 
 /// How a command treats all of its paths.
 struct PathHandling {
@@ -48,6 +48,7 @@ pub fn record_values(cx: &mut Context, cmd: &ParsedCommand, outside: &Process) {
     } else {
         parsed.values.iter().for_each(|value| record(cx, process, value));
     }
+    cx.pending.has_unlisted |= parsed.traits.writes_beside == Some(true);
 }
 
 fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value: &Value, handling: &PathHandling) {
@@ -99,11 +100,11 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
             record_path(cx, process, arg, &usage(Access::Write));
         }
         Role::Delete => {
-            if parsed.traits.shreds == Some(true) && super::copies::is_link(cx, cmd, arg) {
-                record_path(cx, process, arg, &PathAccess::file(Access::Write, via.clone()).replacing(true));
-            }
             let expects_file = parsed.effects.is_empty() && !parsed.has_any(&["--force"]);
             record_path(cx, process, arg, &PathAccess { expects_file, ..usage(Access::Delete) });
+            if parsed.traits.shreds == Some(true) {
+                record_path(cx, process, arg, &usage(Access::Write).replacing(true));
+            }
         }
         Role::Move => {
             record_path(cx, process, arg, &PathAccess::file(Access::Read, via.clone()));
@@ -117,7 +118,7 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
         Role::Dest => record_destination(cx, cmd, value, tree.is_some()),
         Role::Unpack => {
             let tree = (!names_all_downloads(parsed)).then(Rc::default);
-            record_path(cx, process, arg, &PathAccess::new(Access::Write, tree, via.clone()));
+            record_path(cx, process, arg, &unpacking(parsed, PathAccess::new(Access::Write, tree, via.clone())));
             locate(cx, process, &arg.text).into_iter().for_each(|folder| cx.pending.unpack(folder));
             note_race(cx);
         }
@@ -138,6 +139,11 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
         Role::Mount => record_mount(cx, process, arg, via),
         _ => {}
     }
+}
+
+/// A write to the folder that a program unpacks into.
+pub(super) fn unpacking(parsed: &Invocation, usage: PathAccess) -> PathAccess {
+    PathAccess { unlisted: (parsed.behaviour.follows_links == Some(true)).then_some(Unlisted::BehindLinks), ..usage }
 }
 
 fn is_piped(cx: &Context) -> bool {

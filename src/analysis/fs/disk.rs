@@ -65,6 +65,10 @@ impl<'a> BudgetedDisk<'a> {
         kind
     }
 
+    pub(super) fn link(&self, path: &str) -> Option<String> {
+        self.disk.link(path)
+    }
+
     /// What an absolute path leads to, through any links.
     pub fn target_kind(&self, path: &str) -> Option<FileKind> {
         self.kind(&self.resolve(path)?)

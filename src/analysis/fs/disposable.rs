@@ -14,8 +14,13 @@ pub fn is_disposable(repository: Option<&Repository>, folder: &str, has: impl Fn
         is_usual()
             || inside.is_none_or(|(own, folder)| own.is_ignored(&path::join(folder, marker), false) == Some(true))
     };
+    // That git ignores `data` says nothing of `data/build`.
+    let is_ignored_itself = |(own, folder): (&Repository, &str)| {
+        let above = folder.rsplit_once('/').map_or("", |(above, _)| above);
+        own.is_ignored(folder, true) == Some(true) && own.is_ignored(above, true) == Some(false)
+    };
     let shows_sign = lists::DISPOSABLE_FOLDERS.has(name)
-        || (is_usual() && inside.is_some_and(|(own, folder)| own.is_ignored(folder, true) == Some(true)))
+        || (is_usual() && inside.is_some_and(is_ignored_itself))
         || lists::DISPOSABLE_MARKERS.words().any(|marker| has(marker) && is_believed(marker))
         || lists::DISPOSABLE_LAYOUTS.words().any(|layout| layout.split('+').all(&has));
     shows_sign && !has(".git") && inside.is_none_or(|(own, folder)| own.is_tracked(folder) == Some(false))

@@ -3,6 +3,7 @@
 
 mod added;
 mod contents;
+mod detours;
 mod disk;
 mod disposable;
 mod folders;
@@ -17,6 +18,7 @@ mod workspace;
 
 pub use added::{added_by_copy, adding};
 pub use contents::{contents_key, input_files, input_texts, note_contents};
+pub use detours::{Placed, note_placed, places};
 pub use disk::BudgetedDisk;
 pub use disposable::is_disposable;
 pub use folders::{enter_folder, expand_home, is_under, working_folder};

@@ -2,9 +2,12 @@
 
 use std::rc::Rc;
 
+use super::detours::places;
 use super::globs::{check_concurrent_globs, expand_glob, to_glob};
 use crate::analysis::{Context, Process, Scope, limits};
-use crate::model::{Access, ActionKind, Change, Effect, FileKind, Hole, PathUse, Piece, Search, Text, Via, path};
+use crate::model::{
+    Access, ActionKind, Change, Effect, FileKind, Hole, PathUse, Piece, Search, Text, Unlisted, Via, path,
+};
 use crate::programs::{self, Arg};
 use crate::text::glob;
 
@@ -43,11 +46,12 @@ pub struct PathAccess {
     pub masked: bool,
     /// A removal that fails unless the path is there.
     pub expects_file: bool,
+    pub unlisted: Option<Unlisted>,
 }
 
 impl PathAccess {
     pub fn new(access: Access, tree: Option<Rc<Search>>, via: Via) -> Self {
-        Self { access, tree, via, replaces: false, masked: false, expects_file: false }
+        Self { access, tree, via, replaces: false, masked: false, expects_file: false, unlisted: None }
     }
 
     pub fn file(access: Access, via: Via) -> Self {
@@ -163,6 +167,7 @@ fn record_known_path(cx: &mut Context, absolute: &str, glob: bool, arg: &Arg, us
         tree.map(|search| if query.is_some() { Rc::new(Search { query, ..Search::clone(&search) }) } else { search });
     if usage.access == Access::Write {
         cx.pending.create(resolved.as_deref());
+        cx.pending.has_unlisted |= tree.is_some();
         resolved.iter().for_each(|file| check_concurrent_globs(cx, file, arg.span));
     }
     if let Some(resolved) = &resolved
@@ -178,18 +183,25 @@ fn record_known_path(cx: &mut Context, absolute: &str, glob: bool, arg: &Arg, us
     let origin = resolved.as_ref().filter(|_| replaced).and_then(origin);
     let written = origin.and_then(|origin| cx.disk.resolve(&origin)).unwrap_or_else(|| path::normalize(absolute));
     let written = restore_tokens(written, &arg.text);
-    let change = match resolved.as_ref().filter(|_| usage.access == Access::Delete) {
+    let mut change = match resolved.as_ref().filter(|_| usage.access == Access::Delete) {
         Some(file) => Change { expects_file: usage.expects_file, ..cx.pending.before_removing(file) },
         None => Change { replaces: usage.replaces && tree.is_none(), ..Change::default() },
     };
-    let (resolved, masked) = (resolved.filter(|_| !replaced), usage.masked);
-    let path = PathUse { access: usage.access, written, resolved, glob, tree, masked, change };
+    let resolved = resolved.filter(|_| !replaced);
+    let is_plain = || cx.pending.placements.is_empty() && resolved.as_deref() == Some(absolute);
+    if (usage.removes() || usage.access == Access::Write) && !is_plain() {
+        let others = places(cx, absolute, follow).into_iter().filter(|place| Some(place) != resolved.as_ref());
+        change.detours = others.collect();
+    }
+    change.unlisted = usage.unlisted;
+    let path = PathUse { access: usage.access, written, resolved, glob, tree, masked: usage.masked, change };
     cx.recorder.record(ActionKind::Path(path), arg.span, usage.via.clone());
 }
 
 fn record_unknown_path(cx: &mut Context, written: Text, arg: &Arg, usage: &PathAccess) {
     if usage.access == Access::Write {
         cx.pending.create(None);
+        cx.pending.has_unlisted = true;
     }
     let change = Change { replaces: usage.replaces && usage.tree.is_none(), ..Change::default() };
     let (tree, masked) = (usage.tree.clone(), usage.masked);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::detours::Placements;
 use crate::analysis::{Map, Process};
 use crate::model::{Change, Piece, Span, Text, path};
 
@@ -16,6 +17,9 @@ pub struct PendingChanges {
     contents: Map<String, Vec<Rc<Text>>>,
     /// Entries that were linked, moved or copied into place, and what they came from.
     replaced: Map<String, Option<String>>,
+    pub(super) placements: Placements,
+    /// Files were made whose names are not known, as by `gzip` or `tar x`.
+    pub has_unlisted: bool,
     /// What the call writes, with the folders above it.
     made: BTreeSet<String>,
     /// Plain files that were copied, and what from.

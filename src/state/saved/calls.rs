@@ -17,7 +17,7 @@ use super::scope::{Reach, Scope, Stake};
 use super::snapshot::{Change, Reader};
 use super::store::Store;
 use super::targets::{self, Targets};
-use super::{created, prune};
+use super::{created, locks, prune};
 use crate::model::BaseDirs;
 use crate::state::Machine;
 
@@ -103,7 +103,7 @@ fn save(
             Err(_) => {}
         }
         if is_named {
-            targets.add_indirect(dirs, &captured.listings, &mut scopes);
+            targets.add_indirect(store, dirs, &captured.listings, &mut scopes);
             named = Some((scope, captured));
         } else {
             // The process ends soon, which frees a large listing faster than dropping it would.
@@ -135,14 +135,19 @@ fn unsaved(
             copied.map(move |(name, _)| (listing.folder.join(name), Why::of(cause)))
         })
     });
+    let is_taken_whole = |path: &Path| scope.reaching(path).any(|root| root.reach == Reach::Everything);
     let matters = |(path, why): &(PathBuf, Why)| match scope.stake(path) {
-        Stake::Kept => false,
+        // Undo could neither copy nor find again what is in a locked folder that is moved.
+        Stake::Kept => {
+            *why == Why::Unreadable
+                && is_taken_whole(path)
+                && locks::locked_folder(path).is_some()
+                && !is_expendable(path)
+        }
         // The large file may well be one that the call leaves.
         Stake::Some if *why == Why::TooLarge => false,
         // `find -delete` cannot look into such a folder either.
-        _ if *why == Why::Unreadable && path.is_dir() => {
-            scope.reaching(path).any(|root| root.reach == Reach::Everything) && !is_expendable(path)
-        }
+        _ if *why == Why::Unreadable && path.is_dir() => is_taken_whole(path) && !is_expendable(path),
         Stake::Some | Stake::All => !is_expendable(path),
     };
     capture::left_out(&captured.listings).chain(stranded).find(matters).map(|(path, why)| Unsaved { path, why })

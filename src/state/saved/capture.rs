@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::contents::{Saver, Source};
 use super::node::{Contents, Coverage, Listing, Why};
-use super::scope::{Reach, Scope};
+use super::scope::{Reach, Root, Scope};
 use super::snapshot::{Chunk, GitState, Snapshot};
 use super::store::{self, SMALL_BYTES, Store};
 use super::walk::Walk;
@@ -29,6 +29,8 @@ pub(super) struct Capture<'a> {
     pub deadline: Instant,
     /// False to only hash the files.
     pub copies: bool,
+    /// It makes a file readable for as long as it takes to copy it.
+    pub opens_locked: bool,
     pub room: u64,
     /// Paths that an earlier snapshot of the call holds, and this one must too.
     pub is_wanted: &'a dyn Fn(&Path) -> bool,
@@ -66,7 +68,16 @@ fn pointer(store: &Store, scope: &Scope) -> io::Result<PathBuf> {
 
 impl<'a> Capture<'a> {
     pub fn new(store: &'a Store, dirs: &'a BaseDirs, deadline: Instant) -> Self {
-        Self { store, dirs, deadline, copies: true, room: CALL_BYTES, is_wanted: &|_| false, progress: &|| {} }
+        Self {
+            store,
+            dirs,
+            deadline,
+            copies: true,
+            opens_locked: false,
+            room: CALL_BYTES,
+            is_wanted: &|_| false,
+            progress: &|| {},
+        }
     }
 
     pub fn take(&self, scope: &Scope) -> Captured {
@@ -80,15 +91,17 @@ impl<'a> Capture<'a> {
         let mut walk = Walk::new(&repositories, self, &is_tracked);
         let mut found = walk.run(scope);
 
-        let Self { store, copies, room, deadline, progress, .. } = *self;
-        let saver = Saver { store, copies, room, deadline, is_checkpoint: scope.is_checkpoint, progress };
+        let Self { store, copies, opens_locked, room, deadline, progress, .. } = *self;
+        let saver = Saver { store, copies, opens_locked, room, deadline, is_checkpoint: scope.is_checkpoint, progress };
         parallel::each(&mut found, 512, |(listing, _)| {
             earlier.get(listing.folder.as_os_str()).into_iter().for_each(|earlier| saver.reuse(listing, earlier));
         });
         let mut git = Vec::new();
-        let sources = walk.repositories.iter().map(|repository| {
+        let fleeting = walk.fleeting_repositories();
+        let sources = walk.repositories.iter().zip(fleeting).map(|(repository, is_fleeting)| {
             let objects = repository.objects();
-            let goes_too = scope.reaching(Path::new(&objects)).any(|root| root.reach == Reach::Everything);
+            let takes = |root: &Root| root.reach == Reach::Everything || root.path.as_os_str() == objects.as_str();
+            let goes_too = is_fleeting || scope.reaching(Path::new(&objects)).any(takes);
             (!goes_too).then(|| {
                 let state = GitState { top: repository.layout.top.clone(), objects, head: repository.head() };
                 let is_as_before = state.head.is_some() && last.git.contains(&state);

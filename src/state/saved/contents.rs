@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::node::{Contents, File, Listing, Node, SECOND, Why};
-use super::parallel;
 use super::store::{self, SMALL_BYTES, Store};
 use super::walk::Found;
+use super::{locks, parallel};
 use crate::git::{BlobId, Blobs, HashKind, Repository};
 use crate::model::{FileKind, Stat};
 
@@ -46,6 +46,7 @@ pub(super) struct Saver<'a> {
     pub room: u64,
     pub deadline: Instant,
     pub is_checkpoint: bool,
+    pub opens_locked: bool,
     /// Called after each file that was read.
     pub progress: &'a (dyn Fn() + Sync),
 }
@@ -145,8 +146,11 @@ impl Saver<'_> {
         }
         parallel::each(&mut chosen, 16, |pending| {
             let (path, size) = (pending.path(), pending.file.size);
-            let saved = if self.copies {
-                self.store.put_file(&path, pending.kind, self.deadline)
+            let put = || self.store.put_file(&path, pending.kind, self.deadline);
+            let saved = if self.copies && self.opens_locked {
+                locks::opened(&path, pending.file.mode, put)
+            } else if self.copies {
+                put()
             } else {
                 store::hash_file(&path, pending.kind, Some(self.deadline))
                     .map(|id| (id, size))

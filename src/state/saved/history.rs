@@ -4,19 +4,19 @@
 //! snapshot that looked at it found it, and failing that as it is now.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::capture::Capture;
 use super::journal::{self, Part, Record};
 use super::node::{File, Node, Why};
 use super::originals::Originals;
 use super::real;
-use super::scope::Scope;
+use super::scope::{Root, Scope};
 use super::snapshot::{Change, GitState, Reader, View};
 use super::store::Store;
 use crate::git::BlobId;
@@ -113,6 +113,34 @@ impl<'s> History<'s> {
     /// The bytes of a file as a call found it or left it.
     pub fn bytes(&self, call: &ChangedCall, path: &Path, file: &File) -> Option<Vec<u8>> {
         Originals::new(self.reader.store, &call.git).bytes(file, path)
+    }
+
+    /// The entries that the snapshots from a call onwards passed over.
+    pub(super) fn skipped_since(&self, call: &Record) -> BTreeSet<PathBuf> {
+        let parts =
+            self.records.iter().filter(|record| record.started >= call.started).flat_map(|record| &record.parts);
+        let views = parts
+            .flat_map(|part| [part.before].into_iter().chain(part.after).map(|id| self.reader.view(&part.scope, id)));
+        let mut seen = FxHashSet::default();
+        views.flat_map(|view| view.skipped(&mut seen)).collect()
+    }
+
+    /// What a call changed in a folder that it then locked, and that has just been `opened`.
+    pub(super) fn changes_behind(&self, call: &Record, opened: &Path) -> Vec<Change> {
+        let mut changes = Vec::new();
+        // Only the folder is looked at again, since `chmod -R` may have locked thousands.
+        for part in &call.parts {
+            let inside = part.scope.roots.iter().filter(|root| root.path.starts_with(opened)).cloned();
+            let around = part.scope.reaching(opened).map(|root| Root { path: opened.into(), ..root.clone() });
+            let scope = Scope::named(inside.chain(around).collect());
+            let (before, after) = (self.before(part), part.after.map(|after| self.reader.view(&part.scope, after)));
+            let was_hidden = |change: &Change| {
+                change.path.starts_with(opened) && after.as_ref().is_none_or(|after| after.get(&change.path).is_none())
+            };
+            let now = self.look(&before, &scope).map(|id| self.reader.view(&scope, id));
+            changes.extend(now.iter().flat_map(|now| before.changes(now)).filter(was_hidden));
+        }
+        changes
     }
 
     fn before<'a>(&'a self, part: &'a Part) -> View<'a> {
@@ -226,12 +254,14 @@ impl<'s> History<'s> {
     /// A scope as it is now. Nothing is written.
     fn present<'a>(&'a self, before: &View<'a>) -> Option<View<'a>> {
         let known = self.present.borrow().get(before.scope).copied();
-        let id = known.or_else(|| {
-            let is_wanted = |path: &Path| before.holds(path);
-            let capture = Capture::new(self.reader.store, self.dirs, Instant::now() + PATIENCE);
-            self.reader.hold(&Capture { copies: false, is_wanted: &is_wanted, ..capture }.take(before.scope)).ok()
-        })?;
+        let id = known.or_else(|| self.look(before, before.scope))?;
         self.present.borrow_mut().insert(before.scope.clone(), id);
         Some(self.reader.view(before.scope, id))
+    }
+
+    fn look(&self, before: &View, scope: &Scope) -> Option<BlobId> {
+        let is_wanted = |path: &Path| before.holds(path);
+        let capture = Capture::new(self.reader.store, self.dirs, Instant::now() + PATIENCE);
+        self.reader.hold(&Capture { copies: false, is_wanted: &is_wanted, ..capture }.take(scope)).ok()
     }
 }

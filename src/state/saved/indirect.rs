@@ -6,9 +6,20 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
+
+use super::journal::{self, Record};
 use super::node::{Listing, Node};
-use super::real;
 use super::scope::{Reach, Root, Stake};
+use super::store::Store;
+use super::{real, real_entry};
+
+/// How far the other names of a file are looked for.
+const RECENT_CALLS: usize = 50;
+const SEARCHED_ENTRIES: usize = 5_000;
+
+/// A device and a number on it.
+type Inode = (u64, u64);
 
 /// Named paths, by what the call does at and beneath them.
 #[derive(Default)]
@@ -45,10 +56,27 @@ impl Indirect {
         roots
     }
 
-    /// Whether it writes to a file that has another name somewhere.
-    pub fn meets_hard_link(&self, listings: &[Listing]) -> bool {
-        let files = listings.iter().flat_map(|listing| listing.files().map(|(name, _)| listing.folder.join(name)));
-        let mut written = files.filter(|file| lies_in(&self.written, file));
-        !self.written.is_empty() && written.any(|file| fs::symlink_metadata(file).is_ok_and(|found| found.nlink() > 1))
+    /// The files that it writes to and that have another name somewhere.
+    pub fn hard_links(&self, listings: &[Listing]) -> BTreeSet<Inode> {
+        let files = listings.iter().filter(|_| !self.written.is_empty());
+        let files = files.flat_map(|listing| listing.files().map(|(name, _)| listing.folder.join(name)));
+        let written =
+            files.filter(|file| lies_in(&self.written, file)).filter_map(|file| fs::symlink_metadata(file).ok());
+        written.filter(|found| found.nlink() > 1).map(|found| (found.dev(), found.ino())).collect()
     }
+}
+
+/// The names of these files that recent calls have put outside the project: `mv drafts ~/notes`.
+pub(super) fn names_outside(store: &Store, project: &Path, files: &BTreeSet<Inode>) -> Vec<Root> {
+    let records = journal::files(store).unwrap_or_default();
+    let records = records.iter().rev().take(RECENT_CALLS).filter_map(|file| Record::read(file).ok());
+    let roots = records.flat_map(|record| record.parts).flat_map(|part| part.scope.roots);
+    let outside = roots.filter(|root| !root.path.starts_with(project) && !project.starts_with(&root.path));
+    let outside: BTreeSet<_> = outside.map(|root| (root.reach >= Reach::Project, root.path)).collect();
+    let entries = outside.iter().flat_map(|(is_tree, path)| {
+        WalkDir::new(path).follow_root_links(false).max_depth(if *is_tree { usize::MAX } else { 0 })
+    });
+    let is_name = |entry: &DirEntry| entry.metadata().is_ok_and(|found| files.contains(&(found.dev(), found.ino())));
+    let names = entries.take(SEARCHED_ENTRIES).flatten().filter(is_name);
+    names.map(|entry| Root::new(real_entry(entry.path()), Reach::Entry, Stake::Kept)).collect()
 }

@@ -1,6 +1,7 @@
 //! Planning an undo: for each path, what it takes to get from how it is to how it was, or why that cannot be done.
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{fmt, fs, io};
@@ -8,13 +9,14 @@ use std::{fmt, fs, io};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::capture::{Capture, Captured};
+use super::goals::{Goal, Goals};
 use super::history::{ChangedCall, History, PATIENCE};
 use super::journal::{About, Part, Record};
+use super::nested::{GIT, git_folder};
 use super::node::{Contents, File, Node, Why};
 use super::originals::Originals;
 use super::scope::{Reach, Root, Scope, Stake};
-use super::snapshot::Change;
-use super::{CALL_BYTES, prune, restore};
+use super::{CALL_BYTES, locks, prune, restore};
 use crate::git::BlobId;
 
 /// How much an undo saves of what it replaces.
@@ -43,7 +45,7 @@ pub struct Step {
 pub enum Operation {
     Restore,
     SetMode,
-    /// It was too large to save, but the call only moved it to this path.
+    /// It was disposable or too large to save, but the call only moved it to this path.
     MoveBack(PathBuf),
     Remove,
     /// A folder that the call made, and that now holds other things.
@@ -87,14 +89,6 @@ impl fmt::Display for Refusal {
     }
 }
 
-/// What several calls did to one path.
-struct Target<'c> {
-    first: &'c Change,
-    last: &'c Change,
-    /// Something else changed it between two of them.
-    is_interleaved: bool,
-}
-
 impl<'h> Plan<'h> {
     /// Plans to take back the changes of `calls`, which come newest first. Unless `about` is `None`, as for a dry run,
     /// what would be replaced is saved.
@@ -104,38 +98,34 @@ impl<'h> Plan<'h> {
         about: Option<About>,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> io::Result<Self> {
-        let mut targets = BTreeMap::<&Path, Target>::new();
-        for change in calls.iter().rev().flat_map(|call| &call.changes) {
-            let new = Target { first: change, last: change, is_interleaved: false };
-            targets
-                .entry(&change.path)
-                .and_modify(|target| {
-                    target.is_interleaved |= !target.last.after.is_like(&change.before);
-                    target.last = change;
-                })
-                .or_insert(new);
-        }
+        let mut goals = Goals::of(calls);
         let store = history.reader.store;
         let pin = about.as_ref().map(|_| store.pin(Instant::now() + PATIENCE));
-        progress(Progress::Stage("saving", targets.len()));
         let tick = || progress(Progress::Done);
         let saver = Capture { copies: about.is_some(), progress: &tick, ..capture(history) };
-        let take = |paths: Vec<&Path>| {
-            let scope = Scope::named(paths.into_iter().map(|path| Root::new(path, Reach::Entry, Stake::All)).collect());
-            (saver.take(&scope), scope)
-        };
-        // After `chmod -R 600 drafts`, the files in that folder can be examined only once it is open again.
+        let entry = |path: &Path| Root::new(path, Reach::Entry, Stake::All);
         let (mut unlocked, mut earlier) = (BTreeMap::new(), Vec::new());
-        for (&path, Target { first, .. }) in targets.iter().filter(|_| about.is_some()) {
-            if let Some(locked) = restore::locked_folder(path).filter(|locked| !locked.is_like(&first.before)) {
-                let before = take(vec![path]);
-                if restore::unlock(path, &locked).is_ok() {
-                    earlier.push(before);
-                    unlocked.insert(path, locked);
+        if about.is_some() {
+            goals.open_locked(history, calls, |path, locked| {
+                let scope = Scope::named(vec![entry(path)]);
+                let before = saver.take(&scope);
+                let is_open = locks::unlock(path, &locked).is_ok();
+                if is_open {
+                    earlier.push((before, scope));
+                    unlocked.insert(path.to_owned(), locked);
                 }
-            }
+                is_open
+            });
         }
-        let rest = take(targets.keys().copied().filter(|path| !unlocked.contains_key(path)).collect());
+        let moved = calls.last().map(|oldest| goals.add_leftovers(history, oldest.record)).unwrap_or_default();
+        let Goals(goals) = goals;
+        progress(Progress::Stage("saving", goals.len()));
+        let roots = goals.keys().filter(|path| !unlocked.contains_key(*path)).map(|path| entry(path));
+        // These are noted as passed over, so that an undo of this undo finds where they were.
+        let folders = moved.values().map(|folder| Root::new(folder, Reach::Project, Stake::Kept));
+        let scope = Scope::named(roots.chain(folders).collect());
+        let is_wanted = |path: &Path| goals.contains_key(path);
+        let rest = (Capture { is_wanted: &is_wanted, ..saver }.take(&scope), scope);
         let (captured, scope) = &rest;
         let record = about.zip(pin).map(|(about, pin)| {
             let part = |(captured, scope): &(Captured, Scope)| {
@@ -150,20 +140,26 @@ impl<'h> Plan<'h> {
 
         let present = history.reader.view(scope, history.reader.hold(captured)?);
         let originals = Originals::new(store, calls.iter().flat_map(|call| &call.git).chain(&captured.git));
-        progress(Progress::Stage("checking", targets.len()));
+        progress(Progress::Stage("checking", goals.len()));
         let mut steps = Vec::new();
-        for (path, Target { first, last, is_interleaved }) in targets {
-            let found = unlocked.remove(path).or_else(|| present.get(path)).unwrap_or(Node::Skipped);
-            if !found.is_like(&first.before) {
-                let (operation, changed_later) =
-                    (operation(first, &found, &originals), is_interleaved || !found.is_like(&last.after));
-                steps.push(Step { path: path.into(), wanted: first.before.clone(), found, operation, changed_later });
+        for (path, goal) in goals {
+            let found = unlocked.remove(&path).or_else(|| present.get(&path)).unwrap_or(Node::Skipped);
+            if !found.is_like(&goal.wanted) {
+                let operation = operation(&path, &goal, &found, &originals);
+                let changed_later = goal.is_interleaved || goal.left.is_some_and(|left| !found.is_like(&left));
+                steps.push(Step { path, wanted: goal.wanted, found, operation, changed_later });
             }
             tick();
         }
         move_back(&mut steps);
+        steps.extend(moved.into_iter().filter_map(|(path, from)| {
+            let wanted = Node::new(&fs::symlink_metadata(&from).ok()?, || from.clone(), 0).ok()?;
+            Some(Step { path, wanted, found: Node::Absent, operation: Operation::MoveBack(from), changed_later: false })
+        }));
+        steps.sort_by(|one, other| one.path.cmp(&other.path));
         protect(&mut steps, failure, calls.last().map_or(0, |call| call.record.started));
         check_folders(&mut steps);
+        keep_repositories(&mut steps);
         Ok(Self { history, originals, steps, record: record.and_then(Result::ok) })
     }
 
@@ -194,15 +190,21 @@ impl<'h> Plan<'h> {
 
 fn capture<'h>(history: &'h History) -> Capture<'h> {
     let usual = Capture::new(history.reader.store, history.dirs, Instant::now() + PATIENCE);
-    Capture { room: UNDO_BYTES, is_wanted: &|_| true, ..usual }
+    Capture { room: UNDO_BYTES, opens_locked: true, is_wanted: &|_| true, ..usual }
 }
 
-fn operation(Change { before: wanted, unsaved, .. }: &Change, found: &Node, originals: &Originals) -> Operation {
+fn operation(path: &Path, Goal { wanted, unsaved, .. }: &Goal, found: &Node, originals: &Originals) -> Operation {
+    // After `ln -f a b`, a new mode for `b` would be that of `a` too.
+    let is_another_files_name = |old: &File, new: &File| {
+        old.inode != new.inode && fs::symlink_metadata(path).is_ok_and(|found| found.nlink() > 1) && originals.has(old)
+    };
     match (wanted, found) {
         (_, Node::Skipped) | (Node::Skipped, _) => Operation::Refuse(Refusal::WouldLose(Why::Unreadable)),
         (Node::Special, _) => Operation::Refuse(Refusal::Special),
         (Node::Absent, _) => Operation::Remove,
-        (Node::File(old), Node::File(new)) if old.has_bytes_of(new) => Operation::SetMode,
+        (Node::File(old), Node::File(new)) if old.has_bytes_of(new) && !is_another_files_name(old, new) => {
+            Operation::SetMode
+        }
         (Node::Folder { .. }, Node::Folder { .. }) => Operation::SetMode,
         (Node::File(old), _) if !originals.has(old) => Operation::Refuse(match old.contents {
             Contents::Unsaved(why) => Refusal::NotSaved(why),
@@ -257,6 +259,13 @@ fn protect(steps: &mut [Step], failure: Option<Why>, started: i64) {
         };
         step.operation = Operation::Refuse(refusal);
     }
+}
+
+/// A repository that a call made, and that has gained commits since, stays whole.
+fn keep_repositories(steps: &mut Vec<Step>) {
+    let kept = steps.iter().filter(|step| step.operation == Operation::Keep && step.path.ends_with(GIT));
+    let kept: FxHashSet<_> = kept.map(|step| step.path.clone()).collect();
+    steps.retain(|step| git_folder(&step.path).is_none_or(|git| !kept.contains(git)));
 }
 
 /// A folder goes only if it will be empty, and nothing is written through what is not a folder.

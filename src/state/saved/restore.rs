@@ -6,14 +6,13 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use super::locks::{OWNER_ALL, set_mode};
 use super::node::Node;
 use super::originals::Originals;
 use super::plan::{Operation, Refusal, Step};
 use crate::state::private::if_there;
 
 const DRAFT_PREFIX: &str = ".callvet-undo-";
-const OWNER_ALL: u32 = 0o700;
-const OWNER_SEARCH: u32 = 0o100;
 
 /// The mode that each folder is to have in the end. Until then its owner can write to it.
 #[derive(Default)]
@@ -62,22 +61,6 @@ pub(super) fn apply(steps: &mut [Step], originals: &Originals, done: &dyn Fn()) 
             step.operation = Operation::Refuse(Refusal::Failed(cause.to_string()));
         }
     }
-}
-
-fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    fs::set_permissions(path, Permissions::from_mode(mode))
-}
-
-/// The real folder at `path`, if its owner may not enter it.
-pub(super) fn locked_folder(path: &Path) -> Option<Node> {
-    let found = fs::symlink_metadata(path).ok().filter(|found| found.is_dir())?;
-    let is_locked = found.permissions().mode() & OWNER_SEARCH == 0 && !path.ancestors().any(Path::is_symlink);
-    is_locked.then(|| Node::new(&found, || path.into(), 0).ok()).flatten()
-}
-
-pub(super) fn unlock(path: &Path, folder: &Node) -> io::Result<()> {
-    let Node::Folder { mode } = folder else { return Ok(()) };
-    set_mode(path, mode | OWNER_ALL)
 }
 
 impl Folders {
@@ -130,8 +113,15 @@ fn move_back(step: &Step, from: &Path, folders: &mut Folders) -> io::Result<()> 
     folders.reach(from)?;
     folders.reach(&step.path)?;
     check_unchanged(step)?;
-    if !fs::symlink_metadata(from)?.is_file() {
-        return Err(ErrorKind::NotFound.into());
+    let found = fs::symlink_metadata(from)?;
+    match step.wanted {
+        Node::File(_) if found.is_file() => {}
+        // Moving a folder writes to it.
+        Node::Folder { mode } if found.is_dir() => {
+            set_mode(from, mode | OWNER_ALL)?;
+            folders.0.insert(step.path.clone(), mode);
+        }
+        _ => return Err(ErrorKind::NotFound.into()),
     }
     fs::rename(from, &step.path)?;
     step.wanted.file().map_or(Ok(()), |file| set_mode(&step.path, file.mode))

@@ -38,7 +38,7 @@ pub enum Reach {
     Shared,
     /// All that git does not ignore, and a limited number of other entries.
     Project,
-    /// All but `.git`.
+    /// All but the `.git` of the project, or of a large repository.
     Files,
     Everything,
 }

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::capture::{self, Captured};
+use super::nested::{GIT, git_folder};
 use super::node::{Contents, Coverage, File, Listing, Node, Why, os_bytes};
 use super::scope::{Reach, Root, Scope};
 use super::store::{self, Store};
@@ -164,6 +165,33 @@ impl View<'_> {
         chunks.flat_map(|listings| capture::left_out(&listings).collect::<Vec<_>>()).collect()
     }
 
+    /// The entries that were passed over, as a disposable folder is, in the chunks that are not yet among the `seen`.
+    pub fn skipped(&self, seen: &mut FxHashSet<BlobId>) -> Vec<PathBuf> {
+        let new = self.snapshot.chunks.iter().enumerate().filter(|(_, chunk)| seen.insert(chunk.id));
+        let mut paths = Vec::new();
+        for listings in new.filter_map(|(index, _)| self.chunk(index)) {
+            for listing in listings.iter().filter(|listing| !matches!(listing.coverage, Coverage::LeftOut(_))) {
+                let skipped = listing.entries.iter().filter(|entry| entry.node == Node::Skipped && entry.name != GIT);
+                paths.extend(skipped.map(|entry| listing.folder.join(&entry.name)));
+            }
+        }
+        paths.retain(|path| self.scope.reaching(path).any(|root| root.reach >= Reach::Project));
+        paths
+    }
+
+    /// Whether a change is git's own work in a repository that is there before and after, which undo leaves alone.
+    fn is_gits_own(&self, later: &Self, path: &Path, before: &Node, after: &Node) -> bool {
+        let Some(git) = git_folder(path) else { return false };
+        let is_whole = |view: &Self| view.get(&git.join("HEAD")).is_some_and(|head| head.file().is_some());
+        let is_mode_only = match (before, after) {
+            (Node::File(old), Node::File(new)) => old.has_bytes_of(new),
+            _ => before.is_folder() && after.is_folder(),
+        };
+        let is_unnamed =
+            self.scope.reaching(path).all(|root| root.reach == Reach::Project && !root.path.starts_with(git));
+        is_unnamed && !is_mode_only && is_whole(self) && is_whole(later)
+    }
+
     /// Shows `visit` each entry that `other` may see differently, with what `other` has there.
     fn compare(&self, other: &Self, mut visit: impl FnMut(PathBuf, &Node, Node)) {
         let mut indexes = BTreeSet::new();
@@ -191,6 +219,7 @@ impl View<'_> {
         let mut pairs = BTreeMap::new();
         self.compare(later, |path, before, after| drop(pairs.insert(path, (before.clone(), after))));
         later.compare(self, |path, after, before| drop(pairs.insert(path, (before, after.clone()))));
+        pairs.retain(|path, (before, after)| !self.is_gits_own(later, path, before, after));
         let change = |(path, (before, after)): (PathBuf, (Node, Node))| {
             let unsaved = match (&before, &after) {
                 (Node::File(old), Node::File(new)) if old.has_bytes_of(new) => None,

@@ -4,12 +4,14 @@ use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::indirect::Indirect;
+use super::indirect::{self, Indirect};
+use super::nested::is_set_aside;
 use super::node::Listing;
 use super::scope::{Reach, Root, Scope, Stake};
-use super::{real, real_entry};
+use super::store::Store;
+use super::{locks, real, real_entry};
 use crate::git::Layout;
-use crate::model::{Access, Action, ActionKind, BaseDirs, Effect, PathUse, Run, UnknownKind, tool};
+use crate::model::{Access, Action, ActionKind, BaseDirs, Effect, PathUse, Run, UnknownKind, Unlisted, tool};
 use crate::programs::Catalog;
 use crate::state::RealDisk;
 use crate::text::glob;
@@ -26,6 +28,8 @@ pub struct Targets {
     moves: bool,
     /// It leaves a command running, as with `&`.
     pub in_background: bool,
+    /// The repository that the session's own folder is set aside in. Unseen code may change that too.
+    pub around: Option<PathBuf>,
     /// The folders in which unseen code runs. `None` for one that is not known.
     unseen_in: BTreeSet<Option<String>>,
     /// The folders in which git changes a repository.
@@ -94,8 +98,9 @@ impl Targets {
         self.moves |= path.access == Access::Move;
         let written = path.written.known().filter(|written| written.starts_with('/')).map(Path::new);
         if path.resolved.is_none() && (written.is_none() || path.glob) {
-            let folder = glob::split_fixed(path.written.prefix()).0.rsplit_once('/').map(|(folder, _)| folder);
-            self.unknown_beneath.extend(folder.filter(|folder| folder.starts_with('/')).map(real));
+            let spellings = path.change.detours.iter().map(String::as_str).chain([path.written.prefix()]);
+            let folders = spellings.filter_map(|spelling| Some(glob::split_fixed(spelling).0.rsplit_once('/')?.0));
+            self.unknown_beneath.extend(folders.filter(|folder| folder.starts_with('/')).map(real));
         }
         // What a glob matches now has actions of its own.
         if path.glob && path.access != Access::Write {
@@ -118,22 +123,35 @@ impl Targets {
             let places = target.iter().flat_map(|target| target.ancestors()).chain(links.iter().map(PathBuf::as_path));
             self.unknown_beneath.extend(places.filter(|place| self.removed.contains(*place)).map(Into::into));
         }
-        for found in target.into_iter().chain(entry).filter(|found| is_on_disk(found)) {
-            self.root(found, path, owner);
+        let likely: Vec<_> = target.into_iter().chain(entry).collect();
+        let detours = path.change.detours.iter().map(PathBuf::from).filter(|detour| !likely.contains(detour));
+        for found in likely.iter().cloned().chain(detours).filter(|found| is_on_disk(found)) {
+            let is_likely = likely.contains(&found);
+            self.root(found, is_likely, path, owner);
         }
     }
 
-    /// Adds `found`, which is the action's path or a link to it.
-    fn root(&mut self, found: PathBuf, path: &PathUse, owner: Option<&Run>) {
-        let (search, (reach, stake)) = (path.tree.as_deref(), extent(path));
+    /// Adds `found`, which is the action's path or a link to it. Unless it `is_likely`, nothing is asked for its sake.
+    fn root(&mut self, found: PathBuf, is_likely: bool, path: &PathUse, owner: Option<&Run>) {
+        let (search, (mut reach, stake)) = (path.tree.as_deref(), extent(path));
+        let stake = if is_likely { stake } else { Stake::Kept };
+        let unlisted = path.change.unlisted;
+        self.unknown_beneath.extend(found.parent().filter(|_| unlisted == Some(Unlisted::Siblings)).map(Into::into));
         let Indirect { written, followed, with_git } = &mut self.indirect;
         if path.access == Access::Write {
             self.written.extend(path.resolved.is_some().then(|| found.clone()));
             written.insert(found.clone());
+            // What earlier calls did in a folder cannot be seen once it is locked. `mv -b` puts a folder in a file's place.
+            let needs_tree =
+                |there: fs::Metadata| if there.is_dir() { owner.is_some_and(locks::may_lock) } else { self.moves };
+            if reach == Reach::Entry && fs::symlink_metadata(&found).is_ok_and(needs_tree) {
+                reach = Reach::Project;
+            }
         } else if reach == Reach::Entry || !found.is_dir() {
             self.removed.insert(found.clone());
         }
-        followed.extend(search.is_some_and(|search| search.follows_links).then(|| found.clone()));
+        let follows = search.is_some_and(|search| search.follows_links) || unlisted == Some(Unlisted::BehindLinks);
+        followed.extend(follows.then(|| found.clone()));
         with_git.extend((reach != Reach::Everything && reaches_git(path, owner)).then(|| found.clone()));
         if owner.is_some_and(|run| run.writes_beside) {
             self.roots.extend(beside(&found));
@@ -159,16 +177,23 @@ impl Targets {
         let top = |folder: &str| Some(PathBuf::from(Layout::at(&RealDisk, real(folder).to_str()?)?.top));
         let project = real(&dirs.project);
         let mut folders: BTreeSet<_> = self.git_in.iter().filter_map(|folder| top(folder)).collect();
+        // `git clean -x` in such a project takes its files, which the repository's checkpoint may not hold.
+        let is_inside = folders.iter().any(|top| project.starts_with(top) && project != *top);
+        folders.extend((is_inside && is_set_aside(dirs, &project)).then(|| project.clone()));
         if !self.unseen_in.is_empty() {
             // Code that runs in another repository, or in another worktree of this one, most likely changes that.
             let others = self.unseen_in.iter().flatten().filter_map(|folder| top(folder));
-            folders.extend(others.filter(|other| !project.starts_with(other)).chain([project.clone()]));
+            folders.extend(
+                others.filter(|other| !project.starts_with(other)).chain([project.clone()]).chain(self.around.clone()),
+            );
         }
         let is_shared = shared(dirs);
         folders.extend(self.unknown_beneath.iter().filter(|path| is_on_disk(path) && !is_shared(path)).cloned());
         let is_covered = |folder: &&PathBuf| {
             let is_top = fs::symlink_metadata(folder.join(".git")).is_ok();
-            !is_top && folders.iter().any(|other| other != *folder && folder.starts_with(other) && !is_shared(other))
+            !is_top
+                && folders.iter().any(|other| other != *folder && folder.starts_with(other) && !is_shared(other))
+                && !(**folder == project && is_set_aside(dirs, folder))
         };
         let checkpoints = folders.iter().filter(|folder| !is_covered(folder)).map(|folder| checkpoint(folder, dirs));
         // What lies around the files of `tar x -C /tmp` is other programs' business.
@@ -184,14 +209,24 @@ impl Targets {
     }
 
     /// Adds to the `scopes` that are still to be saved what the `listings` of the named paths lead to.
-    pub(super) fn add_indirect(&self, dirs: &BaseDirs, listings: &[Listing], scopes: &mut VecDeque<Scope>) {
+    pub(super) fn add_indirect(
+        &self,
+        store: &Store,
+        dirs: &BaseDirs,
+        listings: &[Listing],
+        scopes: &mut VecDeque<Scope>,
+    ) {
         let project = real(&dirs.project);
         let is_own = |top: &Path| self.git_in.iter().map(Path::new).chain([&*project]).any(|own| own.starts_with(top));
         let (mut roots, is_shared) = (self.indirect.roots(listings, is_own), shared(dirs));
+        let linked = self.indirect.hard_links(listings);
+        if !linked.is_empty() {
+            roots.extend(indirect::names_outside(store, &project, &linked));
+        }
         roots.retain(|root| is_on_disk(&root.path) && !is_shared(&root.path));
         scopes.extend((!roots.is_empty()).then(|| Scope::named(roots)));
         let whole = checkpoint(&project, dirs);
-        if !scopes.contains(&whole) && self.indirect.meets_hard_link(listings) {
+        if !scopes.contains(&whole) && !linked.is_empty() {
             scopes.push_back(whole);
         }
     }

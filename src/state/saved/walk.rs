@@ -9,6 +9,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::capture::Capture;
+use super::nested::{GIT, SmallRepositories, holds};
 use super::node::{Coverage, Entry, Listing, Node, Why};
 use super::scope::{Reach, Root, Scope};
 use super::store::SMALL_BYTES;
@@ -37,6 +38,8 @@ pub(super) struct Walk<'a> {
     deadline: Instant,
     now: i64,
     loose_room: usize,
+    small: SmallRepositories,
+    is_checkpoint: bool,
 }
 
 /// A folder that is to be listed.
@@ -65,12 +68,15 @@ impl<'a> Walk<'a> {
             deadline,
             now: now(),
             loose_room: LOOSE_ENTRIES,
+            small: SmallRepositories::default(),
+            is_checkpoint: false,
         }
     }
 
     /// One listing for each folder, in the order of their paths.
     pub fn run(&mut self, scope: &Scope) -> Vec<Found> {
         let (mut found, mut last_parent) = (Vec::new(), None);
+        self.is_checkpoint = scope.is_checkpoint;
         for root in &scope.roots {
             let Some((parent, name)) = root.path.parent().zip(root.path.file_name()) else { continue };
             // What lies behind a link that has taken a folder's place is not this path.
@@ -94,6 +100,28 @@ impl<'a> Walk<'a> {
         merge(found)
     }
 
+    /// For each repository, whether this call or a later one may well take it away, and its objects with it.
+    pub fn fleeting_repositories(&mut self) -> Vec<bool> {
+        let [_, project] = &self.tops;
+        let is_fleeting = |repository: &Repository| {
+            let top = Path::new(&repository.layout.top);
+            let is_inner = top.starts_with(project) && top != project;
+            Path::new(&repository.layout.common) == top.join(GIT)
+                && (self.small.was_found_small(top) || (is_inner && self.small.measure(top)))
+        };
+        self.repositories.iter().map(is_fleeting).collect()
+    }
+
+    /// Whether the `.git` in a folder is saved like the files beside it.
+    fn takes_git(&mut self, root: &Root, folder: &Path) -> bool {
+        let is_own = self.tops.iter().any(|top| top.starts_with(folder)) || (self.is_checkpoint && root.path == folder);
+        match root.reach {
+            Reach::Everything => true,
+            Reach::Project | Reach::Files => !is_own && self.small.measure(folder),
+            Reach::Entry | Reach::Children | Reach::Shared => false,
+        }
+    }
+
     fn examine(&mut self, root: &Root, is_reachable: bool) -> io::Result<Node> {
         let node = match fs::symlink_metadata(&root.path) {
             _ if !is_reachable => Node::Absent,
@@ -110,11 +138,10 @@ impl<'a> Walk<'a> {
 
     /// A repository, the project and the home folder are not disposable, wherever they lie.
     fn lies_in_disposable(&mut self, path: &Path) -> bool {
-        let holds = |folder: &Path, name: &str| fs::symlink_metadata(folder.join(name)).is_ok();
         let repository = self.repository(path);
-        let is_top = |folder: &Path| holds(folder, ".git") || self.tops.iter().any(|top| top == folder);
+        let is_top = |folder: &Path| holds(folder)(GIT) || self.tops.iter().any(|top| top == folder);
         let mut around = path.ancestors().take_while(|folder| !is_top(folder));
-        around.any(|folder| self.is_disposable(folder, repository, |name| holds(folder, name)))
+        around.any(|folder| self.is_disposable(folder, repository, holds(folder)))
     }
 
     fn is_disposable(&self, folder: &Path, repository: Option<usize>, has: impl Fn(&str) -> bool) -> bool {
@@ -204,7 +231,7 @@ impl<'a> Walk<'a> {
     /// Keeps a listing unless it shows its folder to be none of the call's business, and queues the folders in it.
     fn accept(&mut self, root: &Root, job: Job, found: &mut Vec<Found>, next: &mut Vec<Job>) {
         let Job { mut listing, repository: outer, filters, place, .. } = job;
-        let (is_top, takes_git) = (listing.folder == root.path, root.reach == Reach::Everything);
+        let is_top = listing.folder == root.path;
         let has = |name: &str| listing.get(OsStr::new(name)).is_some();
         let repository = if has(".git") { self.repository(&listing.folder) } else { outer };
         let common = |index: Option<usize>| Some(&self.repositories.get(index?)?.layout.common);
@@ -218,7 +245,7 @@ impl<'a> Walk<'a> {
             return;
         }
         for (index, Entry { name, node }) in listing.entries.iter_mut().enumerate() {
-            if name == ".git" && !takes_git {
+            if name == GIT && !self.takes_git(root, &listing.folder) {
                 *node = Node::Skipped;
             }
             if root.reach == Reach::Children && !is_named(&root.names, name) {

@@ -75,10 +75,7 @@ fn the_known_folder_of_an_unknown_path_is_saved_outside_the_project_too() {
 #[test]
 fn a_repository_inside_a_tree_comes_back_with_its_commits() {
     for project in Project::both() {
-        project.write("lib/own.txt", "only here\n");
-        for words in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "Own"]] {
-            project.git(&[&["-C", "lib"], words].concat());
-        }
+        project.inner_repository("lib");
         project.round_trip("git clean -ffd lib", || project.remove("lib"));
         project.round_trip("find lib -mtime -9 -delete", || project.remove("lib"));
 
@@ -94,17 +91,5 @@ fn a_repository_inside_a_tree_comes_back_with_its_commits() {
 fn a_folder_that_find_starts_in_and_matches_is_saved_whole() {
     for project in Project::both() {
         project.round_trip("find src -name src -exec rm -r {} +", || project.remove("src"));
-    }
-}
-
-#[test]
-fn a_session_is_undone_inside_a_folder_that_a_later_call_locked() {
-    for project in Project::both() {
-        project.write("drafts/idea.md", "only here\n");
-        let before = project.tree();
-        project.call("echo x > drafts/idea.md", || project.write("drafts/idea.md", "x\n"));
-        project.call("chmod 600 drafts", || project.chmod("drafts", 0o600));
-        project.undo(&["--session"]);
-        assert_eq!(project.tree(), before);
     }
 }

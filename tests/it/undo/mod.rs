@@ -4,7 +4,11 @@
 mod checkpoints;
 mod commands;
 mod indirect;
+mod links;
+mod locks;
+mod moves;
 mod paths;
+mod repositories;
 mod store;
 
 use std::cell::Cell;
@@ -73,6 +77,14 @@ impl Project {
         self.git(&["commit", "-qm", "Work"]);
     }
 
+    /// A repository inside the project, with one committed file.
+    fn inner_repository(&self, folder: &str) {
+        self.write(&format!("{folder}/own.txt"), "only here\n");
+        for words in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "Own"]] {
+            self.git(&[&["-C", folder], words].concat());
+        }
+    }
+
     fn next(&self, tool: &str, input: Value) -> Value {
         self.calls.set(self.calls.get() + 1);
         let mut payload = self.payload(tool, input);
@@ -105,14 +117,14 @@ impl Project {
         self.end(payload)
     }
 
-    /// Checks that the whole project is as before, once the call has been undone.
+    /// Checks that the whole home folder is as before, once the call has been undone.
     #[track_caller]
     fn round_trip(&self, command: &str, effect: impl FnOnce()) {
-        let before = self.tree();
+        let before = self.home_tree();
         self.call(command, effect);
-        assert_ne!(self.tree(), before, "{command} changed nothing");
+        assert_ne!(self.home_tree(), before, "{command} changed nothing");
         self.undo(&[]);
-        assert_eq!(self.tree(), before, "{command}");
+        assert_eq!(self.home_tree(), before, "{command}");
     }
 
     #[track_caller]
@@ -163,6 +175,13 @@ impl Project {
     fn tree(&self) -> Tree {
         let mut tree = tree(&self.project);
         tree.retain(|path, _| !path.starts_with(self.path(".git")));
+        tree
+    }
+
+    /// The project and what lies around it in the home folder.
+    fn home_tree(&self) -> Tree {
+        let mut tree = tree(&self.home);
+        tree.retain(|path, _| !path.starts_with(self.path(".git")) && !path.starts_with(self.path("~/.local")));
         tree
     }
 
