@@ -114,7 +114,9 @@ impl<'a> Walk<'a> {
 
     /// Whether the `.git` in a folder is saved like the files beside it.
     fn takes_git(&mut self, root: &Root, folder: &Path) -> bool {
-        let is_own = self.tops.iter().any(|top| top.starts_with(folder)) || (self.is_checkpoint && root.path == folder);
+        let [_, project] = &self.tops;
+        let is_other_project = self.is_checkpoint && root.path == folder && !folder.starts_with(project);
+        let is_own = is_other_project || self.tops.iter().any(|top| top.starts_with(folder));
         match root.reach {
             Reach::Everything => true,
             Reach::Project | Reach::Files => !is_own && self.small.measure(folder),
