@@ -12,8 +12,8 @@ use crate::host::claude::end::{self, CallEnd};
 use crate::host::{Event, Host, Request, claude};
 use crate::model::{BaseDirs, Verdict, path};
 use crate::policy::Evaluation;
-use crate::state::Machine;
 use crate::state::saved::{self, About, Loss, Store, Targets, Unsaved, prune};
+use crate::state::{Machine, environment};
 use crate::text::escape::shortened;
 use crate::text::{count, redact};
 
