@@ -16,6 +16,7 @@ pub struct Change {
     /// What the call has moved to or beneath the path. `None` for a source that is not known.
     pub moved_in: Vec<Option<String>>,
     /// The other paths that it may change: each symlink that it ends in, and where the call's own links lead it.
+    /// If its name is not known, these are its folders, each with a last slash.
     pub detours: Vec<String>,
     pub unlisted: Option<Unlisted>,
 }

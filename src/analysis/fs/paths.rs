@@ -203,7 +203,10 @@ fn record_unknown_path(cx: &mut Context, written: Text, arg: &Arg, usage: &PathA
         cx.pending.create(None);
         cx.pending.has_unlisted = true;
     }
-    let change = Change { replaces: usage.replaces && usage.tree.is_none(), ..Change::default() };
+    let folder = written.prefix().rsplit_once('/').filter(|_| !cx.pending.placements.is_empty());
+    let folders = folder.map(|(folder, _)| places(cx, folder, true)).unwrap_or_default();
+    let detours = folders.into_iter().map(|folder| folder + "/").collect();
+    let change = Change { replaces: usage.replaces && usage.tree.is_none(), detours, ..Change::default() };
     let (tree, masked) = (usage.tree.clone(), usage.masked);
     let path = PathUse { access: usage.access, written, resolved: None, glob: false, tree, masked, change };
     cx.recorder.record(ActionKind::Path(path), arg.span, usage.via.clone());

@@ -100,7 +100,7 @@ impl Targets {
         if path.resolved.is_none() && (written.is_none() || path.glob) {
             let spellings = path.change.detours.iter().map(String::as_str).chain([path.written.prefix()]);
             let folders = spellings.filter_map(|spelling| Some(glob::split_fixed(spelling).0.rsplit_once('/')?.0));
-            self.unknown_beneath.extend(folders.filter(|folder| folder.starts_with('/')).map(real));
+            folders.filter(|folder| folder.starts_with('/')).for_each(|folder| self.unknown_in(real(folder), path));
         }
         // What a glob matches now has actions of its own.
         if path.glob && path.access != Access::Write {
@@ -124,11 +124,26 @@ impl Targets {
             self.unknown_beneath.extend(places.filter(|place| self.removed.contains(*place)).map(Into::into));
         }
         let likely: Vec<_> = target.into_iter().chain(entry).collect();
-        let detours = path.change.detours.iter().map(PathBuf::from).filter(|detour| !likely.contains(detour));
+        let detours = path.change.detours.iter().filter(|_| path.written.known().is_some()).map(PathBuf::from);
+        let detours = detours.filter(|detour| !likely.contains(detour));
         for found in likely.iter().cloned().chain(detours).filter(|found| is_on_disk(found)) {
             let is_likely = likely.contains(&found);
             self.root(found, is_likely, path, owner);
         }
+    }
+
+    /// Notes the folder of a path whose own name is not known.
+    fn unknown_in(&mut self, folder: PathBuf, path: &PathUse) {
+        if path.access == Access::Write && is_on_disk(&folder) {
+            // `find` may start at a file, which `mv {} {}.old` then renames.
+            self.roots.extend(folder.is_file().then(|| beside(&folder)).flatten());
+            // `mv links new; chmod +x new/*` reaches the targets of the links there.
+            if path.glob {
+                self.roots.push(Root::new(&folder, Reach::Project, Stake::Kept));
+                self.indirect.written.insert(folder.clone());
+            }
+        }
+        self.unknown_beneath.insert(folder);
     }
 
     /// Adds `found`, which is the action's path or a link to it. Unless it `is_likely`, nothing is asked for its sake.
@@ -137,6 +152,7 @@ impl Targets {
         let stake = if is_likely { stake } else { Stake::Kept };
         let unlisted = path.change.unlisted;
         self.unknown_beneath.extend(found.parent().filter(|_| unlisted == Some(Unlisted::Siblings)).map(Into::into));
+        self.roots.extend(above(&found, path, owner));
         let Indirect { written, followed, with_git } = &mut self.indirect;
         if path.access == Access::Write {
             self.written.extend(path.resolved.is_some().then(|| found.clone()));
@@ -244,6 +260,22 @@ fn shared(dirs: &BaseDirs) -> impl Fn(&Path) -> bool {
 
 fn checkpoint(folder: &Path, dirs: &BaseDirs) -> Scope {
     Scope::checkpoint(folder.into(), if shared(dirs)(folder) { Reach::Shared } else { Reach::Project })
+}
+
+/// The folders above `found` that an action on it may make or remove.
+fn above(found: &Path, path: &PathUse, owner: Option<&Run>) -> Vec<Root> {
+    let root = |reach| move |folder| Root::new(folder, reach, Stake::Kept);
+    match (path.access, &path.tree) {
+        // Where `new` is missing, `cp -r src new/` makes the copy itself `new`.
+        (Access::Write, Some(_)) => {
+            Vec::from_iter(found.parent().filter(|folder| !folder.exists()).map(root(Reach::Project)))
+        }
+        // `rmdir -p`
+        (Access::Delete, None) if owner.is_some_and(|run| run.flags.iter().any(|flag| flag.name == "-p")) => {
+            found.ancestors().skip(1).map(root(Reach::Entry)).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// The files that may be named after `file`: `a.gz` or `a~` for `a`, and `a` or `a.tar` for `a.tgz`.

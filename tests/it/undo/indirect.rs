@@ -93,3 +93,12 @@ fn a_folder_that_find_starts_in_and_matches_is_saved_whole() {
         project.round_trip("find src -name src -exec rm -r {} +", || project.remove("src"));
     }
 }
+
+#[test]
+fn the_parents_that_rmdir_takes_come_back_with_their_modes() {
+    for project in Project::both() {
+        fs::create_dir_all(project.path("a/b")).unwrap();
+        project.chmod("a", 0o710);
+        project.round_trip("rmdir -p a/b", || project.remove("a"));
+    }
+}

@@ -84,3 +84,19 @@ fn a_mode_is_not_restored_through_a_hard_link_that_the_call_made() {
         });
     }
 }
+
+#[test]
+fn names_that_are_not_known_are_followed_through_the_calls_own_links() {
+    for project in Project::both() {
+        project.write("~/notes/diary.txt", "dear diary\n");
+        project.link("src/diary", "../../notes/diary.txt");
+        project.round_trip("mv src new; chmod 600 new/*", || {
+            project.rename("src", "new");
+            project.chmod("new/diary", 0o600);
+        });
+        project.round_trip("ln -s ../notes new; touch new/$(cat name)", || {
+            project.link("new", "../notes");
+            project.write("new/made", "");
+        });
+    }
+}

@@ -72,3 +72,19 @@ fn a_folder_may_take_a_files_place_when_that_is_backed_up() {
         });
     }
 }
+
+#[test]
+fn a_folder_may_become_the_missing_one_that_it_seemed_to_go_into() {
+    for project in Project::both() {
+        project.round_trip("mv src new/", || project.rename("src", "new"));
+        project.round_trip("cp -r src new/", || project.write("new/lib.rs", "committed\n"));
+    }
+}
+
+#[test]
+fn the_file_that_find_starts_at_may_be_renamed() {
+    for project in Project::both() {
+        project.write("~/diary", "dear diary\n");
+        project.round_trip(r"find ~/diary -exec mv {} {}.old \;", || project.rename("~/diary", "~/diary.old"));
+    }
+}
