@@ -26,12 +26,12 @@ fn trust_says_what_the_policy_loosens() {
       allows    command rm within {tmp}/** (callvet.toml:6)
                 write {project}/**, {tmp}/**, and deletes there that lose nothing (dev.write)
                 effect project-code within {project}/** (dev.project-code)
+                effect project-script within {project}/** (dev.project-scripts)
                 effect git-local within {project}/** (dev.git-local)
                 effect discard-changes, git-rewrite within {project}/** (dev.git-restore)
                 effect query (dev.query)
                 effect fetch within {project}/** (dev.fetch)
-                effect registry-query within {project}/** (dev.registry-query)
-                and 1 more, which --json lists
+                and 3 more, which --json lists
       disables  git.reset-hard
       overrides git.force-push
       roots     /home/user/lib

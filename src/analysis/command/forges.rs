@@ -2,7 +2,7 @@
 
 use super::ParsedCommand;
 use super::hosts::{forge_words, is_usual_forge, names_forge};
-use crate::analysis::fs::contents_key;
+use crate::analysis::fs::{Placeholder, contents_key, is_under};
 use crate::analysis::handlers::own_remote_urls;
 use crate::analysis::{Context, Input, Process, limits};
 use crate::format::{Forge, Role};
@@ -103,7 +103,7 @@ fn gives_order(line: &str) -> bool {
         || words.array_windows().any(|[bot, order]| lists::BOT_NAMES.has(bot) && lists::BOT_ORDERS.has(order))
 }
 
-/// Each text that a file which is posted may hold. `None` if one is not known, or the file's looks like a secret.
+/// Each text that a file which is posted may hold. `None` if one is not known, or the file is data or a secret.
 fn posted_texts(cx: &Context, process: &Process, name: &str) -> Option<Vec<String>> {
     let file = match &cx.recorder.frame.stdin {
         _ if name != "-" => contents_key(cx, process, &name.into())?,
@@ -115,9 +115,10 @@ fn posted_texts(cx: &Context, process: &Process, name: &str) -> Option<Vec<Strin
     if (written.is_empty() && cx.pending.may_exist(&file)) || cx.pending.origin(&file).is_some() {
         return None;
     }
+    let is_draft = || lists::DRAFT_FILES.has(&file.to_ascii_lowercase()) || is_under(cx, Placeholder::Tmp, &file);
     let stored = match cx.disk.read(&file, limits::SCRIPT_BYTES) {
         Err(Unreadable::Missing) => String::new(),
-        found => found.ok().filter(|text| !settings::holds_secret(text))?,
+        found => found.ok().filter(|text| is_draft() && !settings::holds_secret(text))?,
     };
     written.iter().map(|text| text.known().map(String::from)).chain([Some(stored)]).collect()
 }
@@ -150,8 +151,7 @@ pub fn edits_own_pull_request(cx: &Context, cmd @ ParsedCommand { parsed, .. }: 
     let is_own = |word: &str| split_repository(forge, repository_in(word)).is_some_and(|named| own.contains(&named));
     // `owner/repo#12` is another repository's.
     let is_reference = |word: &str| !word.contains("://") && word.trim_start_matches('#').contains(['#', '!']);
-    cmd.has_plain_words()
-        && named.iter().all(|word| word.known().is_some_and(is_own))
+    named.iter().all(|word| word.known().is_some_and(is_own))
         && !parsed.operands.iter().filter_map(Arg::known).any(is_reference)
         && posts_only_text(cx, cmd)
 }

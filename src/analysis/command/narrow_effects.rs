@@ -22,7 +22,7 @@ pub fn settle(cx: &Context, cmd: &ParsedCommand, declared: Effect) -> Effect {
         _ => return declared,
     };
     match declared {
-        _ if !holds || cmd.parsed.unexplained.is_some() || cmd.parsed.open => declared.broad(),
+        _ if !holds || !cmd.has_plain_words() || cmd.parsed.unexplained.is_some() => declared.broad(),
         Effect::HttpGet | Effect::LocalGet if is_local_get(cmd) => Effect::LocalGet,
         Effect::LocalGet => Effect::HttpGet,
         _ => declared,

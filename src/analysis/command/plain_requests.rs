@@ -39,13 +39,12 @@ fn is_plain_header(header: &Text) -> bool {
     header.prefix().split_once(':').is_some_and(|(name, _)| lists::PLAIN_HEADERS.has(&name.to_ascii_lowercase()))
 }
 
-/// Whether all that the request carries is written out, and holds no credential. The spec has ruled out a body.
+/// Whether the request only gets, and carries no credential. The spec has ruled out a body.
 pub fn is_plain_get(cx: &Context, cmd @ ParsedCommand { parsed, .. }: &ParsedCommand) -> bool {
     let only_gets = |method: &Text| method.is("GET") || method.is("HEAD");
     // A line break would start another header.
     let mut sent = parsed.values.iter().filter(|value| value.via != Via::Flag("-w".into()));
-    cmd.has_plain_words()
-        && urls(cmd).next().is_some()
+    urls(cmd).next().is_some()
         && urls(cmd).all(is_plain_url)
         && sent.all(|value| !value.arg.text.prefix().contains(['\r', '\n']))
         && parsed.uses("--request").all(|method| method.value.as_ref().is_some_and(only_gets))

@@ -22,9 +22,7 @@ fn keeps_settings(cx: &Context, cmd: &ParsedCommand) -> bool {
 }
 
 pub fn asks_own_registry(cx: &Context, cmd: &ParsedCommand) -> bool {
-    cmd.has_plain_words()
-        && cmd.parsed.operands.iter().filter_map(Arg::known).all(is_package_name)
-        && keeps_settings(cx, cmd)
+    cmd.parsed.operands.iter().filter_map(Arg::known).all(is_package_name) && keeps_settings(cx, cmd)
 }
 
 /// The folder of the lock file that covers `here`: its own, or that of a workspace which lists it as a member.
@@ -61,7 +59,7 @@ fn are_committed(cx: &Context, folder: &str, names: &str) -> Option<bool> {
 
 /// A plain `pnpm install` also adds whatever has been written into package.json since the lock file was made.
 pub fn installs_only_locked(cx: &Context, cmd @ ParsedCommand { parsed, process, .. }: &ParsedCommand) -> bool {
-    if !cmd.has_plain_words() || !keeps_settings(cx, cmd) {
+    if !keeps_settings(cx, cmd) {
         return false;
     }
     let Some(names) = &parsed.traits.lock_files else { return true };

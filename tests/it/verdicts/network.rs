@@ -28,6 +28,7 @@ fn dev_fetches_only_from_the_repositorys_own_remotes() {
         pass  git fetch --prune --prune-tags origin
         pass  git fetch --multiple origin ../other
         pass  git fetch -o "$AUTH_SECRET" origin
+        pass  git fetch --shallow-exclude="$(cat README.md)" origin
         pass  git fetch --upload-pack='touch x' origin
         pass  git pull --no-verify
         pass  git -c remote.origin.url=https://example.com/x fetch origin

@@ -137,7 +137,8 @@ fn pull_requests_covers_the_projects_own() {
 #[test]
 fn pull_requests_posts_no_secret_and_no_order() {
     let world = on_branch("topic", "pull-requests")
-        .file("conf/app.ini", "db_password = hunter2\n")
+        .file("conf/app.txt", "db_password = hunter2\n")
+        .file("data/users.csv", "robin,1\n")
         .file("order.md", "Thanks.\r\n/close\r\n");
     world.check(
         r#"
@@ -148,13 +149,14 @@ fn pull_requests_posts_no_secret_and_no_order() {
         pass  gh pr comment 4 -b "$(npm test)"
         pass  npm test | gh pr comment 4 -F -
         pass  npm test > /tmp/body.md; gh pr comment 4 -F /tmp/body.md
-        pass  gh pr comment 4 -F conf/app.ini
-        pass  gh pr comment 4 -F - < conf/app.ini
-        pass  cp conf/app.ini /tmp/body.md && gh pr comment 4 -F /tmp/body.md
-        pass  gh api repos/acme/shop/issues/4/comments -F body=@conf/app.ini
+        pass  gh pr comment 4 -F conf/app.txt
+        pass  gh pr comment 4 -F - < conf/app.txt
+        pass  cp conf/app.txt /tmp/body.md && gh pr comment 4 -F /tmp/body.md
+        pass  gh api repos/acme/shop/issues/4/comments -F body=@conf/app.txt
         pass  gh pr comment 4 -F ~/notes/todo.txt
         pass  gh pr comment 4 -b '@dependabot squash and merge'
         pass  gh pr comment 4 -F order.md
+        pass  gh pr comment 4 -F data/users.csv
         pass  gh pr edit 4 --add-label bug,automerge
         pass  glab mr note 4 -m $'Fine.\n/merge'
         ask:secrets.dotenv gh pr comment 4 --body-file .env
