@@ -3,10 +3,13 @@
 use std::fmt;
 use std::rc::Rc;
 
+use super::examples::{example, is_example};
 use crate::format::{Document, Rule};
 use crate::model::{BaseDirs, Verdict, path};
 use crate::policy::{Layer, Policy};
 use crate::text::{escape, glob, redact};
+
+const LONGEST_EXAMPLE: usize = 120;
 
 /// One `[[allow]]` table, which is what it displays as.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,7 +29,7 @@ pub struct GeneratedRule {
     pub agents: Vec<String>,
     pub overrides: Vec<String>,
     pub examples: Vec<String>,
-    /// No spec says that the second word of its pattern is a subcommand.
+    /// No spec says that the words after its program are subcommands.
     pub guessed: bool,
 }
 
@@ -45,6 +48,17 @@ impl GeneratedRule {
             .map(|text| redact::text(text).into());
         let inputs = self.input.iter().map(|(_, regex)| regex.clone());
         texts.chain(redact::words(&words)).chain(inputs).any(|text: String| text.contains(redact::MARK))
+    }
+
+    /// With the command `real` as its example, or a made-up one if that depends on this machine or is not fit to store.
+    pub fn with_example(&self, real: Option<&str>) -> Self {
+        let is_fit = |command: &str| command.len() <= LONGEST_EXAMPLE && !redact::text(command).contains(redact::MARK);
+        let policy = Self::added(&Policy::default(), [self]);
+        let example = policy.as_ref().and_then(|policy| policy.trusted.rules.first()).and_then(|rule| {
+            let real = real.filter(|command| is_fit(command) && is_example(command, rule));
+            real.map(Into::into).or_else(|| example(rule).filter(|command| is_fit(command)))
+        });
+        Self { examples: example.into_iter().collect(), ..self.clone() }
     }
 
     /// The tables, with a blank line between them.

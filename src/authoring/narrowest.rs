@@ -131,18 +131,23 @@ impl RuleWriter<'_> {
         }
         let owner = finding.action.owner.and_then(|owner| evaluation.findings.get(owner));
         let is_guarded = finding.rule().is_some_and(|rule| rule.preset) && finding.action.via == Via::Itself;
+        let command = |run| {
+            let own = owner.filter(|_| !matches!(finding.action.kind, ActionKind::Run(_))).unwrap_or(finding);
+            let wrapper = own.action.owner.and_then(|index| evaluation.findings.get(index));
+            self.command(run, wrapper.is_some_and(|it| matches!(it.action.kind, ActionKind::Run(_))))
+        };
         let rule = match (&finding.action.kind, owner.map(|owner| &owner.action.kind)) {
             (ActionKind::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. }, _) => Err(unknown()),
             (ActionKind::Run(run), _)
-            | (ActionKind::Effect { .. } | ActionKind::Unknown(..), Some(ActionKind::Run(run))) => self.command(run),
+            | (ActionKind::Effect { .. } | ActionKind::Unknown(..), Some(ActionKind::Run(run))) => command(run),
             // After `grep PORT .env`, a rule for the file would let any command read it.
-            (ActionKind::Path(_), Some(ActionKind::Run(run))) if is_guarded => self.command(run),
+            (ActionKind::Path(_), Some(ActionKind::Run(run))) if is_guarded => command(run),
             // After `find ~ -name a`, one for the tree would let any command read all of it.
             (
                 ActionKind::Path(path @ PathUse { access: Access::List | Access::Read, .. }),
                 Some(ActionKind::Run(run)),
             ) if (path.tree.is_some() || path.glob) && finding.action.via == Via::Itself => {
-                self.command(run).or_else(|_| file(path, self.dirs))
+                command(run).or_else(|_| file(path, self.dirs))
             }
             (ActionKind::Path(path), _) => file(path, self.dirs),
             (ActionKind::Host(Some(host)), _) => literal(host).map(|host| GeneratedRule::new("host", host)),
@@ -162,7 +167,13 @@ impl RuleWriter<'_> {
             if why == unknown() { format!("{why} ({parts})") } else { why }
         })?;
         match rule {
-            _ if rule.pattern.len() > LONGEST_PATTERN => {
+            _ if rule
+                .input
+                .iter()
+                .map(|(_, regex)| regex)
+                .chain([&rule.pattern])
+                .any(|it| it.len() > LONGEST_PATTERN) =>
+            {
                 Err("it is too long for a rule, and unlikely to come again".into())
             }
             _ if rule.holds_secret() => Err(secret()),
@@ -170,28 +181,50 @@ impl RuleWriter<'_> {
         }
     }
 
-    fn command(&self, run: &Run) -> Result<GeneratedRule, String> {
+    /// Where the words and folder of a rule would say too much or too little, the call's whole text holds it in.
+    fn command(&self, run: &Run, is_wrapped: bool) -> Result<GeneratedRule, String> {
         let disk = BudgetedDisk::new(self.disk);
-        let folder = run
-            .cwd
-            .as_deref()
-            .and_then(|cwd| disk.resolve(cwd))
-            .ok_or("the folder that it runs in is not known beforehand")?;
+        let folder = run.cwd.as_deref().and_then(|cwd| disk.resolve(cwd));
+        // `ssh box uptime` has no folder here, and a rule for `uptime` alone would allow it anywhere.
+        if folder.is_none() && !is_wrapped {
+            return Err("the folder that it runs in is not known beforehand".into());
+        }
+        let has_star = run.words.iter().skip(1).filter_map(Text::known).any(|word| word.contains('*'));
+        let text = self.call.command().filter(|_| has_star || folder.is_none());
+        if text.is_some_and(|text| redact::text(text) != text) {
+            return Err(secret());
+        }
+        let input = text.map(|text| ("command".into(), whole(text))).into_iter().collect();
         let project = disk.resolve(&self.dirs.project).filter(|_| self.folders == Folders::FromProject);
-        let from =
-            |root: &str, name| Some(path::join(name, path::beneath(&folder, root)?).trim_end_matches('/').into());
-        let cwd = project.and_then(|project| from(&project, ".")).or_else(|| from(&self.dirs.home, "~"));
-        Ok(GeneratedRule { cwd: Some(cwd.unwrap_or(folder)), ..command(run, self.dirs, &self.catalog)? })
+        let cwd = folder.map(|folder| {
+            let from =
+                |root: &str, name| Some(path::join(name, path::beneath(&folder, root)?).trim_end_matches('/').into());
+            project
+                .and_then(|project| from(&project, "."))
+                .or_else(|| from(&self.dirs.home, "~"))
+                .unwrap_or(folder.clone())
+        });
+        if cwd.is_none() && text.is_none() {
+            return Err(unknown());
+        }
+        let rule = if text.is_some() { with_stars } else { command }(run, self.dirs, &self.catalog)?;
+        Ok(GeneratedRule { cwd, input, ..rule })
     }
 }
 
 pub(super) fn command(run: &Run, dirs: &BaseDirs, catalog: &Catalog) -> Result<GeneratedRule, String> {
-    let word = |word: &Text| literal(word.known().ok_or_else(unknown)?);
+    with_stars(run, dirs, catalog).and_then(|rule| literal(&rule.pattern).and(Ok(rule)))
+}
+
+/// The rule for a command's exact words, in which an argument's `*` is left to act as a wildcard.
+fn with_stars(run: &Run, dirs: &BaseDirs, catalog: &Catalog) -> Result<GeneratedRule, String> {
+    let word = |word: &Text| word.known().map(String::from).ok_or_else(unknown);
     let mut words = run.words.iter().map(word).collect::<Result<Vec<_>, _>>()?;
     if let Some(program) = words.first_mut() {
-        *program = program_pattern(program, run, dirs).ok_or_else(unknown)?;
+        *program = literal(&program_pattern(program, run, dirs).ok_or_else(unknown)?)?;
     }
-    if let Some(why) = runs_arbitrary_code(&words, true, catalog) {
+    let fixed: Vec<_> = words.iter().map(|word| word.replace('*', "_")).collect();
+    if let Some(why) = runs_arbitrary_code(&fixed, true, catalog) {
         return Err(format!("{why}, so a rule would allow arbitrary code"));
     }
     let branches = run.branches.iter().map(|branch| literal(branch.as_deref()?).ok());
@@ -240,10 +273,15 @@ fn tool(name: &str, understood: bool, input: &Value) -> Result<GeneratedRule, St
     }
     let regex = |(name, value): (&String, &Value)| {
         let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
-        (name.clone(), format!("^{}$", regex_syntax::escape(&text)))
+        (name.clone(), whole(&text))
     };
     let input = input.as_object().into_iter().flatten().map(regex).collect();
     Ok(GeneratedRule { input, ..GeneratedRule::new("tool", literal(name)?) })
+}
+
+/// A regex for this very text.
+fn whole(text: &str) -> String {
+    format!("^{}$", regex_syntax::escape(text))
 }
 
 fn literal(word: &str) -> Result<String, String> {

@@ -74,7 +74,7 @@ fn code(finding: &Finding, catalog: &Catalog) -> Option<(String, bool)> {
             }
             let has_spec = catalog.child("", run.command.first()?).is_some() || run.unexplained.is_none();
             (!has_spec)
-                .then(|| (format!("callvet has no spec for {program}, so it cannot tell what that does."), false))
+                .then(|| (format!("callvet has no spec for {program}, so it cannot tell what that does with its arguments and input."), false))
         }
         _ => None,
     }

@@ -154,7 +154,7 @@ fn ask(layer: &Layer, mut history: Option<Sample>, layout: &Layout) -> Outcome<V
         if let Some((before, after)) = history.as_ref().zip(widened.as_ref()) {
             let (before, after) = (percent(before.share()), percent(after.share()));
             paragraph(
-                &format!("Your past calls that it allows with the rest: {after}, against {before} without."),
+                &format!("With it, {after} of those calls would have been allowed. Without it, {before}."),
                 FAINT,
             )?;
         }

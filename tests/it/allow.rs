@@ -48,7 +48,7 @@ fn a_passed_call_gets_a_rule_for_its_words_and_its_project() {
       env = []
       cwd = "."
       project = "~/project"
-    warning: callvet has no spec for mytool, so it cannot tell what that does.
+    warning: callvet has no spec for mytool, so it cannot tell what that does with its arguments and input.
 
     Added. It counts from the next call on.
     "#);
@@ -97,6 +97,28 @@ fn a_search_of_a_tree_gets_no_rule_for_the_tree() {
 }
 
 #[test]
+fn a_star_or_a_command_on_another_machine_is_held_to_the_call_s_text() {
+    for (command, others) in [
+        ("mytool show '*.rs'", ["mytool show a.rs", "mytool show '*.rs'\nmytool show a.rs"]),
+        ("ssh box mytool a", ["mytool a", "ssh other mytool a"]),
+    ] {
+        let scratch = after("", command);
+        scratch.run(&["allow"]).success();
+        assert_eq!(scratch.verdict(command), "allow", "{command}");
+        assert_eq!(others.map(|other| scratch.verdict(other)), ["pass"; 2], "{command}");
+    }
+}
+
+#[test]
+fn a_rule_for_all_of_the_home_folder_needs_force() {
+    let scratch = Scratch::new();
+    let grep = scratch.payload("Grep", json!({ "pattern": "a", "path": scratch.home }));
+    assert_eq!(scratch.hook(&[], &grep).verdict(), "pass");
+    let run = scratch.run(&["allow"]);
+    assert!(run.code == 2 && run.stderr.contains("whatever lies under ~/"), "{run:?}");
+}
+
+#[test]
 fn other_tools_get_their_path_host_or_input() {
     let scratch = Scratch::new();
     let write = |name| json!({ "file_path": scratch.path(name), "content": "a" });
@@ -139,7 +161,8 @@ fn a_refusal_says_why_and_changes_nothing() {
         ("echo ls | python3", &["--force"], "arbitrary code"),
         ("python3 -c 'import os'", &[], "arbitrary code"),
         ("git push --force origin topic", &[], "overrides the built-in rule git.force-push"),
-        ("find ~ -name '*.txt'", &[], "whatever lies under ~/"),
+        ("cd \"$(othertool)\" && othertool a", &["--force"], "not known"),
+        ("cat > a <<END\na\nEND\nothertool '*'", &["--force"], "whole text"),
         ("othertool --password hunter2", &["--force"], "holds a secret"),
         ("othertool \"$(date)\"", &["--force"], "not known until it runs"),
         (&format!("othertool {}", "a".repeat(9_000)), &["--force"], "too long"),
@@ -173,7 +196,7 @@ fn a_stop_for_text_that_is_not_kept_is_not_taken_for_solved() {
 fn a_project_keeps_its_trust_and_gains_none() {
     for trusted in [true, false] {
         let scratch = Scratch::new();
-        scratch.write(PROJECT, "# ours\n[[allow]]\ncommand = 'teamtool'\n");
+        scratch.write(PROJECT, "# ours\n[[allow]]\ncommand = 'teamtool'\nexamples = 'teamtool'\n");
         if trusted {
             scratch.run(&["trust"]).success();
         }
@@ -183,6 +206,7 @@ fn a_project_keeps_its_trust_and_gains_none() {
             assert_eq!(scratch.verdict(command), "allow");
         }
         assert_eq!(scratch.verdict("mytool a"), "allow");
+        assert!(scratch.run(&["check", "--strict", PROJECT]).success().contains("3 examples"));
         assert_eq!(scratch.verdict("teamtool"), if trusted { "allow" } else { "pass" });
     }
 }

@@ -47,7 +47,11 @@ fn a_command_gets_literal_rules_or_a_reason() {
         ("echo a > '{a,b}[*].txt'", r#"write = '{project}/\{a,b\}\[\*\].txt'; "#),
         ("cat ~/notes/todo.txt", r#"read = "~/notes/todo.txt"; "#),
         ("mytool wipe", "rule never denies it"),
-        ("mytool show '*'", "it holds a `*`, which in a rule would match anything"),
+        (
+            "mytool show '*'",
+            r#"command = "mytool show '*'"; exact = true; env = []; cwd = "~/project"; input = { "command" = "^mytool show '\\*'$" }; "#,
+        ),
+        ("'my*' show", "it holds a `*`, which in a rule would match anything"),
         ("mytool show \"$x\"", "a part that is not known until it runs could match rule apply"),
         (
             "othertool $x",

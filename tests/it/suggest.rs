@@ -149,6 +149,9 @@ fn where_answers_are_recorded_only_a_yes_asks_for_a_rule() {
 fn a_subcommand_without_a_spec_is_general_only_if_it_came_in_many_forms_and_sounds_harmless() {
     let forms = |verb| (1..=3).map(|number| format!("approved tracker {verb} {number}\n")).collect::<String>();
     assert_eq!(patterns("", &forms("show")), ["tracker show"]);
+    assert_eq!(patterns("", &forms("issue show open")), ["tracker issue show"]);
+    assert_eq!(patterns("", &forms("issue close")), ["tracker issue close"]);
+    assert_eq!(patterns("", &forms("issue delete")).len(), 3);
     assert_eq!(patterns("", &forms("exec")), ["tracker exec 1", "tracker exec 2", "tracker exec 3"]);
     assert_eq!(patterns("", "approved tracker show 1"), ["tracker show 1"]);
 }

@@ -10,8 +10,7 @@ use crate::authoring::{GeneratedRule, presets};
 
 /// As many as a person will read.
 const MAX_RULES: usize = 20;
-/// How many rules a pack must spare, and how many a preset, which allows far more.
-const RULES_FOR_A_PACK: usize = 2;
+/// How many rules a preset must spare, since it allows far more than they do.
 const RULES_FOR_A_PRESET: usize = 3;
 
 #[derive(Clone, Copy, Default)]
@@ -30,10 +29,13 @@ fn is_wanted(call: &PastCall, sample: &Sample) -> bool {
     !call.was_refused() && (call.record.prompts() || !sample.has_answers)
 }
 
-/// Whether the calls that a preset has `gained` would take too many rules.
+/// Whether the calls that a preset has `gained` call for it. A pack is narrow, and outlasts a rule for one branch.
 pub fn is_worth_a_preset(name: &str, sample: &Sample, gained: &[Rc<PastCall>]) -> bool {
-    let gained: HashSet<_> = gained.iter().filter(|call| is_wanted(call, sample)).map(Rc::as_ptr).collect();
-    let enough = if presets::is_pack(name) { RULES_FOR_A_PACK } else { RULES_FOR_A_PRESET };
+    let wanted = gained.iter().filter(|call| is_wanted(call, sample));
+    if presets::is_pack(name) {
+        return wanted.map(|call| call.times).sum::<u64>() >= FEWEST_CALLS;
+    }
+    let gained: HashSet<_> = wanted.map(Rc::as_ptr).collect();
     let (mut rules, mut without_a_rule, rejected) = (BTreeSet::new(), 0, BTreeSet::new());
     sample.projects.iter().any(|Project { guard, calls }| {
         let proposer = Proposer::new(guard, &rejected);
@@ -42,7 +44,7 @@ pub fn is_worth_a_preset(name: &str, sample: &Sample, gained: &[Rc<PastCall>]) -
                 Some(needed) => rules.extend(needed),
                 None => without_a_rule += 1,
             }
-            rules.len() + without_a_rule >= enough
+            rules.len() + without_a_rule >= RULES_FOR_A_PRESET
         })
     })
 }

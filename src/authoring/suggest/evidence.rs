@@ -6,14 +6,11 @@ use super::FEWEST_CALLS;
 use super::sample::{PastCall, Project, Sample};
 use crate::Guard;
 use crate::authoring::GeneratedRule;
-use crate::authoring::examples::{example, is_example};
 use crate::format::Rule;
 use crate::model::{ActionKind, Error, Text, Verdict};
-use crate::policy::{Basis, Evaluation, Finding, Policy};
-use crate::text::redact;
+use crate::policy::{Basis, Evaluation, Finding};
 
 const EXAMPLES: usize = 3;
-const LONGEST_EXAMPLE: usize = 120;
 
 pub struct Evidence {
     pub rules: Vec<Tried>,
@@ -90,16 +87,8 @@ impl Evidence {
 }
 
 impl Tried {
-    /// The rule as TOML. Its example is a real command, unless that depends on this machine or is not fit to store.
     pub fn toml(&self) -> String {
-        let is_fit =
-            |command: &String| command.len() <= LONGEST_EXAMPLE && !redact::text(command).contains(redact::MARK);
-        let policy = GeneratedRule::added(&Policy::default(), [&self.generated_rule]);
-        let example = policy.as_ref().and_then(|policy| policy.trusted.rules.first()).and_then(|rule| {
-            let real = self.command.clone().filter(|command| is_fit(command) && is_example(command, rule));
-            real.or_else(|| example(rule).filter(is_fit))
-        });
-        GeneratedRule { examples: example.into_iter().collect(), ..self.generated_rule.clone() }.to_string()
+        self.generated_rule.with_example(self.command.as_deref()).to_string()
     }
 
     fn count(&mut self, rule: &Rc<Rule>, call: &PastCall, evaluation: &Evaluation) {

@@ -139,22 +139,24 @@ impl<'a> Proposer<'a> {
         }
     }
 
-    /// `tracker show` for `tracker show 12`, if the program has no spec and the word looks like a harmless subcommand.
+    /// `tracker issue show` for `tracker issue show 12`, if the program has no spec and the words look harmless.
     fn guessed_subcommand(&self, run: &Run) -> Option<GeneratedRule> {
-        let [program, word, ..] = run.words.as_slice() else { return None };
-        let (program, word) = (program.known().filter(|it| environment::is_system_program(it))?, word.known()?);
-        let is_name =
-            word.starts_with(char::is_lowercase) && word.chars().all(|it| it.is_ascii_lowercase() || it == '-');
-        let program = path::base_name(program);
-        let is_fit = is_name
-            && !program.contains('*')
-            && self.catalog.child("", program).is_none()
-            && !lists::RISKY_SUBCOMMANDS.has_word_of(word)
-            && runs_arbitrary_code(&[word.into()], false, &self.catalog).is_none();
-        is_fit.then(|| GeneratedRule {
-            guessed: true,
-            ..GeneratedRule::new("command", shell_words::join([program, word]))
-        })
+        let (program, arguments) = run.words.split_first()?;
+        let program = path::base_name(program.known().filter(|it| environment::is_system_program(it))?);
+        let is_name = |word: &&str| {
+            word.starts_with(char::is_lowercase) && word.chars().all(|it| it.is_ascii_lowercase() || it == '-')
+        };
+        let mut names: Vec<_> = arguments.iter().map_while(|word| word.known().filter(is_name)).collect();
+        // What follows a verb like `show` is its object, and no further subcommand.
+        names.truncate(names.iter().position(|name| lists::READ_ONLY_VERBS.has(name)).map_or(usize::MAX, |at| at + 1));
+        let is_harmless = |name: &&str| {
+            !lists::RISKY_SUBCOMMANDS.has_word_of(name)
+                && runs_arbitrary_code(&[(*name).into()], false, &self.catalog).is_none()
+        };
+        let has_spec = self.catalog.child("", program).is_some();
+        let is_fit = !has_spec && !program.contains('*') && !names.is_empty() && names.iter().all(is_harmless);
+        let pattern = shell_words::join([program].into_iter().chain(names));
+        is_fit.then(|| GeneratedRule { guessed: true, ..GeneratedRule::new("command", pattern) })
     }
 
     /// A rule for the subcommand and its task, through any wrappers, if its spec shows that to be routine.

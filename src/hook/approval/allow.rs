@@ -112,6 +112,9 @@ impl<'a> Prompt<'a> {
         let Self { guard, call, evaluation, .. } = self;
         let Some(Hint { presets, rules, .. }) = Hint::find(guard, call, evaluation, &RealDisk) else { return Ok(None) };
         let exact = match rules {
+            Ok(rules) if self.recent.entry.cut && rules.iter().any(|rule| !rule.input.is_empty()) => {
+                Err("a rule would need its whole text, which was not kept".into())
+            }
             Ok(rules) => Ok(self.choice(rules)?),
             Err(why) => Err(why),
         };
@@ -150,6 +153,10 @@ impl<'a> Prompt<'a> {
             let from_home = path::beneath(&recent.entry.project, &machine.home).map(|rest| path::join("~", rest));
             let project = from_home.unwrap_or_else(|| recent.entry.project.clone());
             rules.iter_mut().for_each(|rule| rule.project = Some(project.clone()));
+        }
+        // The team's `callvet check --strict` would fail on a rule that nothing tests.
+        if matches!(destination, Destination::Project(_)) {
+            rules = rules.iter().map(|rule| rule.with_example(self.call.command())).collect();
         }
         let warnings = warnings(&rules, &self.evaluation, guard);
         Ok(Choice { addition: Addition::new(machine, guard, destination, rules)?, warnings })
