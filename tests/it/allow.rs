@@ -112,8 +112,8 @@ fn a_star_or_a_command_on_another_machine_is_held_to_the_call_s_text() {
 #[test]
 fn a_rule_for_all_of_the_home_folder_needs_force() {
     let scratch = Scratch::new();
-    let grep = scratch.payload("Grep", json!({ "pattern": "a", "path": scratch.home }));
-    assert_eq!(scratch.hook(&[], &grep).verdict(), "pass");
+    let glob = scratch.payload("Glob", json!({ "pattern": "**/a", "path": scratch.home }));
+    assert_eq!(scratch.hook(&[], &glob).verdict(), "pass");
     let run = scratch.run(&["allow"]);
     assert!(run.code == 2 && run.stderr.contains("whatever lies under ~/"), "{run:?}");
 }

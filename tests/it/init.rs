@@ -8,10 +8,11 @@ use crate::support::transcript::transcript;
 
 const USER: &str = "~/.config/callvet/policy.toml";
 const PROJECT: &str = ".claude/callvet.toml";
+pub const ORIGIN: &str = "[remote \"origin\"]\nurl = https://github.com/example/project.git\n";
 
 #[test]
 fn a_new_policy_extends_what_was_named() {
-    for (presets, line) in [("dev,dev", r#"["dev"]"#), ("default,dev", r#"["default", "dev"]"#)] {
+    for (presets, line) in [("dev,push,dev", r#"["dev", "push"]"#), ("push", r#"["default", "push"]"#)] {
         let scratch = Scratch::new();
         scratch.run(&["init", "--preset", presets]).success();
         assert!(scratch.read(USER).contains(&format!("\nextends = {line}\n")), "{presets}");
@@ -60,7 +61,9 @@ fn a_preset_for_a_project_counts_at_once_and_trusts_nothing_else() {
 #[test]
 fn history_gives_the_share_of_each_choice() {
     let scratch = Scratch::new();
-    let history = transcript(&scratch, "ran ls\napproved cargo test\napproved cargo test\napproved mytool sync");
+    scratch.write(".git/config", ORIGIN);
+    let history =
+        transcript(&scratch, "ran ls\napproved cargo test\napproved cargo test\napproved git push origin a:a");
     scratch.write("~/.claude/projects/any/one.jsonl", history);
     assert_snapshot!(scratch.run(&["init", "--dry-run"]).success(), @r"
     Nothing changed in /home/user/.config/callvet/policy.toml
@@ -68,9 +71,9 @@ fn history_gives_the_share_of_each_choice() {
     Allowed, of your last 4 calls
        25.0%  before
        75.0%  with dev
-       75.0%  and push
-       75.0%  and pull-requests
-       75.0%  and install
+      100.0%  and push
+      100.0%  and pull-requests
+      100.0%  and install
     ");
     assert!(!scratch.path(USER).exists());
     assert_eq!(scratch.run(&["init", "--preset", "dev", "--json"]).json()["history"]["with"]["dev"], 0.75);
@@ -82,6 +85,9 @@ fn explain_names_a_preset_a_rule_or_why_there_is_none() {
     let hint = |command| scratch.run(&["--explain", "--json", command]).json()["to_allow"].clone();
     assert_eq!(hint("ls"), json!(null));
     assert_eq!(hint("cargo test")["presets"], json!(["dev"]));
+    scratch.write(".git/config", ORIGIN);
+    assert_eq!(hint("git push origin a:a")["presets"], json!(["push"]));
+    assert_eq!(hint("cargo test && git push origin a:a")["presets"], json!(["dev", "push"]));
     assert_eq!(hint("rm -rf ~")["why_no_rule"].as_str().map(|why| why.ends_with("denies it")), Some(true));
     assert_eq!(hint("git push --force origin topic")["warnings"][0]["needs_force"], true);
     let sync = hint("mytool sync");

@@ -122,6 +122,14 @@ fn a_preset_comes_before_the_rules_that_it_would_take() {
 }
 
 #[test]
+fn a_pack_comes_before_a_rule_for_one_branch() {
+    let scratch = with_history("", "approved git push origin a:a");
+    scratch.write(".git/config", crate::init::ORIGIN);
+    let toml = scratch.run(&["suggest", "history.jsonl"]).stdout;
+    assert!(toml.ends_with("\nextends = [\"default\", \"push\"]\n"), "{toml}");
+}
+
+#[test]
 fn a_preset_that_would_allow_a_refused_call_is_named_and_left_out() {
     let report = report("", &format!("{EVERYDAY}rejected cargo build"));
     assert_eq!((report["presets"].as_array().unwrap().len(), report["rules"].as_array().unwrap().len()), (0, 4));
