@@ -72,7 +72,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let mut seen = BTreeSet::new();
     chosen.retain(|name| seen.insert(*name) && !(exists && presets::has(&layer, name)));
 
-    let changed = !dry_run && !(exists && chosen.is_empty());
+    let is_as_wanted = exists && chosen.is_empty();
+    let changed = !dry_run && !is_as_wanted;
     if changed {
         write(&machine, &file, exists, project.as_deref(), &implied, &chosen)?;
     }
