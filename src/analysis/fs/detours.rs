@@ -61,6 +61,15 @@ pub fn note_placed(cx: &mut Context, target: &str, follow: bool, placed: &[Place
     }
 }
 
+/// Where the links lead that the call puts beneath a resolved folder.
+pub fn places_beneath(cx: &Context, folder: &str) -> BTreeSet<String> {
+    let inside = cx.pending.placements.0.iter().filter(|(place, _)| path::beneath(place, folder).is_some());
+    inside
+        .flat_map(|(place, _)| places(cx, place, true))
+        .filter(|place| path::beneath(place, folder).is_none())
+        .collect()
+}
+
 /// The entries that an absolute path may end in. With `follow`, these are each last link and what it leads to.
 pub fn places(cx: &Context, absolute: &str, follow: bool) -> BTreeSet<String> {
     let (mut found, mut waiting) = (BTreeSet::new(), vec![absolute.to_owned()]);
@@ -70,6 +79,9 @@ pub fn places(cx: &Context, absolute: &str, follow: bool) -> BTreeSet<String> {
         while let Some(part) = parts.next() {
             let (folder, is_last) = (here.clone(), parts.peek().is_none());
             here = path::normalize(&path::join(&here, part));
+            // `mkdir -p a/../b` makes `a` too.
+            let is_missing = || cx.disk.uncounted(|| cx.disk.kind(&folder)).is_none();
+            found.extend((part == ".." && !folder.is_empty() && is_missing()).then(|| folder.clone()));
             found.extend(is_last.then(|| here.clone()));
             // Links in /proc lead somewhere else for the command than for this process.
             if here == "/proc" || (is_last && !follow) {

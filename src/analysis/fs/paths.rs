@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::detours::places;
+use super::detours::{places, places_beneath};
 use super::globs::{check_concurrent_globs, expand_glob, to_glob};
 use crate::analysis::{Context, Process, Scope, limits};
 use crate::model::{
@@ -192,6 +192,9 @@ fn record_known_path(cx: &mut Context, absolute: &str, glob: bool, arg: &Arg, us
     if (usage.removes() || usage.access == Access::Write) && !is_plain() {
         let others = places(cx, absolute, follow).into_iter().filter(|place| Some(place) != resolved.as_ref());
         change.detours = others.collect();
+    }
+    if usage.access == Access::Write && tree.as_ref().is_some_and(|search| search.follows_links) {
+        change.detours.extend(resolved.iter().flat_map(|folder| places_beneath(cx, folder)));
     }
     change.unlisted = usage.unlisted;
     let path = PathUse { access: usage.access, written, resolved, glob, tree, masked: usage.masked, change };

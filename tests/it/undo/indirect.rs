@@ -102,3 +102,10 @@ fn the_parents_that_rmdir_takes_come_back_with_their_modes() {
         project.round_trip("rmdir -p a/b", || project.remove("a"));
     }
 }
+
+#[test]
+fn a_folder_that_a_path_only_passes_through_is_removed_again() {
+    for project in Project::both() {
+        project.round_trip("mkdir -p a/b/../../c", || fs::create_dir_all(project.path("a/b/../../c")).unwrap());
+    }
+}

@@ -90,9 +90,14 @@ fn names_that_are_not_known_are_followed_through_the_calls_own_links() {
     for project in Project::both() {
         project.write("~/notes/diary.txt", "dear diary\n");
         project.link("src/diary", "../../notes/diary.txt");
+        project.write("docs/guide.md", "");
         project.round_trip("mv src new; chmod 600 new/*", || {
             project.rename("src", "new");
             project.chmod("new/diary", 0o600);
+        });
+        project.round_trip("mv src/diary docs/diary; find docs -type l -exec chmod 600 {} +", || {
+            project.rename("src/diary", "docs/diary");
+            project.chmod("docs/diary", 0o600);
         });
         project.round_trip("ln -s ../notes new; touch new/$(cat name)", || {
             project.link("new", "../notes");
