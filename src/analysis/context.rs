@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::fs::{BudgetedDisk, PendingChanges, Workspace};
-use super::{CommandLine, Frame, Process, Recorder, Streams};
+use super::{CommandLine, Frame, Input, Process, Recorder, Streams};
 use crate::model::{Span, Text};
 use crate::programs::{Arg, Catalog};
 
@@ -73,6 +73,10 @@ pub trait Scope<'a>: Sized {
         let result = inner(self);
         self.context().recorder.frame = outer;
         result
+    }
+
+    fn with_stdin<T>(&mut self, stdin: Input, inner: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_frame(|frame| frame.set_stdin(stdin), inner)
     }
 
     /// For something that may not happen at all. Its actions can restrict the call, and never help to allow it.

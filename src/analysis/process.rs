@@ -102,7 +102,7 @@ impl Process {
     }
 }
 
-#[derive(Clone, Debug, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Variable {
     /// One for a plain variable, and none if it is unset.
     pub values: Rc<[Text]>,
@@ -129,15 +129,7 @@ impl PartialEq for Variable {
 
 impl Variable {
     pub fn list(values: impl IntoIterator<Item = Text>) -> Self {
-        Self {
-            values: values.into_iter().collect(),
-            counted: true,
-            array: false,
-            exported: false,
-            export_varies: false,
-            integer: false,
-            literal: false,
-        }
+        Self { values: values.into_iter().collect(), counted: true, ..Self::default() }
     }
 
     /// Whatever the environment gave it, or anything else.

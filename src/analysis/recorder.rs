@@ -84,6 +84,10 @@ impl Recorder {
         }
     }
 
+    pub fn unreadable(&mut self, span: Span, why: &str) {
+        self.record(ActionKind::Unknown(UnknownKind::Syntax, why.into()), span, Via::Aside);
+    }
+
     pub fn limit_reached(&mut self, span: Span, what: &str) {
         self.record(ActionKind::Unknown(UnknownKind::Limit, what.into()), span, Via::Aside);
     }

@@ -16,8 +16,7 @@ use super::token_leaks::record_input_tokens;
 use super::{Context, Process, Scope, limits};
 use crate::format::Role;
 use crate::model::{
-    Access, Action, ActionKind, Added, Call, Dialect, Query, Replacement, Search, Span, Text, UnknownKind, Via, path,
-    tool,
+    Access, Action, ActionKind, Added, Call, Dialect, Query, Replacement, Search, Span, Text, Via, path, tool,
 };
 use crate::programs::Arg;
 use crate::text::glob;
@@ -160,8 +159,7 @@ fn replacement(edit: &Value) -> Option<Replacement> {
 fn required_field<'c>(cx: &mut Context, call: &'c Call, field: &str) -> Option<&'c str> {
     let value = call.field(field).filter(|value| !value.trim().is_empty());
     if value.is_none() {
-        let why = format!("the input of {} has no text in `{field}`", call.tool);
-        cx.recorder.record(ActionKind::Unknown(UnknownKind::Syntax, why), Span::default(), Via::Aside);
+        cx.recorder.unreadable(Span::default(), &format!("the input of {} has no text in `{field}`", call.tool));
     }
     value
 }

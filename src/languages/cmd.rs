@@ -77,6 +77,16 @@ fn quoted<'a>(cursor: &mut Cursor<'a>) -> &'a str {
     inside
 }
 
+/// The text up to a letter outside quotes that `ends` it, without the quotes.
+fn word(cursor: &mut Cursor, ends: impl Fn(char) -> bool) -> String {
+    let mut word = String::new();
+    while let Some(letter) = cursor.peek().filter(|&letter| letter == '"' || !ends(letter)) {
+        cursor.bump();
+        if letter == '"' { word.push_str(quoted(cursor)) } else { word.push(letter) }
+    }
+    word
+}
+
 fn redirect(cursor: &mut Cursor, command: &mut Command, writes: bool) {
     if command
         .text
@@ -91,14 +101,7 @@ fn redirect(cursor: &mut Cursor, command: &mut Command, writes: bool) {
         return;
     }
     cursor.skip_blanks();
-    let mut file = String::new();
-    loop {
-        file.push_str(cursor.take_while(|letter| !letter.is_whitespace() && !"\"&|<>)".contains(letter)));
-        if !cursor.eat("\"") {
-            break;
-        }
-        file.push_str(quoted(cursor));
-    }
+    let file = word(cursor, |letter| letter.is_whitespace() || "&|<>)".contains(letter));
     command.text.push(' ');
     command.redirects.extend((!file.eq_ignore_ascii_case("nul")).then_some(Redirect { file, writes, appends }));
 }
@@ -108,14 +111,7 @@ pub fn split_word<'a>(text: &'a str, separators: &str) -> Option<(String, &'a st
     let is_gap = |letter: char| letter.is_whitespace() || separators.contains(letter);
     let mut cursor = Cursor::new(text.trim_start_matches(is_gap));
     cursor.peek()?;
-    let mut word = String::new();
-    loop {
-        word.push_str(cursor.take_while(|letter| !is_gap(letter) && letter != '"'));
-        if !cursor.eat("\"") {
-            return Some((word, cursor.rest()));
-        }
-        word.push_str(quoted(&mut cursor));
-    }
+    Some((word(&mut cursor, is_gap), cursor.rest()))
 }
 
 /// Each word of `text`, as [`split_word`] finds them.

@@ -72,3 +72,8 @@ impl<'a> Cursor<'a> {
 pub(super) fn is_word(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
 }
+
+/// Like [`is_word`], with the letters of every script.
+pub(super) fn is_name(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}

@@ -37,13 +37,8 @@ pub use walk::commands;
 pub fn parse(text: &str) -> Parsed {
     let mut parser = Parser::new(text);
     let list = list::parse_program(&mut parser);
-    Parsed {
-        list,
-        error: parser.error,
-        zsh_differs: parser.zsh_differs,
-        bash_only: parser.bash_only,
-        bash3: parser.bash3,
-    }
+    let Parser { error, zsh_differs, bash_only, bash3, .. } = parser;
+    Parsed { list, error, zsh_differs, bash_only, bash3 }
 }
 
 /// Reads a program with its substitutions ending where bash 3.2 ends them, up to the first line with a syntax error.

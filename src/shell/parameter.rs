@@ -94,13 +94,7 @@ fn parse_parameter_name(parser: &mut Parser) -> String {
 fn parse_inner_subscript(parser: &mut Parser) -> Word {
     let start = parser.position;
     parser.advance(1);
-    let mut depth = 0_usize;
-    let subscript = parse_operand_until(parser, Context::LOOSE, |byte| {
-        depth += usize::from(byte == b'[');
-        let closes = byte == b']' && depth == 0;
-        depth = depth.saturating_sub(usize::from(byte == b']'));
-        closes
-    });
+    let subscript = parse_until_unclaimed(parser, b'[', b']');
     if !parser.eat("]") {
         // The brace ends the expansion when bash reads the word, but not when it expands it.
         parser.ambiguous(start, "subscript without its `]`");
@@ -155,13 +149,7 @@ fn parse_parameter_operator(parser: &mut Parser, outer: Context) -> Option<Opera
 
 fn parse_slice_operator(parser: &mut Parser) -> Operator {
     // Each `?` of `a ? b : c` claims a colon.
-    let mut conditionals = 0_usize;
-    let offset = parse_operand_until(parser, Context::LOOSE, |byte| {
-        conditionals += usize::from(byte == b'?');
-        let ends = byte == b':' && conditionals == 0;
-        conditionals = conditionals.saturating_sub(usize::from(byte == b':'));
-        ends
-    });
+    let offset = parse_until_unclaimed(parser, b'?', b':');
     let length = parser.eat(":").then(|| parse_operand_until(parser, Context::LOOSE, |_| false));
     Operator::Slice { offset, length }
 }
@@ -173,6 +161,15 @@ fn parse_replace_operator(parser: &mut Parser, context: Context) -> Operator {
     let pattern = parse_operand_until(parser, context, |byte| std::mem::replace(&mut may_end, true) && byte == b'/');
     parser.eat("/");
     Operator::Replace { mode, pattern, with: parse_operand_until(parser, context, |_| false) }
+}
+
+/// Reads up to a `close` that no earlier `open` claims.
+fn parse_until_unclaimed(parser: &mut Parser, open: u8, close: u8) -> Word {
+    let mut depth = 0_isize;
+    parse_operand_until(parser, Context::LOOSE, |byte| {
+        depth += isize::from(byte == open) - isize::from(byte == close);
+        depth < 0
+    })
 }
 
 /// Reads up to the closing brace, or to a piece whose first byte `ends` it.

@@ -90,16 +90,11 @@ impl<'a> Parser<'a> {
 
     /// Reports text that bash may read otherwise than the tree says, and carries on.
     pub fn ambiguous(&mut self, start: usize, what: &str) {
-        if self.error.is_none() {
-            self.report(self.span_from(start), format!("ambiguous {what}"), false);
-        }
+        self.report(self.span_from(start), format!("ambiguous {what}"), false);
     }
 
     pub fn unclosed(&mut self, start: usize, opener: &str) {
-        if self.error.is_none() {
-            self.report(self.span_from(start), format!("unclosed `{opener}`"), false);
-        }
-        self.broken = true;
+        self.fail(start, format!("unclosed `{opener}`"));
     }
 
     /// Fails at the next token, which is not the `wanted` one.

@@ -28,7 +28,7 @@ fn is_dummy(random: &str) -> bool {
 pub fn find(text: &str) -> Vec<Token<'_>> {
     let token = |range| {
         let text: &str = text.get(range)?;
-        let mut issuers = lists::TOKEN_ISSUERS.words().filter_map(|entry| entry.split_once(':'));
+        let mut issuers = lists::TOKEN_ISSUERS.pairs();
         let (random, domains) = issuers.find_map(|(prefix, domains)| Some((text.strip_prefix(prefix)?, domains)))?;
         // `ASIA_PACIFIC_REGION_NAMES` is a constant.
         let is_words = random.contains('_') && !random.contains(char::is_lowercase);

@@ -14,10 +14,13 @@ pub use programs::new_shell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::fs::{PathAccess, record_path};
 use super::{Context, Frame, Process, Scope};
 use crate::model::{Hole, Span};
+use crate::programs::Arg;
 use crate::shell::tree::Command;
 use eval::{Coarse, Jumps, eval_call};
+use state::State;
 
 pub struct Bash<'c, 'a> {
     cx: &'c mut Context<'a>,
@@ -60,6 +63,11 @@ impl Bash<'_, '_> {
 
     fn spend(&mut self, units: usize) -> bool {
         self.cx.recorder.spend(units)
+    }
+
+    /// A path that the shell itself uses, and no command.
+    fn record_own_path(&mut self, state: &State, arg: &Arg, access: &PathAccess) {
+        self.with_frame(|frame| frame.owner = None, |bash| record_path(bash.cx, state, arg, access));
     }
 
     fn block_allow(&mut self, span: Span, why: impl Into<String>) {

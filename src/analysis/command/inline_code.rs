@@ -85,10 +85,7 @@ fn record_step(cx: &mut Context, process: &mut Process, step: Step, span: Span) 
         Step::ChangeFolder(folder) => enter_folder(cx, process, &expand_home(cx, &folder).into(), true, span),
         Step::Shell(code) => {
             cx.recorder.block_allow(span, "its script runs a command");
-            cx.with_frame(
-                |frame| frame.set_stdin(Input::unknown()),
-                |cx| run_with_sh(cx, process, &code.into(), span, &[]),
-            );
+            cx.with_stdin(Input::unknown(), |cx| run_with_sh(cx, process, &code.into(), span, &[]));
         }
         Step::Argv(words) => {
             let words: Vec<_> = words.iter().map(|word| Arg::new(expand_home(cx, word), span)).collect();

@@ -44,19 +44,13 @@ pub fn for_each_stdin_script<'a, S: Scope<'a>>(scope: &mut S, span: Span, mut ju
     let cx = scope.context();
     let text = match cx.recorder.frame.stdin.clone() {
         Input::File(file) => {
-            return scope.with_frame(
-                |frame| frame.set_stdin(Input::Inherited),
-                |scope| for_each_file_script(scope, &file, span, true, judge),
-            );
+            return scope.with_stdin(Input::Inherited, |scope| for_each_file_script(scope, &file, span, true, judge));
         }
         Input::Text(text) => text,
         Input::Inherited if cx.streams.stdin_replaced => Rc::new(Text::any()),
         Input::Inherited => return,
     };
-    scope.with_frame(
-        |frame| frame.set_stdin(Input::Inherited),
-        |scope| judge(scope, &Script { text, written_by_call: true }),
-    );
+    scope.with_stdin(Input::Inherited, |scope| judge(scope, &Script { text, written_by_call: true }));
 }
 
 /// Whether a file is a socket, or can only have come with a download of this call. A program further down in the

@@ -19,14 +19,11 @@ pub fn run_xargs(cx: &mut Context, cmd: &ParsedCommand) -> Option<Text> {
         cx.recorder.block_allow(line.span, "how `xargs -L` groups these words is not analysed");
     }
     let batches = items.chunks(if placeholder.is_some() { 1 } else { count.unwrap_or(usize::MAX).max(1) });
-    cx.with_frame(
-        |frame| frame.set_stdin(Input::Inherited),
-        |cx| {
-            for batch in batches.chain(items.is_empty().then_some(&[][..])) {
-                run_batch(cx, process, &rest.words, placeholder.as_deref(), batch);
-            }
-        },
-    );
+    cx.with_stdin(Input::Inherited, |cx| {
+        for batch in batches.chain(items.is_empty().then_some(&[][..])) {
+            run_batch(cx, process, &rest.words, placeholder.as_deref(), batch);
+        }
+    });
     Some(Text::any())
 }
 

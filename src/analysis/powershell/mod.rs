@@ -21,7 +21,7 @@ pub use launch::run_pwsh;
 
 use super::{Context, Process, Scope};
 use crate::languages::powershell::parse;
-use crate::model::{ActionKind, Effect, Hole, Span, Text, UnknownKind, Via};
+use crate::model::{Effect, Hole, Span, Text};
 use commands::Call;
 use value::{Code, Value};
 use variables::{LOCATION, Variables};
@@ -69,9 +69,7 @@ fn compile(ps: &mut PowerShell, text: &Text, span: Span) -> Option<Code> {
     let parsed = parse(&source);
     match parsed.error {
         Some(error) if error.limit => ps.cx.recorder.limit_reached(span, &error.message),
-        Some(error) if !ps.cx.recorder.frame.lenient => {
-            ps.cx.recorder.record(ActionKind::Unknown(UnknownKind::Syntax, error.message), span, Via::Aside);
-        }
+        Some(error) if !ps.cx.recorder.frame.lenient => ps.cx.recorder.unreadable(span, &error.message),
         Some(_) | None => {}
     }
     Some(Code { script: parsed.script, span: ps.cx.recorder.frame.span.or(Some(span)) })

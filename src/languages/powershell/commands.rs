@@ -1,10 +1,11 @@
 //! Pipelines, and commands with their arguments and redirects.
 
 use super::expressions::{assignment, postfix, primary, starts_expression};
-use super::parser::{Parser, ends_word, is_dash, is_name, is_newline, is_quote};
+use super::parser::{Parser, ends_word, is_dash, is_newline, is_quote};
 use super::statements::maybe;
 use super::strings::{variable_name, word};
 use super::tree::{Argument, Command, Kind, Node, Redirect};
+use crate::languages::cursor::is_name;
 use crate::model::Span;
 
 /// Pipelines joined by `&&` and `||`.

@@ -1,10 +1,11 @@
 //! Expressions: operators, casts, members and literals.
 
 use super::commands::one_or;
-use super::parser::{Parser, ends_word, is_dash, is_name, is_quote};
+use super::parser::{Parser, ends_word, is_dash, is_quote};
 use super::statements::{block, script, statement};
 use super::strings::{here_string, quoted, variable_name};
 use super::tree::{Kind, Node};
+use crate::languages::cursor::is_name;
 
 /// Comparisons and the like, then `+` and `-`, then `*`, `/` and `%`, then `-f`, then `..`.
 const PRECEDENCES: usize = 5;
@@ -80,13 +81,10 @@ fn binary(parser: &mut Parser, precedence: usize, takes_commas: bool) -> Node {
 
 /// Moves on only if `read` finds an operator on this line.
 fn take_operator(parser: &mut Parser, read: impl FnOnce(&mut Parser) -> Option<String>) -> Option<String> {
-    let before = parser.cursor;
-    parser.skip_blanks();
-    let found = read(parser);
-    if found.is_none() {
-        parser.cursor = before;
-    }
-    found
+    parser.attempt(|parser| {
+        parser.skip_blanks();
+        read(parser)
+    })
 }
 
 fn operator(parser: &mut Parser, precedence: usize) -> Option<String> {

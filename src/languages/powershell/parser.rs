@@ -35,10 +35,6 @@ pub fn is_newline(letter: char) -> bool {
     matches!(letter, '\n' | '\r')
 }
 
-pub fn is_name(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
-}
-
 /// Whether an unquoted word ends here. `>` and `#` do not end one.
 pub fn ends_word(letter: char) -> bool {
     letter.is_whitespace() || "&(),;{|}\0".contains(letter)
@@ -124,15 +120,23 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Takes `text` if it comes next, on this line or a later one.
-    pub fn eat_ahead(&mut self, text: &str) -> bool {
+    /// Moves on only if `read` finds something.
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let before = self.cursor;
-        self.skip_lines();
-        let found = self.cursor.eat(text);
-        if !found {
+        let found = read(self);
+        if found.is_none() {
             self.cursor = before;
         }
         found
+    }
+
+    /// Takes `text` if it comes next, on this line or a later one.
+    pub fn eat_ahead(&mut self, text: &str) -> bool {
+        let found = self.attempt(|parser| {
+            parser.skip_lines();
+            parser.cursor.eat(text).then_some(())
+        });
+        found.is_some()
     }
 
     pub fn expect(&mut self, text: &str) -> bool {
@@ -143,20 +147,18 @@ impl<'a> Parser<'a> {
         found
     }
 
-    /// Takes one of `keywords`, in any letter case, if it is the next word on this line or a later one.
-    pub fn keyword(&mut self, keywords: &[&'static str]) -> Option<&'static str> {
-        let before = self.cursor;
+    /// The next word on this line or a later one, if it is all letters.
+    pub fn word(&mut self) -> Option<&'a str> {
         self.skip_lines();
         let word = self.cursor.take_while(|letter| letter.is_ascii_alphabetic());
-        let is_whole = self
-            .cursor
-            .peek()
-            .is_none_or(|next| ends_word(next) || (next == '[' && word.eq_ignore_ascii_case("catch")));
-        let found = keywords.iter().copied().find(|keyword| is_whole && word.eq_ignore_ascii_case(keyword));
-        if found.is_none() {
-            self.cursor = before;
-        }
-        found
+        let ends = |next| ends_word(next) || (next == '[' && word.eq_ignore_ascii_case("catch"));
+        self.cursor.peek().is_none_or(ends).then_some(word)
+    }
+
+    /// Takes the next word if it is one of `keywords`, in any letter case.
+    pub fn keyword(&mut self, keywords: &[&str]) -> bool {
+        let is_wanted = |word: &&str| keywords.iter().any(|keyword| word.eq_ignore_ascii_case(keyword));
+        self.attempt(|parser| parser.word().filter(is_wanted)).is_some()
     }
 
     pub fn at_statement_end(&mut self) -> bool {

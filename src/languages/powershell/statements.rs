@@ -4,39 +4,15 @@ use std::rc::Rc;
 
 use super::commands::{chain, value};
 use super::expressions::{element, expression, type_name};
-use super::parser::{Parser, ends_word, is_dash, is_name};
+use super::parser::{Parser, ends_word, is_dash};
 use super::strings::variable_name;
 use super::tree::{Argument, Command, Kind, Node, Parameter, Script};
-
-const KEYWORDS: &[&str] = &[
-    "if",
-    "while",
-    "for",
-    "foreach",
-    "do",
-    "switch",
-    "try",
-    "trap",
-    "function",
-    "filter",
-    "class",
-    "enum",
-    "return",
-    "throw",
-    "exit",
-    "break",
-    "continue",
-    "begin",
-    "process",
-    "end",
-    "clean",
-    "dynamicparam",
-];
+use crate::languages::cursor::is_name;
 
 pub fn script(parser: &mut Parser, close: Option<&str>) -> Script {
     let mut script = Script::default();
     let statements = parser.sequence(";", close, |parser| {
-        if parser.keyword(&["param"]).is_none() {
+        if !parser.keyword(&["param"]) {
             return Some(statement(parser));
         }
         if parser.expect("(") {
@@ -100,8 +76,15 @@ pub fn statement(parser: &mut Parser) -> Node {
         parser.skip_lines();
     }
     let start = parser.at();
-    let Some(keyword) = parser.keyword(KEYWORDS) else { return chain(parser) };
-    let kind = match keyword {
+    match parser.attempt(|parser| keyword_statement(parser, start)) {
+        Some(kind) => parser.node(start, kind),
+        None => chain(parser),
+    }
+}
+
+fn keyword_statement(parser: &mut Parser, start: usize) -> Option<Kind> {
+    let keyword = parser.word()?.to_ascii_lowercase();
+    Some(match keyword.as_str() {
         "if" => if_statement(parser),
         "while" => {
             let both = vec![condition(parser), maybe(body(parser))];
@@ -132,12 +115,12 @@ pub fn statement(parser: &mut Parser) -> Node {
         "class" | "enum" => class(parser),
         "process" => each_input(body(parser)).kind,
         "begin" | "end" | "clean" | "dynamicparam" => body(parser).kind,
-        _ => {
+        "return" | "throw" | "exit" | "break" | "continue" => {
             let value = (!parser.at_statement_end()).then(|| parser.nested(chain));
             Kind::Jump(value.map(|value| if keyword == "return" { value } else { silent(value) }.into()))
         }
-    };
-    parser.node(start, kind)
+        _ => return None,
+    })
 }
 
 fn for_statement(parser: &mut Parser, start: usize) -> Kind {
@@ -151,16 +134,16 @@ fn for_statement(parser: &mut Parser, start: usize) -> Kind {
 
 fn if_statement(parser: &mut Parser) -> Kind {
     let mut arms = vec![(condition(parser), body(parser))];
-    while parser.keyword(&["elseif"]).is_some() {
+    while parser.keyword(&["elseif"]) {
         arms.push((condition(parser), body(parser)));
     }
-    Kind::If(arms, parser.keyword(&["else"]).map(|_| body(parser).into()))
+    Kind::If(arms, parser.keyword(&["else"]).then(|| body(parser).into()))
 }
 
 fn foreach(parser: &mut Parser) -> Kind {
     parser.expect("(");
     let variable = if parser.expect("$") { variable_name(parser) } else { String::new() };
-    if parser.keyword(&["in"]).is_none() {
+    if !parser.keyword(&["in"]) {
         parser.fail("`in` is missing");
     }
     Kind::Each { variable, items: block(parser, ")").into(), body: body(parser).into() }
@@ -199,7 +182,7 @@ fn switch(parser: &mut Parser) -> Kind {
 
 fn try_statement(parser: &mut Parser) -> Kind {
     let mut parts = vec![maybe(body(parser))];
-    while parser.keyword(&["catch", "finally"]).is_some() {
+    while parser.keyword(&["catch", "finally"]) {
         while parser.eat_ahead("[") {
             type_name(parser);
             parser.eat_ahead(",");

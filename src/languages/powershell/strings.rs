@@ -1,8 +1,9 @@
 //! Quoted strings, here-strings, bare words and variables' names.
 
-use super::parser::{Parser, ends_word, is_double_quote, is_name, is_newline, is_single_quote};
+use super::parser::{Parser, ends_word, is_double_quote, is_newline, is_single_quote};
 use super::statements::block;
 use super::tree::{Kind, Node};
+use crate::languages::cursor::is_name;
 
 /// The parts of a string so far.
 #[derive(Default)]

@@ -2,18 +2,13 @@
 
 use super::Language::{self, JavaScript, Perl, Python, Ruby};
 use super::MAX_NESTING;
-use crate::languages::cursor::{Cursor, is_word};
+use crate::languages::cursor::{Cursor, is_name, is_word};
+use crate::text::lists;
 
 /// Operators of more than one letter that matter to the reader, the longer first.
 const OPERATORS: &[&str] = &[
     "===", "!==", "...", "||=", "==", "!=", "<=", ">=", "=>", "=~", "->", "::", "?.", "??", "||", "&&", "+=", "/=",
     ".=", "<<", "++", "--", "..", "**", "//",
-];
-
-/// Words after which a value starts, so that a slash opens a regex.
-const BEFORE_VALUE: &[&str] = &[
-    "return", "typeof", "case", "in", "of", "if", "elsif", "unless", "while", "until", "when", "and", "or", "not",
-    "else", "then",
 ];
 
 #[derive(Debug)]
@@ -127,7 +122,7 @@ impl<'a> Lexer<'a> {
             self.text.take_while(is_word);
             return Token::Other;
         }
-        if is_name_letter(letter) || letter == '$' || (letter == '@' && self.language.is_perlish()) {
+        if is_name(letter) || letter == '$' || (letter == '@' && self.language.is_perlish()) {
             return self.name(before);
         }
         let literal = match (letter, self.language) {
@@ -150,7 +145,7 @@ impl<'a> Lexer<'a> {
             None => true,
             Some(Token::Operator(operator)) => !matches!(*operator, "++" | "--"),
             Some(Token::Group(opener, _)) => *opener == '{' && self.language == JavaScript,
-            Some(Token::Name(name)) if BEFORE_VALUE.contains(name) => true,
+            Some(Token::Name(name)) if lists::SCRIPT_WORDS_BEFORE_VALUE.has(name) => true,
             // `split /,/` has an argument, and `total / 2` has none.
             Some(Token::Name(name)) => {
                 let clings = self.text.rest().chars().nth(1).is_some_and(|next| !next.is_whitespace() && next != '=');
@@ -164,7 +159,7 @@ impl<'a> Lexer<'a> {
         let mut start = self.text;
         let sigil = if self.language.is_perlish() { self.text.eat_any(&["$#", "$", "@"]) } else { None };
         let takes_dollar = !self.language.is_perlish();
-        let word = self.text.take_while(|letter| is_name_letter(letter) || (takes_dollar && letter == '$'));
+        let word = self.text.take_while(|letter| is_name(letter) || (takes_dollar && letter == '$'));
         // Special variables like `$'` and `$/`, and Ruby's `exist?`. `$)` is far more often the end of a prototype.
         if (sigil == Some("$")
             && word.is_empty()
@@ -186,8 +181,4 @@ impl<'a> Lexer<'a> {
             _ => Token::Name(name),
         }
     }
-}
-
-fn is_name_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
 }

@@ -4,6 +4,7 @@
 use super::Language::{self, JavaScript, Perl, Python, Ruby};
 use super::value::Value;
 use crate::format::Role;
+use crate::text::lists;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum CallKind {
@@ -99,17 +100,8 @@ pub(super) fn members(table: Table, owner: &str) -> impl Iterator<Item = &'stati
 
 /// The name that the tables use for something that has several.
 fn usual_name(name: &str) -> &str {
-    match name {
-        "fs.promises" | "fs/promises" | "fs-extra" | "fs.default" => "fs",
-        "child_process.default" => "child_process",
-        "execSync" => "child_process.exec",
-        "spawnSync" | "execFileSync" => "child_process.spawn",
-        "path.posix" => "path",
-        "bun" => "Bun",
-        "zx.$" => "$",
-        "pathlib.Path" | "pathlib.PosixPath" => "Path",
-        _ => ["builtins.", "CORE.", "globalThis."].iter().find_map(|owner| name.strip_prefix(owner)).unwrap_or(name),
-    }
+    let unowned = || ["builtins.", "CORE.", "globalThis."].iter().find_map(|owner| name.strip_prefix(owner));
+    lists::LIBRARY_ALIASES.value_of(name).or_else(unowned).unwrap_or(name)
 }
 
 /// What importing `name` gives.

@@ -9,7 +9,7 @@ use crate::analysis::bash::state::{ARGUMENTS, Function, State};
 use crate::analysis::command::for_each_script;
 use crate::analysis::fs::locate;
 use crate::analysis::{CommandLine, Frame, Scope, Variable, limits, output_unless_failed};
-use crate::model::{ActionKind, Effect, Hole, Span, Text, UnknownKind, Via};
+use crate::model::{Effect, Hole, Span, Text, Via};
 use crate::programs::Arg;
 use crate::shell;
 use crate::shell::tree::{Bash3, List, Parsed, SyntaxError};
@@ -26,11 +26,7 @@ pub fn eval_call(bash: &mut Bash, command: &str, state: State, whole: Span) {
     }
     let text = command.get(..command.floor_char_boundary(limits::COMMAND_BYTES)).unwrap_or_default();
     if text.contains('\0') {
-        bash.cx.recorder.record(
-            ActionKind::Unknown(UnknownKind::Syntax, "the command holds a NUL byte".into()),
-            whole,
-            Via::Aside,
-        );
+        bash.cx.recorder.unreadable(whole, "the command holds a NUL byte");
     }
     let text = text.replace('\0', " ");
     let Parsed { list, bash3, .. } = parse_code(bash, &text);
@@ -95,11 +91,7 @@ pub fn record_syntax_error(bash: &mut Bash, error: &SyntaxError) {
     } else if bash.frame().lenient {
         bash.block_allow(error.span, error.message.clone());
     } else {
-        bash.cx.recorder.record(
-            ActionKind::Unknown(UnknownKind::Syntax, error.message.clone()),
-            error.span,
-            Via::Aside,
-        );
+        bash.cx.recorder.unreadable(error.span, &error.message);
     }
 }
 

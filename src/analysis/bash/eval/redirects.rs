@@ -8,8 +8,8 @@ use crate::analysis::bash::Bash;
 use crate::analysis::bash::expand::{eval_embedded_code, expand_string, expand_words};
 use crate::analysis::bash::flow::Flow;
 use crate::analysis::bash::state::State;
-use crate::analysis::fs::{PathAccess, contents_key, note_contents, record_path};
-use crate::analysis::{Input, Scope, output_unless_failed, uncertain_output};
+use crate::analysis::fs::{PathAccess, contents_key, note_contents};
+use crate::analysis::{Input, output_unless_failed, uncertain_output};
 use crate::model::{Access, Added, Text, Via};
 use crate::programs::Arg;
 use crate::shell::tree::{Command, Descriptor, Redirect, Target, Word};
@@ -174,10 +174,7 @@ fn copy_descriptor(bash: &mut Bash, state: &mut State, word: &Word, access: Acce
 fn open_file(bash: &mut Bash, state: &mut State, word: &Word, accesses: &[Access], truncates: bool) -> Option<String> {
     let args = expand_words(bash, state, std::slice::from_ref(word));
     for (arg, &access) in args.iter().flat_map(|arg| accesses.iter().map(move |access| (arg, access))) {
-        bash.with_frame(
-            |frame| frame.owner = None,
-            |bash| record_path(bash.cx, state, arg, &PathAccess::file(access, Via::Aside).replacing(truncates)),
-        );
+        bash.record_own_path(state, arg, &PathAccess::file(access, Via::Aside).replacing(truncates));
     }
     let [only]: &[Arg; 1] = args.as_slice().try_into().ok()?;
     contents_key(bash.cx, state, &only.text)

@@ -20,7 +20,8 @@ pub struct Field {
 pub struct Fields {
     done: Vec<Field>,
     field: Field,
-    splitting: bool,
+    /// Otherwise it all makes one field.
+    pub splits: bool,
     /// `IFS` was changed, so how anything splits is not known.
     custom_ifs: bool,
     pub zsh_differs: bool,
@@ -31,20 +32,12 @@ pub struct Fields {
 impl Fields {
     pub fn splitting(state: &State) -> Self {
         let custom_ifs = state.variable("IFS").is_some_and(|ifs| !ifs.values.is_empty());
-        Self { splitting: true, custom_ifs, ..Self::default() }
-    }
-
-    pub fn whole() -> Self {
-        Self::default()
+        Self { splits: true, custom_ifs, ..Self::default() }
     }
 
     /// Whether the current field may still be empty.
     pub fn is_blank(&self) -> bool {
         self.field.text.pieces().iter().all(|piece| matches!(piece, Piece::Hole(_)))
-    }
-
-    pub fn is_splitting(&self) -> bool {
-        self.splitting
     }
 
     pub fn quoted(&mut self, text: &Text) {
@@ -73,11 +66,11 @@ impl Fields {
     }
 
     pub fn would_glob(&self, value: &Text) -> bool {
-        self.splitting && glob::is_wild(&value.fill(|_| ""))
+        self.splits && glob::is_wild(&value.fill(|_| ""))
     }
 
     pub fn would_split(&self, value: &Text) -> bool {
-        self.splitting && value.fill(|_| "").contains([' ', '\t', '\n'])
+        self.splits && value.fill(|_| "").contains([' ', '\t', '\n'])
     }
 
     /// The result of a parameter or a substitution.
@@ -85,13 +78,13 @@ impl Fields {
         if quoted {
             return self.quoted(value);
         }
-        if self.splitting && self.custom_ifs && !value.is("") {
+        if self.splits && self.custom_ifs && !value.is("") {
             self.field.splits = true;
             return self.quoted(&Text::any());
         }
         for piece in value.pieces() {
             match piece {
-                Piece::Known(text) if self.splitting => {
+                Piece::Known(text) if self.splits => {
                     for (index, word) in text.split([' ', '\t', '\n']).enumerate() {
                         if index > 0 {
                             self.next();
@@ -100,13 +93,13 @@ impl Fields {
                     }
                 }
                 Piece::Known(text) => self.live(text),
-                Piece::Hole(Hole::Found { root, search }) if self.splitting => {
+                Piece::Hole(Hole::Found { root, search }) if self.splits => {
                     let search = crate::model::Search { names_split: true, ..crate::model::Search::clone(search) };
                     self.field.many = true;
                     self.quoted(&Hole::Found { root: root.clone(), search: search.into() }.into());
                 }
                 Piece::Hole(hole) => {
-                    self.field.splits |= self.splitting && *hole != Hole::Token;
+                    self.field.splits |= self.splits && *hole != Hole::Token;
                     self.quoted(&hole.clone().into());
                 }
             }
@@ -115,13 +108,13 @@ impl Fields {
 
     /// Marks the current field as standing for any number of words.
     pub fn repeat(&mut self, anything: bool) {
-        self.field.many = self.splitting;
-        self.field.splits |= self.splitting && anything;
+        self.field.many = self.splits;
+        self.field.splits |= self.splits && anything;
     }
 
     /// Ends a field, or in a word that is not split, puts a space.
     pub fn next(&mut self) {
-        if !self.splitting {
+        if !self.splits {
             return self.quoted(&" ".into());
         }
         let field = std::mem::take(&mut self.field);
@@ -129,7 +122,7 @@ impl Fields {
     }
 
     pub fn finish(mut self) -> Vec<Field> {
-        if self.field.present || !self.splitting {
+        if self.field.present || !self.splits {
             self.done.push(self.field);
         }
         self.done

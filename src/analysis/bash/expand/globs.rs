@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::fields::Field;
 use crate::analysis::bash::Bash;
 use crate::analysis::bash::state::State;
-use crate::analysis::fs::{PathAccess, expand_glob, fixed_folder, record_path};
-use crate::analysis::{Scope, limits};
+use crate::analysis::fs::{PathAccess, expand_glob, fixed_folder};
+use crate::analysis::limits;
 use crate::model::{Access, Hole, Span, Text, Via};
 use crate::programs::Arg;
 use crate::text::glob;
@@ -38,17 +38,7 @@ pub fn push_globbed(bash: &mut Bash, state: &State, field: Field, span: Span, ar
         bash.block_allow(span, "this glob matches other files if `cd` fails");
         return push_arg(Arg { text: Text::any(), many: true, ..plain }, args);
     }
-    bash.with_frame(
-        |frame| frame.owner = None,
-        |bash| {
-            record_path(
-                bash.cx,
-                state,
-                &Arg::new(glob::unescape(folder), span),
-                &PathAccess::file(Access::List, Via::Aside),
-            );
-        },
-    );
+    bash.record_own_path(state, &Arg::new(glob::unescape(folder), span), &PathAccess::file(Access::List, Via::Aside));
     let pattern: Rc<str> = pattern.as_str().into();
     let Some(names) = expand_glob(bash.cx, state, &pattern, span) else {
         let mut text = plain.text.clone();

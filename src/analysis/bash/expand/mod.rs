@@ -139,7 +139,7 @@ pub fn expand_string(bash: &mut Bash, state: &mut State, word: &Word) -> Text {
 
 /// The same, with its glob, and with tildes expanded in other places too.
 pub fn expand_unsplit(bash: &mut Bash, state: &mut State, word: &Word, tildes: Tildes) -> fields::Field {
-    let mut fields = Fields::whole();
+    let mut fields = Fields::default();
     let atoms: Vec<_> = word.parts.iter().map(Atom::of).collect();
     expand_atoms(bash, state, &atoms, tildes, word.span, &mut fields);
     let field = fields.finish().pop().unwrap_or_default();
@@ -263,7 +263,7 @@ fn expand_part(bash: &mut Bash, state: &mut State, part: &Part, quoted: bool, fi
         }
         Part::Invalid(error, parts) => {
             record_syntax_error(bash, error);
-            parts.iter().for_each(|part| expand_nested_part(bash, state, part, true, &mut Fields::whole()));
+            parts.iter().for_each(|part| expand_nested_part(bash, state, part, true, &mut Fields::default()));
             fields.expansion(&Text::any(), quoted);
         }
     }

@@ -118,17 +118,17 @@ pub fn expand_parameter(bash: &mut Bash, state: &mut State, parameter: &Paramete
         }
         variable = apply_operator(bash, state, operator, variable, all, parameter.span);
     }
-    if (joined || !fields.is_splitting()) && all && state.variable("IFS").is_some() {
+    if (joined || !fields.splits) && all && state.variable("IFS").is_some() {
         variable = Variable::list([Text::any()]);
     }
     // A variable that is not known may be unset, and then gives no word.
-    if spreads(parameter) && fields.is_splitting() && !variable.array && variable.first().is_open() {
+    if spreads(parameter) && fields.splits && !variable.array && variable.first().is_open() {
         variable.counted = false;
     }
     if variable.values.is_empty() && !all {
         fields.expansion(&Text::default(), quoted);
     }
-    add_values(bash, &variable, quoted, joined || !fields.is_splitting(), parameter.span, fields);
+    add_values(bash, &variable, quoted, joined || !fields.splits, parameter.span, fields);
 }
 
 /// The values that a name and its subscript pick.
@@ -209,7 +209,7 @@ fn array_element(bash: &mut Bash, name: &str, variable: &Variable, subscript: &W
 }
 
 pub fn expand_quoted(bash: &mut Bash, state: &mut State, word: &Word) -> Text {
-    let mut fields = Fields::whole();
+    let mut fields = Fields::default();
     word.parts.iter().for_each(|part| expand_nested_part(bash, state, part, true, &mut fields));
     fields.finish().pop().unwrap_or_default().text
 }
