@@ -1,17 +1,10 @@
 //! OpenAI Codex CLI. Its payloads and replies are shaped like Claude Code's, and it edits files with `apply_patch`.
 
-use super::input::{self, Names};
-use super::{Payload, PayloadError, Request};
+use super::{Payload, PayloadError, Request, input};
 use crate::model::{Call, tool};
+use crate::text::lists;
 
 pub const FIELDS: &[&str] = &["turn_id", "workspace_cwd"];
-
-const TOOLS: &[Names] = &[
-    (&["view_image"], tool::READ, &[("path", "file_path")]),
-    (&["update_plan"], tool::TODO_WRITE, &[]),
-    (&["tool_search"], tool::TOOL_SEARCH, &[]),
-    (&["spawn_agent"], tool::AGENT, &[]),
-];
 
 pub fn sent(payload: &Payload) -> bool {
     payload.has("turn_id")
@@ -19,7 +12,7 @@ pub fn sent(payload: &Payload) -> bool {
 
 pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = input::call(&mut payload, "tool_name", "tool_input")?;
-    input::translate(&mut call, TOOLS);
+    input::translate(&mut call, lists::CODEX_TOOLS);
     // The model can go on to type into any command that it starts, and Codex does not show that to a hook.
     if call.tool == tool::BASH {
         input::set(&mut call, Call::OPEN_STDIN, true);

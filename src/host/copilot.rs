@@ -3,34 +3,13 @@
 
 use serde_json::{Value, json};
 
-use super::input::{self, Names};
-use super::{Event, Payload, PayloadError, Request, claude};
+use super::{Event, Payload, PayloadError, Request, claude, input};
 use crate::model::{Call, Verdict, tool};
+use crate::text::lists;
 
 pub const FIELDS: &[&str] =
     &["hookName", "sessionId", "toolName", "toolArgs", "toolInput", "timestamp", "hookEventName"];
 pub const EVENT: &str = "preToolUse";
-
-const FILE: (&str, &str) = ("path", "file_path");
-const TOOLS: &[Names] = &[
-    (&["bash"], tool::BASH, &[]),
-    (&["powershell"], tool::POWERSHELL, &[]),
-    (&["view", tool::READ], tool::READ, &[FILE]),
-    (&["create", tool::WRITE], tool::WRITE, &[FILE, ("file_text", "content")]),
-    (
-        &["edit", "str_replace_editor", tool::EDIT],
-        tool::EDIT,
-        &[FILE, ("old_str", "old_string"), ("new_str", "new_string")],
-    ),
-    (&["grep", "rg", tool::GREP], tool::GREP, &[("paths", "path")]),
-    (&["glob", tool::GLOB], tool::GLOB, &[("paths", "path")]),
-    (&["web_fetch"], tool::WEB_FETCH, &[]),
-    (&["web_search"], tool::WEB_SEARCH, &[]),
-    (&["update_todo"], tool::TODO_WRITE, &[]),
-    (&["read_bash"], tool::TASK_OUTPUT, &[]),
-    (&["task"], tool::AGENT, &[]),
-    (&["ask_user"], tool::ASK_USER_QUESTION, &[]),
-];
 
 pub fn sent(payload: &Payload) -> bool {
     payload.has("toolName")
@@ -58,7 +37,7 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
         (false, false) => ("toolName", "toolArgs"),
     };
     let mut call = input::call(&mut payload, tool, fields)?;
-    input::translate(&mut call, TOOLS);
+    input::translate(&mut call, lists::COPILOT_TOOLS);
     match call.tool.as_str() {
         tool::EDIT | tool::APPLY_PATCH => Ok(edit(call).into()),
         tool::GREP | tool::GLOB => input::spread(call, "path"),

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::input::{self, Names};
-use super::{Event, Payload, PayloadError, Request};
+use super::{Event, Payload, PayloadError, Request, input};
 use crate::model::{Call, path, tool};
+use crate::text::lists;
 
 pub const FIELDS: &[&str] = &["cursor_version", "conversation_id", "workspace_roots", "command", "file_path"];
 pub const EVENT: &str = "preToolUse";
@@ -13,13 +13,6 @@ const READ_EVENT: &str = "beforeReadFile";
 const MCP_EVENT: &str = "beforeMCPExecution";
 /// Cursor does not say whose an MCP tool is.
 const MCP_SERVER: &str = "unknown";
-
-const TOOLS: &[Names] = &[
-    (&["Shell"], tool::BASH, &[]),
-    (&[tool::GREP], tool::GREP, &[("file_path", "path")]),
-    (&["List"], tool::LS, &[("file_path", "path")]),
-    (&[tool::TASK], tool::AGENT, &[]),
-];
 
 pub fn sent(payload: &Payload) -> bool {
     payload.has("cursor_version") || (payload.has("conversation_id") && payload.has("workspace_roots"))
@@ -38,7 +31,7 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     // `cwd` is often empty. Among several roots, the call's own is then not known.
     let only_root = if let [root] = *roots { Some(root) } else { None };
     call.cwd = payload.text("cwd")?.or(only_root).filter(|cwd| cwd.starts_with('/')).map(Into::into);
-    input::translate(&mut call, TOOLS);
+    input::translate(&mut call, lists::CURSOR_TOOLS);
     if call.tool == tool::BASH {
         let field =
             if call.field("working_directory").is_some_and(|it| !it.is_empty()) { "working_directory" } else { "cwd" };

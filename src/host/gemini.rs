@@ -7,32 +7,14 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::input::{self, Names};
-use super::{Event, Payload, PayloadError, Request};
+use super::{Event, Payload, PayloadError, Request, input};
 use crate::model::{Call, tool};
-use crate::text::glob;
+use crate::text::{glob, lists};
 
 pub const FIELDS: &[&str] = &["mcp_context"];
 pub const EVENT: &str = "BeforeTool";
 /// Gemini searches 50 folders for a file, but skips those that git ignores.
 const SEARCHED_FOLDERS: usize = 2000;
-
-const FOLDER: (&str, &str) = ("dir_path", "path");
-const TOOLS: &[Names] = &[
-    (&["run_shell_command"], tool::BASH, &[]),
-    (&["read_file"], tool::READ, &[]),
-    (&["write_file"], tool::WRITE, &[]),
-    (&["replace"], tool::EDIT, &[]),
-    (&["grep_search", "search_file_content"], tool::GREP, &[FOLDER, ("include_pattern", "glob")]),
-    (&["glob"], tool::GLOB, &[FOLDER]),
-    (&["list_directory"], tool::LS, &[FOLDER]),
-    (&["web_fetch"], tool::WEB_FETCH, &[]),
-    (&["google_web_search"], tool::WEB_SEARCH, &[]),
-    (&["write_todos", "update_topic"], tool::TODO_WRITE, &[]),
-    (&["read_background_output"], tool::TASK_OUTPUT, &[]),
-    (&["invoke_agent"], tool::AGENT, &[]),
-    (&["ask_user"], tool::ASK_USER_QUESTION, &[]),
-];
 
 pub fn sent(payload: &Payload) -> bool {
     matches!(payload.text("hook_event_name"), Ok(Some(EVENT)))
@@ -45,7 +27,7 @@ pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
 pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = input::call(&mut payload, "tool_name", "tool_input")?;
     let workspace = call.cwd.clone();
-    input::translate(&mut call, TOOLS);
+    input::translate(&mut call, lists::GEMINI_TOOLS);
     let request = match call.tool.as_str() {
         tool::BASH => input::enter(&mut call, "dir_path").map(|()| call.into()),
         tool::READ | tool::WRITE | tool::EDIT => each_interpretation(call, "file_path"),

@@ -2,14 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{Payload, PayloadError, Request};
+use super::PayloadError::{self, Invalid};
+use super::{Payload, Request};
 use crate::model::{Call, path, tool};
+use crate::text::lists::List;
 
 /// Each part of a call is judged with a budget of its own, so their number needs a limit.
-pub const MAX_PARTS: usize = 64;
-
-/// A host's names for a tool, Claude Code's name, and the pairs of their names for its fields.
-pub type Names = (&'static [&'static str], &'static str, &'static [(&'static str, &'static str)]);
+const MAX_PARTS: usize = 64;
 
 /// The call as the host wrote it. Some hosts send the input as JSON inside a string.
 pub fn call(payload: &mut Payload, tool: &'static str, input: &str) -> Result<Call, PayloadError> {
@@ -22,7 +21,7 @@ pub fn call(payload: &mut Payload, tool: &'static str, input: &str) -> Result<Ca
 
 pub fn call_without_input(payload: &Payload, tool: &'static str) -> Result<Call, PayloadError> {
     Ok(Call {
-        tool: payload.text(tool)?.ok_or(PayloadError::Missing(tool))?.into(),
+        tool: payload.text(tool)?.ok_or_else(|| Invalid(format!("the payload has no `{tool}`")))?.into(),
         input: Value::Null,
         cwd: payload.text("cwd")?.filter(|cwd| cwd.starts_with('/')).map(Into::into),
         mode: payload.text("permission_mode")?.map(Into::into),
@@ -30,14 +29,13 @@ pub fn call_without_input(payload: &Payload, tool: &'static str) -> Result<Call,
     })
 }
 
-/// A tool that is not among `tools` keeps its name.
-pub fn translate(call: &mut Call, tools: &[Names]) {
-    let Some((_, tool, fields)) = tools.iter().find(|(theirs, ..)| theirs.contains(&call.tool.as_str())) else {
-        return;
-    };
-    call.tool = (*tool).into();
-    for (theirs, ours) in *fields {
-        let value = call.input.as_object_mut().and_then(|input| input.shift_remove(*theirs));
+/// `tools` is a list of policies/lists/hosts.txt.
+pub fn translate(call: &mut Call, tools: List) {
+    let Some(entry) = tools.value_of(&call.tool) else { return };
+    let (tool, fields) = entry.split_once(',').unwrap_or((entry, ""));
+    call.tool = tool.into();
+    for (theirs, ours) in fields.split(',').filter_map(|pair| pair.split_once('=')) {
+        let value = call.input.as_object_mut().and_then(|input| input.shift_remove(theirs));
         if let Some(value) = value.filter(|value| !value.is_null()) {
             set(call, ours, value);
         }
@@ -73,7 +71,7 @@ pub fn spread(mut call: Call, field: &str) -> Result<Request, PayloadError> {
 /// A changed copy of `call` for each item, or with none the call itself.
 pub fn parts<T>(call: Call, items: Vec<T>, change: impl Fn(&mut Call, T)) -> Result<Request, PayloadError> {
     if items.len() > MAX_PARTS {
-        return Err(PayloadError::TooManyParts);
+        return Err(Invalid(format!("the call could reach more than {MAX_PARTS} paths or addresses; name fewer")));
     }
     let mut calls = items.into_iter().map(|item| {
         let mut part = call.clone();
@@ -103,9 +101,11 @@ pub fn unix_paths(request: &Request) -> Result<(), PayloadError> {
 /// Refuses `C:\x`, `C:/x`, `/c:/x` and `\\server\x`, which would pass for harmless names here.
 pub fn unix_path(path: Option<&str>) -> Result<(), PayloadError> {
     let Some(path) = path else { return Ok(()) };
-    match path.strip_prefix('/').unwrap_or(path).as_bytes() {
-        [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic() => Err(PayloadError::Windows(path.into())),
-        [b'\\', b'\\', ..] => Err(PayloadError::Windows(path.into())),
-        _ => Ok(()),
+    if let [b'a'..=b'z' | b'A'..=b'Z', b':', b'\\' | b'/', ..] | [b'\\', b'\\', ..] =
+        path.strip_prefix('/').unwrap_or(path).as_bytes()
+    {
+        let advice = "run the agent inside WSL";
+        return Err(Invalid(format!("`{path}` is a Windows path, and callvet knows only Unix ones; {advice}")));
     }
+    Ok(())
 }

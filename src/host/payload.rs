@@ -1,12 +1,12 @@
 //! The JSON object that a host sends to a hook, whichever host it is.
 
 use std::fmt;
-use std::io::{self, Read};
+use std::io::Read;
 
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 
-use super::input::MAX_PARTS;
+use self::PayloadError::{Empty, Invalid};
 
 /// Far more than any model writes in one call.
 pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
@@ -23,14 +23,8 @@ pub struct Payload {
 /// Why a payload cannot be judged.
 #[derive(Debug)]
 pub enum PayloadError {
-    Unreadable(io::Error),
     Empty,
-    TooLarge,
-    Malformed(serde_json::Error),
-    Missing(&'static str),
-    NotText(&'static str),
-    TooManyParts,
-    Windows(String),
+    Invalid(String),
 }
 
 impl Payload {
@@ -38,16 +32,16 @@ impl Payload {
     /// which often tell in what shape the host expects a refusal.
     pub fn read(&mut self, input: impl Read, wanted: &[&[&'static str]]) -> Result<(), PayloadError> {
         let mut bytes = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
-        input.take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(PayloadError::Unreadable)?;
+        let read = input.take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes);
+        read.map_err(|cause| Invalid(format!("the payload cannot be read: {cause}")))?;
         let json = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes);
         let mut parser = serde_json::Deserializer::from_slice(json);
         let parsed = parser.deserialize_map(Collector { payload: self, wanted }).and_then(|()| parser.end());
         if bytes.len() > MAX_PAYLOAD_BYTES {
-            return Err(PayloadError::TooLarge);
+            return Err(Invalid(format!("the payload is larger than {} MiB", MAX_PAYLOAD_BYTES >> 20)));
         }
-        parsed.map_err(
-            |cause| if json.trim_ascii().is_empty() { PayloadError::Empty } else { PayloadError::Malformed(cause) },
-        )
+        let malformed = |cause| Invalid(format!("the payload is not a JSON object: {cause}"));
+        parsed.map_err(|cause| if json.trim_ascii().is_empty() { Empty } else { malformed(cause) })
     }
 
     /// A field that is text if it is there at all. `null` and `""` count as absent.
@@ -55,7 +49,7 @@ impl Payload {
         match self.fields.iter().rfind(|(key, _)| *key == name) {
             None | Some((_, Value::Null)) => Ok(None),
             Some((_, Value::String(text))) => Ok(Some(text.as_str()).filter(|text| !text.is_empty())),
-            Some(_) => Err(PayloadError::NotText(name)),
+            Some(_) => Err(Invalid(format!("the payload's `{name}` is not a string"))),
         }
     }
 
@@ -95,18 +89,8 @@ impl<'de> Visitor<'de> for Collector<'_> {
 impl fmt::Display for PayloadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Unreadable(cause) => write!(f, "the payload cannot be read: {cause}"),
-            Self::Empty => f.write_str("there is no payload on stdin"),
-            Self::TooLarge => write!(f, "the payload is larger than {} MiB", MAX_PAYLOAD_BYTES >> 20),
-            Self::Malformed(cause) => write!(f, "the payload is not a JSON object: {cause}"),
-            Self::Missing(name) => write!(f, "the payload has no `{name}`"),
-            Self::NotText(name) => write!(f, "the payload's `{name}` is not a string"),
-            Self::TooManyParts => {
-                write!(f, "the call could reach more than {MAX_PARTS} paths or addresses; name fewer")
-            }
-            Self::Windows(path) => {
-                write!(f, "`{path}` is a Windows path, and callvet knows only Unix ones; run the agent inside WSL")
-            }
+            Empty => f.write_str("there is no payload on stdin"),
+            Invalid(why) => f.write_str(why),
         }
     }
 }
