@@ -13,54 +13,40 @@
 //! # Ok::<(), callvet::LoadError>(())
 //! ```
 
-#![warn(missing_docs)]
-
 // Each module uses only those declared above it, as tests/it/imports.rs checks.
-// `missing_docs` is off where it would only count what `internals` exports.
 
-#[allow(missing_docs)]
 mod text;
 
-#[allow(missing_docs)]
 mod model;
 
-#[allow(missing_docs)]
 mod format;
 
 mod builtin;
 
-#[allow(missing_docs)]
 mod shell;
 
-#[allow(missing_docs)]
 mod languages;
 
-#[allow(missing_docs)]
 mod git;
 
-#[allow(missing_docs)]
 mod programs;
 
-#[allow(missing_docs)]
 mod analysis;
 
-#[allow(missing_docs)]
 mod policy;
 
-#[allow(missing_docs)]
 mod host;
 
-#[allow(missing_docs)]
 mod state;
 
+#[warn(missing_docs)]
 mod guard;
 
-#[allow(missing_docs)]
 mod authoring;
 
-#[allow(missing_docs)]
 mod hook;
 
+#[warn(missing_docs)]
 pub mod cli;
 
 #[doc(hidden)]

@@ -11,7 +11,7 @@ use crate::policy::{Engine, Evaluation, Finding, Layer, Policy};
 use crate::state::example_dirs;
 
 /// A call, and the branch that is checked out when it is made.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct TestCall {
     pub call: Call,
     pub branch: String,
@@ -27,12 +27,8 @@ impl TestCall {
 
     pub fn tool(tool: &str, input: Value, dirs: &BaseDirs) -> Self {
         let (cwd, mode) = (Some(dirs.project.clone()), Some(Self::MODE.into()));
-        Self {
-            call: Call { tool: tool.into(), input, cwd, mode, ..Call::default() },
-            branch: Self::BRANCH.into(),
-            state: None,
-            files: Vec::new(),
-        }
+        let call = Call { tool: tool.into(), input, cwd, mode, ..Call::default() };
+        Self { call, branch: Self::BRANCH.into(), ..Self::default() }
     }
 
     pub fn command(command: &str, dirs: &BaseDirs) -> Self {

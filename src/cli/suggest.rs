@@ -2,106 +2,77 @@
 
 use std::cmp::Reverse;
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::init;
 use super::outcome::Outcome;
 use super::print::{self, count};
 use super::replay::Arguments;
-use crate::authoring::suggest::{Gain, Suggestion, Tried, suggest};
+use crate::authoring::suggest::{Gain, Suggestion, suggest};
 use crate::authoring::{policy_text, presets};
 use crate::text::escape::visible;
 
-#[derive(Serialize)]
-struct Report {
-    calls: u64,
-    damaged_lines: u64,
-    estimated: bool,
-    calls_allowed: u64,
-    prompts_saved: u64,
-    presets: Vec<Preset>,
-    rules: Vec<Proposal>,
-    toml: String,
-}
-
-#[derive(Serialize)]
-struct Preset {
-    name: &'static str,
-    calls_allowed: u64,
-    prompts_saved: u64,
-    examples: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Proposal {
-    matcher: &'static str,
-    pattern: String,
-    calls_allowed: u64,
-    prompts_saved: u64,
-    examples: Vec<String>,
-    toml: String,
-}
-
 pub fn run(arguments: &Arguments) -> Outcome {
-    let report = Report::new(suggest(&arguments.source()?)?);
-    if arguments.json { print::json(&report) } else { print::line(report.toml.trim_end()) }
+    let mut suggestion = suggest(&arguments.source()?)?;
+    suggestion.evidence.rules.sort_by_key(|rule| Reverse((rule.gain.prompts, rule.gain.calls)));
+    if arguments.json { print::json(&json(&suggestion)) } else { print::line(toml(&suggestion).trim_end()) }
 }
 
-impl Report {
-    fn new(Suggestion { presets, ruled_out, evidence, read, estimated, has_policy, damage }: Suggestion) -> Self {
-        let gains = || presets.iter().map(|(_, gain)| gain).chain([&evidence.gain]);
-        let (calls_allowed, prompts_saved) = (gains().map(|it| it.calls).sum(), gains().map(|it| it.prompts).sum());
-        let presets: Vec<_> = presets.into_iter().map(Preset::new).collect();
-        let mut rules: Vec<_> = evidence.rules.into_iter().map(Proposal::new).collect();
-        rules.sort_by_key(|rule| Reverse((rule.prompts_saved, rule.calls_allowed)));
-        let history = count(read, "call");
-        let kinds = [(presets.len(), "preset"), (rules.len(), "rule")].into_iter().filter(|(number, _)| *number > 0);
-        let mut toml = match kinds.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(" and ").as_str()
-        {
-            "" => format!(
-                "# No rule to propose from {history}: what is not allowed yet is rare, risky or stopped by a rule.\n"
-            ),
-            proposed => format!(
-                "# From {history}: {proposed} for {}. Read each one, and add those that you want to your policy.\n",
-                gain(calls_allowed, prompts_saved)
-            ),
-        };
-        toml.extend(estimated.then_some("# The counts are estimated from an even sample of the calls.\n"));
-        toml.extend(damage.sentence().map(|sentence| format!("# {}\n", visible(&sentence))));
-        for (name, all, refused) in &ruled_out {
-            let (all, calls) = (gain(all.calls, all.prompts), refused.calls);
-            toml += &such_as(&format!("Not `{name}`: of its {all}, {calls} met with a refusal"), &refused.examples);
-        }
-        for Preset { name, calls_allowed, prompts_saved, examples } in &presets {
-            toml += &such_as(&format!("`{name}`: {}", gain(*calls_allowed, *prompts_saved)), examples);
-        }
-        toml.extend(extends(&presets.iter().map(|preset| preset.name).collect::<Vec<_>>(), has_policy));
-        for rule in &rules {
-            toml += &(such_as(&gain(rule.calls_allowed, rule.prompts_saved), &rule.examples) + &rule.toml);
-        }
-        Self { calls: read, damaged_lines: damage.lines, estimated, calls_allowed, prompts_saved, presets, rules, toml }
-    }
+/// The calls that the presets and rules allow together, and the prompts that they save.
+fn total(Suggestion { presets, evidence, .. }: &Suggestion) -> Gain {
+    let gains = || presets.iter().map(|(_, gain)| gain).chain([&evidence.gain]);
+    Gain { calls: gains().map(|it| it.calls).sum(), prompts: gains().map(|it| it.prompts).sum(), ..Gain::default() }
 }
 
-impl Preset {
-    fn new((name, Gain { calls, prompts, examples }): (&'static str, Gain)) -> Self {
-        Self { name, calls_allowed: calls, prompts_saved: prompts, examples }
-    }
+fn json(suggestion: &Suggestion) -> Value {
+    let presets = suggestion.presets.iter().map(|(name, Gain { calls, prompts, examples })| {
+        json!({ "name": name, "calls_allowed": calls, "prompts_saved": prompts, "examples": examples })
+    });
+    let rules = suggestion.evidence.rules.iter().map(|tried| {
+        json!({
+            "matcher": tried.generated_rule.key,
+            "pattern": tried.generated_rule.pattern,
+            "calls_allowed": tried.gain.calls,
+            "prompts_saved": tried.gain.prompts,
+            "examples": tried.gain.examples,
+            "toml": tried.toml(),
+        })
+    });
+    let total = total(suggestion);
+    json!({
+        "calls": suggestion.read,
+        "damaged_lines": suggestion.damage.lines,
+        "estimated": suggestion.estimated,
+        "calls_allowed": total.calls,
+        "prompts_saved": total.prompts,
+        "presets": presets.collect::<Value>(),
+        "rules": rules.collect::<Value>(),
+        "toml": toml(suggestion),
+    })
 }
 
-impl Proposal {
-    fn new(tried: Tried) -> Self {
-        let toml = tried.toml();
-        let Tried { generated_rule, gain: Gain { calls, prompts, examples }, .. } = tried;
-        Self {
-            matcher: generated_rule.key,
-            pattern: generated_rule.pattern,
-            calls_allowed: calls,
-            prompts_saved: prompts,
-            examples,
-            toml,
-        }
+fn toml(suggestion: &Suggestion) -> String {
+    let Suggestion { presets, ruled_out, evidence, read, estimated, has_policy, damage } = suggestion;
+    let history = count(*read, "call");
+    let kinds = [(presets.len(), "preset"), (evidence.rules.len(), "rule")].into_iter().filter(|(size, _)| *size > 0);
+    let mut toml = match kinds.map(|(size, noun)| count(size, noun)).collect::<Vec<_>>().join(" and ").as_str() {
+        "" => format!(
+            "# No rule to propose from {history}: what is not allowed yet is rare, risky or stopped by a rule.\n"
+        ),
+        proposed => format!(
+            "# From {history}: {proposed} for {}. Read each one, and add those that you want to your policy.\n",
+            counts(&total(suggestion))
+        ),
+    };
+    toml.extend(estimated.then_some("# The counts are estimated from an even sample of the calls.\n"));
+    toml.extend(damage.sentence().map(|sentence| format!("# {}\n", visible(&sentence))));
+    for (name, all, Gain { calls, examples, .. }) in ruled_out {
+        toml += &such_as(&format!("Not `{name}`: of its {}, {calls} met with a refusal", counts(all)), examples);
     }
+    toml.extend(presets.iter().map(|(name, gain)| such_as(&format!("`{name}`: {}", counts(gain)), &gain.examples)));
+    toml.extend(extends(&presets.iter().map(|(name, _)| *name).collect::<Vec<_>>(), *has_policy));
+    toml.extend(evidence.rules.iter().map(|rule| such_as(&counts(&rule.gain), &rule.gain.examples) + &rule.toml()));
+    toml
 }
 
 /// How to get the presets. Appended to a policy that has keys or tables, an `extends` line would break it.
@@ -118,6 +89,6 @@ fn such_as(heading: &str, examples: &[String]) -> String {
     examples.iter().fold(format!("\n# {heading}, such as:\n"), |text, example| text + "#   " + example + "\n")
 }
 
-fn gain(calls: u64, prompts: u64) -> String {
-    format!("{} ({} saved)", count(calls, "call"), count(prompts, "prompt"))
+fn counts(gain: &Gain) -> String {
+    format!("{} ({} saved)", count(gain.calls, "call"), count(gain.prompts, "prompt"))
 }

@@ -1,10 +1,13 @@
 //! One checked policy file, before what it extends is brought in, and the keys of its top level, agents and tests.
 
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
 use super::keys::{Field, Key, Type, names};
 use super::read::reader::{Reader, Section, UnlocatedError, choice};
 use super::read::{paths, patterns};
 use super::{Origin, Rule, Spec, ToolSpec};
-use crate::model::{PathState, Verdict};
+use crate::model::{PathState, Verdict, tool};
 
 /// What starts the digest of a policy, where people read or write it.
 pub const DIGEST_PREFIX: &str = "sha256:";
@@ -44,8 +47,8 @@ pub struct Document {
     pub trust: Vec<Name>,
 }
 
-/// A name whose meaning depends on other files, with its place for reporting.
-#[derive(Clone, Debug, PartialEq)]
+/// A name or an example, whose meaning depends on other files, with its place for reporting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Name {
     pub text: String,
     pub origin: Origin,
@@ -62,7 +65,7 @@ pub struct AgentTable {
 }
 
 /// A `[[test]]` table. A `command` is a call of the Bash tool.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Test {
     pub tool: String,
     pub input: serde_json::Value,
@@ -96,15 +99,16 @@ impl Log {
     pub const NAMED: &[(&str, Self)] = &[("stops", Self::Stops), ("all", Self::All), ("none", Self::None)];
 }
 
+const UNMATCHED: Key = Key::new(
+    "unmatched",
+    Type::OneOf(|| verdict_names(Verdict::Pass)),
+    "The verdict for an action that no rule matches",
+);
+
 pub(super) const TOP_LEVEL: &[Field<Document>] = &[
     Key::new("extends", Type::Presets, "Presets, and files relative to this one or under ~. Left out: default")
         .read(|policy, reader, table, key| policy.extends = reader.names(table, key)),
-    Key::new(
-        "unmatched",
-        Type::OneOf(|| verdict_names(Verdict::Pass)),
-        "The verdict for an action that no rule matches",
-    )
-    .read(|policy, reader, table, key| policy.unmatched = reader.verdict(table, key, Verdict::Pass)),
+    UNMATCHED.read(|policy, reader, table, key| policy.unmatched = reader.verdict(table, key, Verdict::Pass)),
     Key::new("on_ask", Type::OneOf(|| verdict_names(Verdict::Defer)), "What every ask becomes")
         .read(|policy, reader, table, key| policy.on_ask = reader.verdict(table, key, Verdict::Defer)),
     Key::new("roots", Type::Strings, "Folders that count as {project} too")
@@ -175,8 +179,8 @@ fn check_version(reader: &mut Reader, table: &Section, key: &str) {
         && Some(oldest) > OWN.split('-').next().and_then(version)
     {
         reader.problems.clear();
-        let error = UnlocatedError::new(format!("this policy requires callvet {written} or later, and this is {OWN}"));
-        reader.report(table.span_of(key), error.help("upgrade callvet; until then the denies that it can read hold"));
+        let message = format!("this policy requires callvet {written} or later, and this is {OWN}");
+        reader.report(table.span_of(key), message, "upgrade callvet; until then the denies that it can read hold");
     }
 }
 
@@ -200,39 +204,23 @@ fn trusted(text: &str) -> Result<String, UnlocatedError> {
 pub(super) const AGENT: &[Field<AgentTable>] = &[
     Key::new("extends", Type::Presets, "Presets and files whose allows replace the policy's, for this agent")
         .read(|agent, reader, table, key| agent.extends = reader.names(table, key)),
-    Key::new(
-        "unmatched",
-        Type::OneOf(|| verdict_names(Verdict::Pass)),
-        "The verdict for an action that no rule matches",
-    )
-    .read(|agent, reader, table, key| agent.unmatched = reader.verdict(table, key, Verdict::Pass)),
+    UNMATCHED.read(|agent, reader, table, key| agent.unmatched = reader.verdict(table, key, Verdict::Pass)),
     Key::new("tools", Type::Strings, "The only tools that it may use")
         .read(|agent, reader, table, key| agent.tools = reader.list(table, key, patterns::tool)),
 ];
 
-/// A `[[test]]` table as it is written, which may lack its call or its verdict.
-#[derive(Default)]
-pub(super) struct RawTest {
-    pub command: Option<String>,
-    pub tool: Option<String>,
-    pub input: Option<serde_json::Value>,
-    pub cwd: Option<String>,
-    pub branch: Option<String>,
-    pub state: Option<PathState>,
-    pub agent: Option<String>,
-    pub mode: Option<String>,
-    pub files: Vec<String>,
-    pub expect: Option<Verdict>,
-    pub rule: Option<Name>,
+fn bash_input(command: &str) -> Result<serde_json::Value, UnlocatedError> {
+    Ok(json!({ "command": command }))
 }
 
-pub(super) const TEST: &[Field<RawTest>] = &[
+pub(super) const TEST: &[Field<Test>] = &[
     Key::new("command", Type::String, "A shell command")
-        .read(|test, reader, table, key| test.command = reader.one(table, key, |command| Ok(command.into()))),
-    Key::new("tool", Type::String, "Any tool, in place of `command`")
-        .read(|test, reader, table, key| test.tool = reader.one(table, key, patterns::tool)),
+        .read(|test, reader, table, key| test.input = reader.one(table, key, bash_input).unwrap_or(json!({}))),
+    Key::new("tool", Type::String, "Any tool, in place of `command`").read(|test, reader, table, key| {
+        test.tool = reader.one(table, key, patterns::tool).unwrap_or(tool::BASH.into())
+    }),
     Key::new("input", Type::Object, "That tool's input")
-        .read(|test, reader, table, key| test.input = reader.json(table, key)),
+        .read(|test, reader, table, key| test.input = reader.json(table, key).unwrap_or(test.input.take())),
     Key::new("cwd", Type::String, "The folder that the call starts in")
         .read(|test, reader, table, key| test.cwd = reader.one(table, key, paths::folder)),
     Key::new("state", Type::OneOf(|| names(&PathState::NAMED)), "The state of every path that the call changes")
@@ -246,7 +234,7 @@ pub(super) const TEST: &[Field<RawTest>] = &[
     Key::new("mode", Type::String, "The permission mode")
         .read(|test, reader, table, key| test.mode = reader.one(table, key, patterns::mode)),
     Key::new("expect", Type::OneOf(|| verdict_names(Verdict::Allow)), "The verdict")
-        .read(|test, reader, table, key| test.expect = reader.verdict(table, key, Verdict::Allow)),
+        .read(|test, reader, table, key| test.expect = reader.verdict(table, key, Verdict::Allow).unwrap_or_default()),
     Key::new("rule", Type::String, "The id of the rule that must decide")
         .read(|test, reader, table, key| test.rule = reader.name(table, key)),
 ];

@@ -25,7 +25,7 @@ pub use layer::{Agent, Layer, Observed, Presets};
 pub use paths::Paths;
 pub use pattern::Pattern;
 pub use read::MODES;
-pub use rule::{Example, Matcher, Rule};
+pub use rule::{Matcher, Rule};
 pub use schema::json_schema;
 pub use spec::{Behaviour, Case, Operand, PatternSyntax, Role, Spec, Style};
 pub use tool_spec::{FieldRole, ToolSpec};

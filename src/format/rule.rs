@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::{self, Field, Key, Type};
 use super::read::{paths, patterns};
-use super::{Origin, Paths, Pattern};
+use super::{Name, Origin, Paths, Pattern};
 use crate::model::{Effect, PathState, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,8 +54,8 @@ pub struct Rule {
     /// `None` follows the file's `observe`.
     pub observe: Option<bool>,
     pub reason: Option<String>,
-    pub examples: Vec<Example>,
-    pub not_examples: Vec<Example>,
+    pub examples: Vec<Name>,
+    pub not_examples: Vec<Name>,
     pub origin: Origin,
     /// It comes with callvet, and is not a user's own. That has no say in what it matches.
     pub preset: bool,
@@ -77,12 +77,6 @@ pub enum Matcher {
     Host(Vec<String>),
     Tool(Vec<String>),
     Effect(Vec<Effect>),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Example {
-    pub command: String,
-    pub origin: Origin,
 }
 
 impl Default for Matcher {
@@ -208,9 +202,9 @@ pub(super) const OPTIONS: &[Field<Rule>] = &[
     Key::new("reason", Type::String, "Shown to the person and the agent. Say what to do instead")
         .read(|rule, reader, table, key| rule.reason = reader.one(table, key, |text| patterns::text(text.trim()))),
     Key::new("examples", Type::Strings, "Commands that the rule must match")
-        .read(|rule, reader, table, key| rule.examples = reader.examples(table, key)),
+        .read(|rule, reader, table, key| rule.examples = reader.names(table, key).unwrap_or_default()),
     Key::new("not_examples", Type::Strings, "Commands that the rule must not match")
-        .read(|rule, reader, table, key| rule.not_examples = reader.examples(table, key)),
+        .read(|rule, reader, table, key| rule.not_examples = reader.names(table, key).unwrap_or_default()),
 ];
 
 pub(super) fn keys() -> impl Iterator<Item = &'static Key> + Clone {

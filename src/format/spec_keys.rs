@@ -1,7 +1,7 @@
 //! The keys of `[[program]]` and `[[program.when]]` tables, and the macros by which one field declares a key.
 
 use super::keys::{self, Field, Key, Type};
-use super::read::reader::{Reader, Section, UnlocatedError};
+use super::read::reader::{Reader, Section};
 use super::read::{patterns, specs};
 use super::{Behaviour, Case, Operand, Spec, Style, Traits, Trigger};
 use crate::model::Effect;
@@ -107,8 +107,7 @@ impl KeyValue for Vec<Operand> {
     fn read(reader: &mut Reader, table: &Section, key: &str) -> Option<Self> {
         let operands = reader.list(table, key, specs::operands)?.concat();
         if operands.iter().filter(|operand| operand.repeats).count() > 1 {
-            let error = UnlocatedError::new("only one operand may repeat").help("keep `...` on one role");
-            reader.report(table.span_of(key), error);
+            reader.report(table.span_of(key), "only one operand may repeat", "keep `...` on one role");
         }
         Some(operands)
     }

@@ -69,8 +69,8 @@ impl Reader<'_> {
         let mut specs = Vec::new();
         for table in self.sections(top, key) {
             if self.check_keys(&table, keys::of(TOOL), "a tool's spec") && !table.has("name") {
-                let error = UnlocatedError::new("this tool's spec has no `name`");
-                self.report(table.span.clone(), error.help(r#"add one, like `name = "mcp__notes__save"`"#));
+                let help = r#"add one, like `name = "mcp__notes__save"`"#;
+                self.report(table.span.clone(), "this tool's spec has no `name`", help);
             }
             let mut spec = ToolSpec { origin: self.origin(table.span.clone()), ..ToolSpec::default() };
             self.fill(&mut spec, &table, TOOL);

@@ -58,7 +58,7 @@ impl Decision {
         Self {
             verdict: evaluation.verdict,
             reason: (evaluation.verdict != Verdict::Pass).then(|| evaluation.reason()),
-            rule: evaluation.deciding().and_then(policy::Finding::rule).map(Rule::new),
+            rule: evaluation.rule().map(Rule::new),
             findings: evaluation.findings.iter().map(|finding| Finding::new(finding, call)).collect(),
         }
     }

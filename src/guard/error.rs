@@ -25,13 +25,9 @@ pub enum LoadError {
 
 /// One error in a policy. It is displayed as `FILE:LINE: MESSAGE (HELP)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PolicyError(Diagnostic);
+pub struct PolicyError(pub(super) Diagnostic);
 
 impl PolicyError {
-    pub(super) fn new(diagnostic: Diagnostic) -> Self {
-        Self(diagnostic)
-    }
-
     /// The policy file. Text that was passed directly is `<text>` in the project's folder.
     pub fn file(&self) -> &str {
         &self.0.origin.file

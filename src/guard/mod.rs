@@ -74,7 +74,7 @@ impl Guard {
         let project = state::locate("/", &absolute(project)?);
         let policy = state::load_named(&machine, &project, named);
         if !policy.problems.is_empty() {
-            return Err(LoadError::Policy(policy.problems.into_iter().map(PolicyError::new).collect()));
+            return Err(LoadError::Policy(policy.problems.into_iter().map(PolicyError).collect()));
         }
         Ok(Self::new(policy, machine.dirs(&project)))
     }

@@ -20,9 +20,6 @@ pub const AGENT: &str = "Agent";
 pub const TASK: &str = "Task";
 pub const WORKFLOW: &str = "Workflow";
 pub const SKILL: &str = "Skill";
-pub const TASK_OUTPUT: &str = "TaskOutput";
-pub const TODO_WRITE: &str = "TodoWrite";
-pub const TOOL_SEARCH: &str = "ToolSearch";
 pub const ASK_USER_QUESTION: &str = "AskUserQuestion";
 pub const EXIT_PLAN_MODE: &str = "ExitPlanMode";
 /// An MCP server's tool is called `mcp__SERVER__TOOL`.

@@ -1,5 +1,6 @@
 //! The sentence or two that tell a person and a model why.
 
+use std::cell::LazyCell;
 use std::fmt::Write;
 
 use super::{Basis, Evaluation, Finding};
@@ -14,70 +15,55 @@ impl Evaluation {
     pub fn reason(&self) -> String {
         let Some(finding) = self.deciding() else { return String::new() };
         let shorten = |text: &str| self.quote(finding, text);
+        let (kind, subject) = (&finding.action.kind, LazyCell::new(|| self.subject(finding)));
         let mut reason = match (&finding.basis, self.verdict) {
             (_, Verdict::Allow) => match finding.rule() {
                 Some(rule) => format!("callvet: all that this call does is allowed (rule {}).", rule.id),
                 None => "callvet: this call changes nothing.".into(),
             },
             (Basis::Rule(rule), _) if rule.lenient && !finding.secrets.is_empty() => {
-                format!("callvet: {} (rule {}). {}", self.subject(finding), rule.id, leaving_out(finding))
-            }
-            (Basis::Possibly(rule), _)
-                if matches!(
-                    finding.action.kind,
-                    ActionKind::Path(PathUse { resolved: Some(_), tree: Some(_), .. })
-                ) =>
-            {
-                format!(
-                    "callvet: {}, and not all of that can be checked against rule {}. Name a smaller folder.",
-                    self.subject(finding),
-                    rule.id
-                )
+                format!("callvet: {} (rule {}). {}", *subject, rule.id, leaving_out(finding))
             }
             (Basis::Rule(rule), verdict) => {
                 let advice = match verdict {
                     Verdict::Deny => "Find another way, or ask the user to do it.",
                     _ => "It needs the user's approval.",
                 };
+                let advice = rule.reason.as_deref().unwrap_or(advice);
                 let at_stake = finding.at_stake.as_deref().filter(|_| !rule.states.is_empty());
-                format!(
-                    "callvet: {} (rule {}). {}{}",
-                    self.subject(finding),
-                    rule.id,
-                    at_stake.map(|files| format!("At stake: {}. ", shorten(files))).unwrap_or_default(),
-                    rule.reason.as_deref().unwrap_or(advice)
-                )
+                let at_stake = at_stake.map(|files| format!("At stake: {}. ", shorten(files))).unwrap_or_default();
+                format!("callvet: {} (rule {}). {at_stake}{advice}", *subject, rule.id)
             }
-            (Basis::Possibly(rule), _) => format!(
-                "callvet: {}, which could match rule {} once its unknown parts are filled in. Write them out.",
-                self.subject(finding),
-                rule.id
-            ),
+            (Basis::Possibly(rule), _) => {
+                let (subject, id) = (&*subject, &rule.id);
+                if matches!(kind, ActionKind::Path(PathUse { resolved: Some(_), tree: Some(_), .. })) {
+                    format!(
+                        "callvet: {subject}, and not all of that can be checked against rule {id}. Name a smaller folder."
+                    )
+                } else {
+                    format!(
+                        "callvet: {subject}, which could match rule {id} once its unknown parts are filled in. Write them out."
+                    )
+                }
+            }
             (Basis::Unreadable, _) => {
-                let limit = matches!(finding.action.kind, ActionKind::Unknown(UnknownKind::Limit, _));
+                let limit = matches!(kind, ActionKind::Unknown(UnknownKind::Limit, _));
                 let advice = if limit { "Split it into smaller calls." } else { "Correct it and try again." };
-                format!("callvet cannot read this call: {}. {advice}", shorten(&finding.action.kind.to_string()))
+                format!("callvet cannot read this call: {}. {advice}", shorten(&kind.to_string()))
             }
             (Basis::Boundary(agent), _) => {
-                format!(
-                    "callvet: agent {agent} may not {}, which is not among its `tools`. Use those that are.",
-                    finding.action.kind
-                )
+                format!("callvet: agent {agent} may not {kind}, which is not among its `tools`. Use those that are.")
             }
-            (Basis::Broken(problem), _) => {
-                format!(
-                    "callvet's policy does not load: {}. Every call needs approval until the user fixes it.",
-                    redact::text(&problem.to_string())
-                )
-            }
-            (Basis::Unmatched(why), verdict) => {
-                let why = why.as_deref().map(|why| format!(": {}", shorten(why))).unwrap_or_default();
-                format!(
-                    "callvet: {}, and no rule allows that{why} (unmatched = \"{verdict}\"). Keep to what the policy allows.",
-                    self.subject(finding)
-                )
-            }
-            (Basis::Harmless, _) => format!("callvet: {}.", self.subject(finding)),
+            (Basis::Broken(problem), _) => format!(
+                "callvet's policy does not load: {}. Every call needs approval until the user fixes it.",
+                redact::text(&problem.to_string())
+            ),
+            (Basis::Unmatched(why), verdict) => format!(
+                "callvet: {}, and no rule allows that{} (unmatched = \"{verdict}\"). Keep to what the policy allows.",
+                *subject,
+                why.as_deref().map(|why| format!(": {}", shorten(why))).unwrap_or_default()
+            ),
+            (Basis::Harmless, _) => format!("callvet: {}.", *subject),
         };
         if let Some(Finding { basis: Basis::Broken(problem), .. }) = self.findings.first()
             && !matches!(finding.basis, Basis::Broken(_))

@@ -19,7 +19,7 @@ const MANAGED_POLICY: &str = if cfg!(target_os = "macos") {
 };
 
 /// Every path is absolute and normalized.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Machine {
     pub home: String,
     /// callvet's own configuration folder, which holds the user's policy.
@@ -72,10 +72,7 @@ impl Machine {
             config: path::join(home, ".config/callvet"),
             state: path::join(home, ".local/state/callvet"),
             managed: MANAGED_POLICY.into(),
-            claude_config: None,
-            host_files: Vec::new(),
-            tmpdir: None,
-            binary: None,
+            ..Self::default()
         }
     }
 

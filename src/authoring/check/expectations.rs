@@ -2,18 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use super::FindingKind;
 use crate::authoring::runner::{TestCall, TestRunner, reached, rules_of};
 use crate::authoring::samples;
 use crate::authoring::view::own_rules;
-use crate::format::{Diagnostic, Document, Example, Matcher, Name, Origin, Rule, Test, did_you_mean};
+use crate::format::{Diagnostic, Document, Matcher, Name, Origin, Rule, Test, did_you_mean};
 use crate::model::Verdict;
 use crate::policy::{Evaluation, Finding, Presets};
 
 #[derive(Debug, Default)]
 pub struct Results {
+    /// How many examples and tests ran.
     pub examples: usize,
     pub tests: usize,
     pub failures: Vec<Diagnostic>,
+    pub warnings: Vec<(FindingKind, Diagnostic)>,
     reached: BTreeSet<(String, usize)>,
     won: BTreeSet<(String, usize)>,
 }
@@ -61,9 +64,9 @@ impl Results {
         evaluation
     }
 
-    fn example(&mut self, runner: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Example) {
+    fn example(&mut self, runner: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Name) {
         self.examples += 1;
-        let test_call = samples::with_agent_and_mode(TestCall::command(&example.command, runner.dirs).by(agent), rule);
+        let test_call = samples::with_agent_and_mode(TestCall::command(&example.text, runner.dirs).by(agent), rule);
         let evaluation = self.judge(runner, &test_call);
         let mut matches_on = |branch: &String| {
             reached(&self.judge(runner, &TestCall { branch: samples::word(branch), ..test_call.clone() }), rule).count()
@@ -81,9 +84,9 @@ impl Results {
         self.failures.push(example.origin.problem(format!("`{}` does not match this example", rule.id), Some(help)));
     }
 
-    fn not_example(&mut self, runner: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Example) {
+    fn not_example(&mut self, runner: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Name) {
         self.examples += 1;
-        let test_call = samples::with_agent_and_mode(TestCall::command(&example.command, runner.dirs).by(agent), rule);
+        let test_call = samples::with_agent_and_mode(TestCall::command(&example.text, runner.dirs).by(agent), rule);
         if let Some(finding) = reached(&self.judge(runner, &test_call), rule).next() {
             let message = format!("`{}` matches this, which is among its `not_examples`", rule.id);
             let help = format!("it matches the action \"{}\": narrow it, or add an `except`", finding.action.kind);
@@ -120,7 +123,7 @@ fn wrong(test: &Test, evaluation: &Evaluation) -> Option<Diagnostic> {
 }
 
 fn outcome(evaluation: &Evaluation) -> String {
-    match evaluation.deciding().and_then(Finding::rule) {
+    match evaluation.rule() {
         Some(rule) => format!("{} by `{}`", evaluation.verdict, rule.id),
         None => evaluation.verdict.to_string(),
     }

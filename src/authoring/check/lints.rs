@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::expectations::Results;
+use super::FindingKind::{self, ArbitraryCode, NeverMatches, NeverWins, Untested};
+use super::Results;
 use super::never_matches::Vocabulary;
 use crate::authoring::arbitrary_code::runs_arbitrary_code;
 use crate::authoring::compare::{asks_no_more, entries, exceptions, is_subset};
@@ -19,41 +20,22 @@ use crate::programs::Catalog;
 /// Stands for code of the agent's choosing.
 const CODE: &str = "any-code";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lint {
-    NeverMatches,
-    NeverWins,
-    ArbitraryCode,
-    Untested,
-}
-
-impl Lint {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NeverMatches => "never-matches",
-            Self::NeverWins => "never-wins",
-            Self::ArbitraryCode => "arbitrary-code",
-            Self::Untested => "untested",
-        }
-    }
-}
-
 /// `results` are those of the same policy's examples and tests.
-pub fn lint(runner: &TestRunner, results: &Results) -> Vec<(Lint, Diagnostic)> {
+pub fn lint(runner: &TestRunner, results: &Results) -> Vec<(FindingKind, Diagnostic)> {
     let rules = own_rules(runner.layer);
     let overridden: Vec<_> = rules.iter().flat_map(|(rule, _)| &rule.overrides).collect();
     let (mut warnings, interpreters) = (Vec::new(), OnceCell::new());
     let vocabulary = Vocabulary::new(runner.layer);
     for &(rule, agent) in &rules {
-        warnings.extend(vocabulary.never_matches(rule).into_iter().map(|problem| (Lint::NeverMatches, problem)));
+        warnings.extend(vocabulary.never_matches(rule).into_iter().map(|problem| (NeverMatches, problem)));
         let loses = (!results.shows_winning(rule)).then(|| never_wins(runner, rule, agent, &overridden)).flatten();
         let untested = loses.is_none() && !results.reaches(rule) && rule.examples.is_empty();
-        warnings.extend(loses.map(|problem| (Lint::NeverWins, problem)));
-        warnings.extend(arbitrary_code(runner, rule, &interpreters).map(|problem| (Lint::ArbitraryCode, problem)));
+        warnings.extend(loses.map(|problem| (NeverWins, problem)));
+        warnings.extend(arbitrary_code(runner, rule, &interpreters).map(|problem| (ArbitraryCode, problem)));
         if untested {
             let help = "add `examples` to it, or a [[test]] that it matches".to_owned();
             let message = format!("no example or test reaches `{}`", rule.id);
-            warnings.push((Lint::Untested, rule.origin.problem(message, Some(help))));
+            warnings.push((Untested, rule.origin.problem(message, Some(help))));
         }
     }
     warnings

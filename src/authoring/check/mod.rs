@@ -4,25 +4,43 @@ mod expectations;
 mod lints;
 mod never_matches;
 
-pub use lints::Lint;
+pub use expectations::Results;
 
 use super::runner::{TestRunner, alone};
-use crate::format::{Diagnostic, Document};
+use crate::format::Document;
 use crate::policy::Layer;
 
-pub struct Checked {
-    /// How many examples and tests ran.
-    pub examples: usize,
-    pub tests: usize,
-    pub failures: Vec<Diagnostic>,
-    pub warnings: Vec<(Lint, Diagnostic)>,
+/// The kind of a finding. All but the first two are warnings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FindingKind {
+    /// The policy does not load.
+    Invalid,
+    /// An example or a test.
+    Failed,
+    NeverMatches,
+    NeverWins,
+    ArbitraryCode,
+    Untested,
+}
+
+impl FindingKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Invalid => "invalid",
+            Self::Failed => "failed",
+            Self::NeverMatches => "never-matches",
+            Self::NeverWins => "never-wins",
+            Self::ArbitraryCode => "arbitrary-code",
+            Self::Untested => "untested",
+        }
+    }
 }
 
 /// `documents` are the files that `layer` was made from.
-pub fn check(layer: &Layer, documents: &[Document]) -> Checked {
+pub fn check(layer: &Layer, documents: &[Document]) -> Results {
     let guard = alone(layer);
     let runner = TestRunner::new(&guard);
-    let results = expectations::run(&runner, documents);
-    let warnings = lints::lint(&runner, &results);
-    Checked { examples: results.examples, tests: results.tests, failures: results.failures, warnings }
+    let mut results = expectations::run(&runner, documents);
+    results.warnings = lints::lint(&runner, &results);
+    results
 }

@@ -9,7 +9,7 @@ pub use proof::{Unproven, unproven, unproven_if_managed};
 use super::runner::{TestCall, TestRunner, alone};
 use crate::format::Document;
 use crate::model::{Call, Verdict};
-use crate::policy::{Evaluation, Finding, Layer};
+use crate::policy::{Evaluation, Layer};
 use crate::state::example_dirs;
 
 /// The policy before or after a change.
@@ -57,8 +57,7 @@ pub struct Tally {
 
 impl From<Evaluation> for Decision {
     fn from(evaluation: Evaluation) -> Self {
-        let rule = evaluation.deciding().and_then(Finding::rule).map(|rule| rule.id.clone());
-        Self { verdict: evaluation.verdict, rule }
+        Self { verdict: evaluation.verdict, rule: evaluation.rule().map(|rule| rule.id.clone()) }
     }
 }
 

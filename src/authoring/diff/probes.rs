@@ -7,31 +7,22 @@ use crate::authoring::runner::TestCall;
 use crate::authoring::samples::{self, WORD};
 use crate::authoring::view::{agents, own_rules};
 use crate::format::{Document, Rule};
-use crate::model::{BaseDirs, Effect, tool};
+use crate::model::{BaseDirs, Effect};
 use crate::policy::{Layer, Presets};
+use crate::text::lists;
 
-/// With a command for each effect, these show a change of `unmatched`, `tools` or a preset's allows.
+/// With a command for each effect, these and `PROBED_TOOLS` show a change of `unmatched`, `tools` or a preset's allows.
 const COMMANDS: [&str; 4] = ["some-program", "cat /srv/example", "touch example", "rm example"];
-const TOOLS: [&str; 9] = [
-    tool::BASH,
-    tool::READ,
-    tool::WRITE,
-    tool::EDIT,
-    tool::GREP,
-    tool::WEB_FETCH,
-    tool::WEB_SEARCH,
-    tool::TASK,
-    tool::TODO_WRITE,
-];
 
 /// Each call once: the policies' tests and examples, calls made up from their patterns, then the presets' examples.
 ///
 /// Each comes with the same call from every agent that has a table, unless it has an agent of its own.
 pub fn probes(layers: &[&Layer], documents: &[&Document], dirs: &BaseDirs) -> Vec<(TestCall, Vec<TestCall>)> {
     let command = |command: &str| TestCall::command(command, dirs);
+    let tool = |name: &str| samples::tool(&samples::word(name), dirs);
     let examples = |rule: &Rule| -> Vec<_> {
         let all = rule.examples.iter().chain(&rule.not_examples);
-        all.map(|example| samples::with_agent_and_mode(command(&example.command), rule)).collect()
+        all.map(|example| samples::with_agent_and_mode(command(&example.text), rule)).collect()
     };
     let rules = || layers.iter().flat_map(|layer| own_rules(layer)).map(|(rule, _)| rule);
     let tables = || layers.iter().flat_map(|layer| &layer.agents);
@@ -55,7 +46,7 @@ pub fn probes(layers: &[&Layer], documents: &[&Document], dirs: &BaseDirs) -> Ve
         all.extend([command(&spec.name), command(&format!("{} {WORD}", spec.name))]);
     }
     let listed = tables().flat_map(|table| table.tools.iter().flatten()).map(String::as_str);
-    all.extend(listed.chain(TOOLS).map(|tool| samples::tool(&samples::word(tool), dirs)));
+    all.extend(listed.map(tool).chain(lists::PROBED_TOOLS.words().map(tool)));
     all.extend(COMMANDS.into_iter().chain(Effect::ALL.iter().map(|&effect| samples::having(effect))).map(command));
     all.extend(Presets(u128::MAX).all_rules().iter().flat_map(examples));
 

@@ -7,7 +7,7 @@ mod sample;
 
 use std::collections::BTreeSet;
 
-pub use evidence::{Evidence, Gain, Tried};
+pub use evidence::{Evidence, Gain};
 pub use proposals::similar_rules;
 pub use sample::Sample;
 

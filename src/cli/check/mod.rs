@@ -12,11 +12,11 @@ use super::outcome::{Error, Outcome};
 use super::policy_file::PolicyFile;
 use super::print::{self, FormatFlags, STRONG, count, paint};
 use super::{environment, outcome};
-use crate::authoring::check::{self, Checked};
+use crate::authoring::check::{self, FindingKind, Results};
 use crate::model::path;
 use crate::state::{self, PROJECT_POLICY};
 use crate::text::escape::visible;
-use render::{Finding, FindingKind, Sources};
+use render::{Finding, Sources};
 
 /// A person is shown this many untested rules of a policy, so that they do not bury its other findings.
 const UNTESTED_SHOWN: usize = 3;
@@ -45,7 +45,7 @@ struct Report {
     file: String,
     diagnostics: Vec<Finding>,
     /// `None` if the policy does not load.
-    results: Option<Checked>,
+    results: Option<Results>,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
@@ -81,9 +81,9 @@ fn report(mut policy: PolicyFile) -> Report {
     // What could be read of a broken policy would fail tests that are right.
     let mut results =
         found.is_empty().then(|| check::check(&state::load_file_enforced(&policy.path), &policy.documents));
-    if let Some(Checked { failures, warnings, .. }) = &mut results {
+    if let Some(Results { failures, warnings, .. }) = &mut results {
         found.extend(failures.drain(..).map(|problem| (FindingKind::Failed, problem)));
-        found.extend(warnings.drain(..).map(|(lint, problem)| (FindingKind::Warning(lint), problem)));
+        found.append(warnings);
     }
     let position = |file: &str| policy.documents.iter().position(|document| document.file == file);
     found.sort_by_cached_key(|(_, problem)| (position(&problem.origin.file), problem.origin.bytes.start));
@@ -116,7 +116,7 @@ fn lines(reports: &[Report], most_untested: usize, show: impl Fn(&Finding) -> St
 
 fn summary(report: &Report) -> String {
     let errors = report.diagnostics.iter().filter(|found| found.is_error()).count();
-    let Some(Checked { examples, tests, .. }) = report.results else {
+    let Some(Results { examples, tests, .. }) = report.results else {
         return format!("{}. Its examples and tests will run once it loads.", count(errors, "error"));
     };
     let warnings = count(report.diagnostics.len() - errors, "warning");

@@ -6,19 +6,10 @@ use std::fs;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{Value, json};
 
-use crate::authoring::check::Lint;
+use crate::authoring::check::FindingKind;
 use crate::cli::policy_file::PolicyFile;
 use crate::format::{Diagnostic, Origin};
 use crate::text::escape::visible;
-
-#[derive(Clone, Copy)]
-pub enum FindingKind {
-    /// The policy does not load.
-    Invalid,
-    /// An example or a test.
-    Failed,
-    Warning(Lint),
-}
 
 pub struct Finding {
     kind: FindingKind,
@@ -52,19 +43,11 @@ fn excerpt(text: &str, origin: &Origin) -> Option<[String; 3]> {
 
 impl Finding {
     pub fn is_error(&self) -> bool {
-        !matches!(self.kind, FindingKind::Warning(_))
+        matches!(self.kind, FindingKind::Invalid | FindingKind::Failed)
     }
 
     pub fn is_untested(&self) -> bool {
-        matches!(self.kind, FindingKind::Warning(Lint::Untested))
-    }
-
-    fn code(&self) -> &'static str {
-        match self.kind {
-            FindingKind::Invalid => "invalid",
-            FindingKind::Failed => "failed",
-            FindingKind::Warning(lint) => lint.name(),
-        }
+        self.kind == FindingKind::Untested
     }
 
     fn line(&self) -> Option<usize> {
@@ -78,7 +61,7 @@ impl Finding {
     pub fn text(&self) -> String {
         let Diagnostic { origin, message, help } = &self.problem;
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
-        let title = Group::with_title(level.primary_title(visible(message)).id(self.code()));
+        let title = Group::with_title(level.primary_title(visible(message)).id(self.kind.name()));
         let file = visible(&origin.file);
         let group = match &self.excerpt {
             Some(parts) => {
@@ -97,7 +80,7 @@ impl Finding {
     pub fn json(&self) -> Value {
         json!({
             "level": if self.is_error() { "error" } else { "warning" },
-            "code": self.code(),
+            "code": self.kind.name(),
             "file": self.problem.origin.file,
             "line": self.line(),
             "column": self.column(),
@@ -115,7 +98,7 @@ impl Finding {
         let line = self.line().map(|line| format!(",line={line}")).unwrap_or_default();
         let column = self.column().map(|column| format!(",col={column}")).unwrap_or_default();
         let help = self.problem.help.as_ref().map(|help| format!("%0Ahelp: {}", data(help))).unwrap_or_default();
-        let (code, message) = (self.code(), data(&self.problem.message));
+        let (code, message) = (self.kind.name(), data(&self.problem.message));
         format!("::{level} file={file}{line}{column},title=callvet {code}::{message}{help}")
     }
 }

@@ -8,11 +8,12 @@ use super::{table, underline};
 use crate::authoring::{GeneratedRule, Hint};
 use crate::cli::init;
 use crate::cli::print::{FAINT, HELP, paint, verdict_style};
+use crate::format::Rule;
 use crate::host::claude::needs_a_person;
 use crate::host::claude::permissions::Prediction;
 use crate::host::{Event, Host, Request};
 use crate::model::{Call, Verdict};
-use crate::policy::{Basis, Evaluation, Finding};
+use crate::policy::{Basis, Evaluation};
 use crate::text::escape::visible;
 
 /// A tool's input may hold a whole file.
@@ -63,11 +64,8 @@ fn heading(call: &Call, outline: &Outline<'_>, layout: &Layout<'_>) -> Vec<Strin
 
 fn conclusion(request: &Request, evaluation: &Evaluation, layout: &Layout<'_>) -> Vec<String> {
     let mut body = layout.wrap(&layout.tidy(&summary(evaluation)), Style::new(), VERDICT_COLUMNS);
-    let origin = evaluation
-        .deciding()
-        .and_then(Finding::rule)
-        .map(|rule| format!("The rule is {}at {}", if rule.preset { "built in, " } else { "" }, rule.origin));
-    for remark in origin.into_iter().chain(host_note(request, evaluation.verdict)) {
+    let place = |rule: &Rule| format!("The rule is {}at {}", if rule.preset { "built in, " } else { "" }, rule.origin);
+    for remark in evaluation.rule().map(place).into_iter().chain(host_note(request, evaluation.verdict)) {
         body.extend(layout.wrap(&layout.tidy(&remark), FAINT, VERDICT_COLUMNS));
     }
     let verdict = paint(verdict_style(evaluation.verdict), evaluation.verdict);

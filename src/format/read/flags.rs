@@ -51,9 +51,8 @@ impl Reader<'_> {
             let meaning = (&flag.values, flag.optional, &flag.effects);
             for name in &flag.names {
                 if meanings.insert(name, meaning).is_some_and(|earlier| earlier != meaning) {
-                    let fault =
-                        UnlocatedError::new(format!("the flag `{name}` is declared twice, with different meanings"));
-                    self.report(spec.span_of("flags"), fault.help("keep one"));
+                    let message = format!("the flag `{name}` is declared twice, with different meanings");
+                    self.report(spec.span_of("flags"), message, "keep one");
                 }
             }
         }

@@ -13,13 +13,11 @@ pub use patterns::MODES;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 
-use serde_json::json;
 use toml::de::{DeTable, DeValue};
 
 use self::reader::{Item, Reader, Section, UnlocatedError};
-use super::document::{AGENT, RawTest, TEST, TOP_LEVEL};
+use super::document::{AGENT, TEST, TOP_LEVEL};
 use super::{AgentTable, Diagnostic, Document, Name, Test, keys};
-use crate::model::tool;
 
 /// How deeply a test's `input` may nest, which is as deeply as a payload's may.
 const MAX_DEPTH: usize = 128;
@@ -100,8 +98,8 @@ impl Reader<'_> {
         let words = self.filled_list(top, key, |word| Ok(word.to_owned()))?;
         let unsplit = value.get_ref().as_str().is_some_and(|text| text.contains(char::is_whitespace));
         if unsplit || words.first().is_some_and(String::is_empty) {
-            let error = UnlocatedError::new("`notify` takes a program and its arguments, and starts no shell");
-            self.report(value.span(), error.help(r#"write a list, like ["notify-send", "An agent is waiting"]"#));
+            let help = r#"write a list, like ["notify-send", "An agent is waiting"]"#;
+            self.report(value.span(), "`notify` takes a program and its arguments, and starts no shell", help);
         }
         Some(words)
     }
@@ -142,38 +140,20 @@ impl Reader<'_> {
         self.sections(top, key).iter().filter_map(|table| self.test(table)).collect()
     }
 
-    fn test(&mut self, test: &Section) -> Option<Test> {
-        let all_known = self.check_keys(test, keys::of(TEST), "a test");
-        let mut raw = RawTest::default();
-        self.fill(&mut raw, test, TEST);
-        let RawTest { command, tool, input, cwd, branch, state, files, agent, mode, expect, rule } = raw;
-        let command = command.map(|command| (tool::BASH.to_owned(), json!({ "command": command })));
-        if test.has("command") && (test.has("tool") || test.has("input")) {
-            let error = UnlocatedError::new("a test has either `command`, or `tool` and `input`");
-            self.report(test.span.clone(), error.help("make it two tests"));
-        } else if all_known && !test.has("command") && !test.has("tool") {
-            let error = UnlocatedError::new("this test has no call").help("add `command`, or `tool` and `input`");
-            self.report(test.span.clone(), error);
+    fn test(&mut self, table: &Section) -> Option<Test> {
+        let before = self.problems.len();
+        let all_known = self.check_keys(table, keys::of(TEST), "a test");
+        let mut test = Test { origin: self.origin(table.span.clone()), ..Test::default() };
+        self.fill(&mut test, table, TEST);
+        if table.has("command") && (table.has("tool") || table.has("input")) {
+            self.report(table.span.clone(), "a test has either `command`, or `tool` and `input`", "make it two tests");
+        } else if all_known && !table.has("command") && !table.has("tool") {
+            self.report(table.span.clone(), "this test has no call", "add `command`, or `tool` and `input`");
         }
-        if all_known && !test.has("expect") {
-            let error =
-                UnlocatedError::new("this test has no `expect`").help(r#"add a verdict, like `expect = "deny"`"#);
-            self.report(test.span.clone(), error);
+        if all_known && !table.has("expect") {
+            self.report(table.span.clone(), "this test has no `expect`", r#"add a verdict, like `expect = "deny"`"#);
         }
-        let (tool, input) = command.or_else(|| Some((tool?, input.unwrap_or_else(|| json!({})))))?;
-        Some(Test {
-            tool,
-            input,
-            cwd,
-            branch,
-            state,
-            files,
-            agent,
-            mode,
-            expect: expect?,
-            rule,
-            origin: self.origin(test.span.clone()),
-        })
+        (self.problems.len() == before).then_some(test)
     }
 }
 

@@ -130,12 +130,12 @@ impl<'a> Reader<'a> {
         Origin { file: self.file.into(), line, bytes }
     }
 
-    pub fn report(&mut self, bytes: Range<usize>, error: UnlocatedError) {
-        self.problems.push(self.origin(bytes).problem(error.message, error.help));
+    pub fn report(&mut self, bytes: Range<usize>, message: impl Into<String>, help: impl Into<String>) {
+        self.problems.push(self.origin(bytes).problem(message, Some(help.into())));
     }
 
     pub fn checked<T>(&mut self, bytes: Range<usize>, result: Result<T, UnlocatedError>) -> Option<T> {
-        result.map_err(|error| self.report(bytes, error)).ok()
+        result.map_err(|error| self.problems.push(self.origin(bytes).problem(error.message, error.help))).ok()
     }
 
     /// What `read` gives, or nothing if it meets a problem.
@@ -150,8 +150,8 @@ impl<'a> Reader<'a> {
         let had_room = self.has_room();
         self.expanded = self.expanded.saturating_add(size);
         if had_room && !self.has_room() {
-            let error = UnlocatedError::new("the patterns and flags of this file are too large once expanded");
-            self.report(bytes, error.help("use wildcards in place of long lists of alternatives"));
+            let message = "the patterns and flags of this file are too large once expanded";
+            self.report(bytes, message, "use wildcards in place of long lists of alternatives");
         }
         self.has_room()
     }
@@ -186,7 +186,7 @@ impl<'a> Reader<'a> {
             } else {
                 nearest_or_all(word, &Vec::from_iter(known.clone()))
             };
-            self.report(entry.span.clone(), UnlocatedError::new(format!("unknown key `{word}` in {what}")).help(help));
+            self.report(entry.span.clone(), format!("unknown key `{word}` in {what}"), help);
         }
         self.problems.len() == before
     }
@@ -194,9 +194,7 @@ impl<'a> Reader<'a> {
     fn mistyped(&mut self, value: &Item, key: &str, wanted: &str) {
         let found = value.get_ref().type_str();
         let article = if found.starts_with(['a', 'i']) { "an" } else { "a" };
-        let error =
-            UnlocatedError::new(format!("`{key}` cannot hold {article} {found}")).help(format!("it takes {wanted}"));
-        self.report(value.span(), error);
+        self.report(value.span(), format!("`{key}` cannot hold {article} {found}"), format!("it takes {wanted}"));
     }
 
     pub fn section<'v>(&mut self, value: &'v Item<'v>, key: &str, wanted: &str) -> Option<Section<'v>> {
@@ -300,10 +298,7 @@ impl<'a> Reader<'a> {
 
     pub fn check_filled(&mut self, section: &Section, key: &str) {
         if let Some(value) = section.get(key).filter(|value| value.get_ref().as_array().is_some_and(|a| a.is_empty())) {
-            self.report(
-                value.span(),
-                UnlocatedError::new(format!("`{key}` is empty")).help("add an entry or remove the key"),
-            );
+            self.report(value.span(), format!("`{key}` is empty"), "add an entry or remove the key");
         }
     }
 

@@ -4,7 +4,7 @@ use super::reader::{Reader, Section, UnlocatedError};
 use super::{paths, patterns};
 use crate::format::keys::{self, Field};
 use crate::format::rule::{self, MATCHERS, OPTIONS};
-use crate::format::{Example, Matcher, Paths, Pattern, Rule};
+use crate::format::{Matcher, Paths, Pattern, Rule};
 use crate::model::Verdict;
 
 type MatcherField = &'static Field<Option<Matcher>>;
@@ -40,17 +40,17 @@ impl Reader<'_> {
         let matcher = given.next();
         if matcher.is_none() && all_known {
             let help = format!("add one of: {}", Vec::from_iter(rule::matcher_names()).join(", "));
-            self.report(table.span.clone(), UnlocatedError::new("this rule has nothing to match").help(help));
+            self.report(table.span.clone(), "this rule has nothing to match", help);
         }
         for (first, other) in given.filter_map(|other| Some((matcher?, other))) {
             let message = format!("a rule has one matcher, but this has both `{first}` and `{other}`");
-            self.report(table.span_of(other), UnlocatedError::new(message).help("write a rule for each"));
+            self.report(table.span_of(other), message, "write a rule for each");
         }
         for key in keys::of(OPTIONS).filter(|key| table.has(key.name)) {
             for (used, permitted) in [(matcher, key.matchers), (Some(verdict.name()), key.verdicts)] {
                 if let Some(used) = used.filter(|used| !permitted.is_empty() && !permitted.contains(used)) {
-                    let error = UnlocatedError::new(format!("`{}` cannot be used with `{used}`", key.name));
-                    self.report(table.span_of(key.name), error.help(format!("it goes with: {}", permitted.join(", "))));
+                    let message = format!("`{}` cannot be used with `{used}`", key.name);
+                    self.report(table.span_of(key.name), message, format!("it goes with: {}", permitted.join(", ")));
                 }
             }
         }
@@ -112,17 +112,12 @@ impl Reader<'_> {
             return Vec::new();
         };
         if input.entries.is_empty() {
-            self.report(input.span.clone(), UnlocatedError::new("`input` is empty").help(format!("it takes {wanted}")));
+            self.report(input.span.clone(), "`input` is empty", format!("it takes {wanted}"));
         }
         let fields = input.by_name().into_iter();
         fields
             .map(|(field, entry)| (field.into(), self.condition(&entry, field, patterns::regex)))
             .filter(|(_, patterns)| !patterns.is_empty())
             .collect()
-    }
-
-    pub fn examples(&mut self, rule: &Section, key: &str) -> Vec<Example> {
-        let examples = self.names(rule, key).unwrap_or_default();
-        examples.into_iter().map(|name| Example { command: name.text, origin: name.origin }).collect()
     }
 }

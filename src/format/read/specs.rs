@@ -29,8 +29,7 @@ impl Reader<'_> {
     /// A spec for each of the table's names.
     fn program(&mut self, section: &Section, sets: &Sets) -> Vec<Spec> {
         if self.check_keys(section, spec_keys::program(), "a program") && !section.has("name") {
-            let fault = UnlocatedError::new("this program has no name").help(r#"add one, like `name = "notes list"`"#);
-            self.report(section.span.clone(), fault);
+            self.report(section.span.clone(), "this program has no name", r#"add one, like `name = "notes list"`"#);
         }
         let mut spec = Spec {
             flags: self.flags(section, "flags", sets),
@@ -73,7 +72,7 @@ impl Reader<'_> {
         let conditional = section.has("name") || keys::of(spec_keys::CONDITIONS).any(|key| section.has(key.name));
         if self.check_keys(section, spec_keys::when(), "a case") && !conditional {
             let help = "add `flags`, `without`, `operand` or `min_operands`";
-            self.report(section.span.clone(), UnlocatedError::new("this case has no condition").help(help));
+            self.report(section.span.clone(), "this case has no condition", help);
         }
         let mut case = Case::default();
         self.fill(&mut case, section, spec_keys::CONDITIONS);

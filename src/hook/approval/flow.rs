@@ -141,7 +141,7 @@ impl ApprovalFlow<'_> {
             session: request.ids.session.clone(),
             project: self.0.guard.dirs.project.clone(),
             policy: self.0.policy_file.as_deref().and_then(absolute),
-            rule: evaluation.deciding().and_then(|finding| finding.rule()).map(|rule| rule.id.clone()),
+            rule: evaluation.rule().map(|rule| rule.id.clone()),
             reason: evaluation.reason(),
             ..Record::new(&request.call)
         }

@@ -61,7 +61,7 @@ struct Samples<'a> {
 impl Samples<'_> {
     fn of_rule(&self, rule: &Rule) -> Vec<Call> {
         let inside: Vec<_> = rule.within.iter().map(|glob| self.path(glob)).collect();
-        let mut calls: Vec<_> = rule.examples.iter().map(|it| Call::bash(&it.command, &self.dirs.project)).collect();
+        let mut calls: Vec<_> = rule.examples.iter().map(|it| Call::bash(&it.text, &self.dirs.project)).collect();
         match &rule.matcher {
             Matcher::Command(commands) => {
                 let line = |words: &Vec<String>| shell_words::join(words.iter().map(|word| filled(word)));

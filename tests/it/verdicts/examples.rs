@@ -43,12 +43,12 @@ fn each_rule_matches_its_examples_and_not_the_others() {
             let disk = InState(rule.states.first().copied());
             let examples = rule.examples.iter().map(|example| (example, true));
             for (example, expected) in examples.chain(rule.not_examples.iter().map(|example| (example, false))) {
-                let evaluation = policy::judge(&Call::bash(&example.command, &dirs.project), &policy, &dirs, &disk);
+                let evaluation = policy::judge(&Call::bash(&example.text, &dirs.project), &policy, &dirs, &disk);
                 let matched =
                     evaluation.findings.iter().flat_map(|finding| &finding.matched).any(|own| own.id == rule.id);
                 count += 1;
                 if matched != expected || (expected && evaluation.verdict < rule.verdict) {
-                    wrong.push(format!("{}: {} matched={matched}: {}", example.origin, rule.id, example.command));
+                    wrong.push(format!("{}: {} matched={matched}: {}", example.origin, rule.id, example.text));
                 }
             }
         }
@@ -106,7 +106,7 @@ fn a_presets_text_means_the_same_in_a_users_file() {
     let dirs = example_dirs();
     let engines = [&preset, &copy].map(|world| policy::Engine::new(&world.policy, &dirs));
     let examples = rules.iter().flat_map(|rule| rule.examples.iter().chain(&rule.not_examples));
-    for command in examples.map(|example| example.command.as_str()).chain(DOUBTFUL.iter().copied()) {
+    for command in examples.map(|example| example.text.as_str()).chain(DOUBTFUL.iter().copied()) {
         let [built_in, copied] = engines.each_ref().map(|engine| {
             let findings = engine.judge(&Call::bash(command, &dirs.project), &preset).findings;
             Vec::from_iter(findings.iter().map(|finding| (finding.verdict, finding.rule().is_some())))
