@@ -42,10 +42,13 @@ fn what_was_moved_into_a_folder_is_seen_before_that_is_locked() {
 #[test]
 fn a_change_comes_back_from_behind_the_same_calls_lock() {
     for project in Project::both() {
-        project.round_trip("echo x > src/app.rs; chmod 600 src", || {
+        let before = project.tree();
+        project.call("echo x > src/app.rs; chmod 600 src", || {
             project.write("src/app.rs", "x\n");
             project.chmod("src", 0o600);
         });
+        project.undo(&[]);
+        assert_eq!(project.tree(), before);
     }
 }
 
