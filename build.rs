@@ -162,7 +162,8 @@ impl Build {
 
     fn check_rules(&mut self, files: &[Source]) {
         let documents: Vec<_> = files.iter().map(|file| &file.document).collect();
-        self.problems.extend(check_ids(&documents, documents.iter().flat_map(|file| &file.rules), std::iter::empty()));
+        let rules = documents.iter().flat_map(|file| &file.rules);
+        self.problems.extend(check_ids(&documents, rules, |_| false, std::iter::empty));
         for document in documents {
             for rule in &document.rules {
                 if !document.ids.iter().any(|id| id.text == rule.id) {

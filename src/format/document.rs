@@ -12,7 +12,7 @@ use crate::model::{PathState, Verdict, tool};
 /// What starts the digest of a policy, where people read or write it.
 pub const DIGEST_PREFIX: &str = "sha256:";
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     pub file: String,
     /// Presets and files. `None` if the key is left out.
@@ -33,6 +33,8 @@ pub struct Document {
     /// The ids that its rules' `overrides` name.
     pub overridden: Vec<Name>,
     pub agents: Vec<AgentTable>,
+    /// The hook, which caches documents, runs none.
+    #[serde(skip)]
     pub tests: Vec<Test>,
     pub specs: Vec<Spec>,
     pub tool_specs: Vec<ToolSpec>,
@@ -55,7 +57,7 @@ pub struct Name {
 }
 
 /// An `[agent.NAME]` table.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AgentTable {
     pub name: String,
     pub extends: Option<Vec<Name>>,
@@ -86,7 +88,7 @@ pub struct Test {
 }
 
 /// Which decisions are logged, from fewest to most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Log {
     None,
     /// Every ask, defer and deny.

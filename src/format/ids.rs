@@ -1,5 +1,6 @@
 //! The checks of rule ids that need every file of a policy.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Diagnostic, Document, Name, Origin, Rule, did_you_mean};
@@ -8,11 +9,12 @@ use super::{Diagnostic, Document, Name, Origin, Rule, did_you_mean};
 const MAX_SUGGESTIONS: usize = 20;
 
 /// Finds the ids that two of `documents` define, and those in `disable` or `overrides` that do not name exactly one of
-/// their `rules` or of the presets'.
-pub fn check_ids<'a>(
+/// their `rules` or of the presets'. Listing `preset_ids` is slow, and is left for an id that is unknown.
+pub fn check_ids<'a, I: Iterator<Item = &'static str>>(
     documents: &[&Document],
     rules: impl Iterator<Item = &'a Rule>,
-    preset_ids: impl Iterator<Item = &'static str>,
+    is_preset_id: impl Fn(&str) -> bool,
+    preset_ids: impl Fn() -> I,
 ) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     let mut seen: BTreeMap<&str, &Origin> = BTreeMap::new();
@@ -28,15 +30,15 @@ pub fn check_ids<'a>(
         return problems;
     }
     let own: BTreeSet<&str> = rules.map(|rule| rule.id.as_str()).collect();
-    let presets: Vec<&str> = preset_ids.collect();
+    let presets = LazyCell::new(|| Vec::from_iter(preset_ids()));
     for Name { text: id, origin } in named {
-        let (message, help) = match (own.contains(id.as_str()), presets.contains(&id.as_str())) {
+        let (message, help) = match (own.contains(id.as_str()), is_preset_id(id)) {
             (true, true) => (
                 format!("`{id}` is the id of both a preset's rule and one of this policy"),
                 "give your rule another id".into(),
             ),
             (false, false) => {
-                let ids = own.iter().chain(&presets).copied();
+                let ids = own.iter().chain(presets.iter()).copied();
                 let nearest = (problems.len() < MAX_SUGGESTIONS).then(|| did_you_mean(id, ids)).flatten();
                 let general = || "name a rule of a preset, of this file, or of one that it extends".into();
                 (format!("no rule has the id `{id}`"), nearest.unwrap_or_else(general))

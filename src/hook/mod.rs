@@ -109,7 +109,7 @@ fn receive(message: Message, flags: &HookFlags) -> Result<Option<Request>, Error
 
 impl Hook {
     fn load(flags: &HookFlags, request: &Request) -> Result<Self, Error> {
-        let machine = environment::machine()?;
+        let machine = Machine { caches_policies: true, ..environment::machine()? };
         // The hook starts wherever the agent last went, and the agent may have put a policy of its own there.
         let anchored =
             |file: &String| claude::project_folder().map_or_else(|| file.clone(), |project| path::join(&project, file));

@@ -30,7 +30,8 @@ pub fn load(machine: &Machine, project: &str, file: Option<&str>) -> Policy {
 }
 
 pub fn load_named(machine: &Machine, project: &str, explicit: Option<NamedPolicy>) -> Policy {
-    let options = default_options(&machine.home, project);
+    let cache = machine.caches_policies.then_some(machine);
+    let options = LoadOptions { cache, ..default_options(&machine.home, project) };
     let mut policy = load_layers(machine, explicit, options);
     if policy.layers().any(|layer| layer.observed != Observed::Nothing) {
         policy.observed =
@@ -40,7 +41,7 @@ pub fn load_named(machine: &Machine, project: &str, explicit: Option<NamedPolicy
 }
 
 fn load_layers(machine: &Machine, explicit: Option<NamedPolicy>, options: LoadOptions) -> Policy {
-    let LoadOptions { project, enforces_observed, .. } = options;
+    let LoadOptions { project, enforces_observed, cache, .. } = options;
     let mut policy = Policy::default();
     let managed = Administered::read_into(machine, options, &mut policy);
     let options = LoadOptions { defaults: managed.defaults(), ..options };
@@ -61,7 +62,7 @@ fn load_layers(machine: &Machine, explicit: Option<NamedPolicy>, options: LoadOp
 
     let folders = if explicit.is_none() { projects::policy_folders(project) } else { Vec::new() };
     for PolicyFolder { path: folder, is_own } in folders {
-        let options = LoadOptions { enforces_observed, ..managed.project_options(machine, &folder, has_user) };
+        let options = LoadOptions { enforces_observed, cache, ..managed.project_options(machine, &folder, has_user) };
         let Some(Versions { present, trust, earlier }) = Versions::read(machine, managed.trust(), options) else {
             continue;
         };
@@ -223,6 +224,7 @@ fn default_options<'a>(home: &'a str, project: &'a str) -> LoadOptions<'a> {
         may_administer,
         confined: false,
         enforces_observed: false,
+        cache: None,
     }
 }
 

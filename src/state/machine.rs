@@ -35,6 +35,8 @@ pub struct Machine {
     /// `TMPDIR`, where it is a temp folder that the system gave this user.
     pub tmpdir: Option<String>,
     pub binary: Option<String>,
+    /// Checked policies are kept in the state folder. Only the hook does that, since other commands write nothing.
+    pub caches_policies: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

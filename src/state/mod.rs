@@ -1,6 +1,7 @@
 //! The real disk: policy files, trust, approvals and the log.
 
 mod cached_disk;
+mod checked;
 mod disk;
 mod editable_file;
 pub mod environment;

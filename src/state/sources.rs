@@ -9,7 +9,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use super::files;
+use super::{Machine, checked, files};
 use crate::format::{AgentTable, Diagnostic, Document, Name, Observed, Origin, Rule, Spec, check_ids, did_you_mean};
 use crate::model::{Unreadable, Verdict, path};
 use crate::policy::{Agent, Layer, Presets};
@@ -37,6 +37,8 @@ pub struct LoadOptions<'a> {
     pub confined: bool,
     /// What is marked `observe` counts like the rest, to find out what it would decide.
     pub enforces_observed: bool,
+    /// The machine whose cache of checked files is used.
+    pub cache: Option<&'a Machine>,
 }
 
 /// A file that was read. Its rules and specs have moved out of `document`.
@@ -179,7 +181,7 @@ impl PolicyTree {
         tree.layer.files = tree.sources.iter().map(|source| source.document.file.clone()).collect();
         let documents: Vec<_> = tree.sources.iter().map(|source| &source.document).collect();
         let rules = tree.sources.iter().flat_map(|source| &source.rules).map(AsRef::as_ref);
-        tree.problems.extend(check_ids(&documents, rules, Presets::ids()));
+        tree.problems.extend(check_ids(&documents, rules, Presets::has_id, Presets::ids));
         if !tree.problems.is_empty() {
             let mut again = walk(Self { sources: tree.sources.clone(), ..Self::default() }, true);
             let layer = start(&mut again).unwrap_or_default();
@@ -269,7 +271,11 @@ impl Walk<'_> {
     }
 
     fn parse(&mut self, file: &str, text: String, identity: Identity, not_utf8: Option<Diagnostic>) -> Rc<Source> {
-        let (mut document, problems) = Document::read(file, &text);
+        // A trusted copy has the path of the file that was edited since, and would take turns with it in the cache.
+        let (mut document, problems) = match self.options.cache.filter(|_| self.snapshot.is_none()) {
+            Some(machine) => checked::document(machine, file, &text),
+            None => Document::read(file, &text),
+        };
         self.tree.problems.extend(not_utf8.map_or(problems, |cause| vec![cause]));
         let rules = take(&mut document.rules).into_iter().map(Rc::new).collect();
         let specs = take(&mut document.specs).into_iter().map(Rc::new).collect();

@@ -8,6 +8,7 @@ mod allow;
 mod broken_policies;
 mod builtin;
 mod check;
+mod checked_policies;
 mod cli;
 mod diff;
 mod doctor;
