@@ -15,6 +15,8 @@ optional_keys! {
         keeps_contents: bool,
         /// It also writes files that it names after those that it changes, like `a.gz` or `a~` for `a`
         writes_beside: bool,
+        /// Its effects change no local file, so that nothing but the paths that it names need be saved
+        keeps_files: bool,
         /// It overwrites a file before it deletes it, and so reaches a symlink's target
         shreds: bool,
         /// Given a pipe and no path, it reads the pipe and not its default

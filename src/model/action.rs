@@ -122,6 +122,8 @@ pub struct Run {
     pub in_background: bool,
     /// It also writes files that it names after the ones that it changes, like a backup.
     pub writes_beside: bool,
+    /// Its effects change no local file.
+    pub keeps_files: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

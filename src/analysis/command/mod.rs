@@ -117,6 +117,7 @@ pub fn describe_run(cx: &Context, line: CommandLine, parsed: &Invocation, proces
         open: parsed.open,
         help: parsed.help,
         in_background: cx.pending.background,
+        keeps_files: parsed.traits.keeps_files == Some(true),
         writes_beside: parsed.traits.writes_beside == Some(true),
     }
 }

@@ -63,6 +63,12 @@ impl Targets {
                     self.unseen_in.extend(path.resolved.is_none().then(cwd));
                 }
                 ActionKind::Effect { effect, place } => match effect.broad() {
+                    // Unless the call has just written a git hook.
+                    Effect::GitLocal | Effect::RemoteChange | Effect::SystemChange | Effect::BroadKill
+                        if owner.is_some_and(|run| run.keeps_files) =>
+                    {
+                        is_unsure = true
+                    }
                     Effect::GitLocal | Effect::GitRewrite | Effect::DiscardChanges => {
                         match place.clone().or_else(cwd) {
                             Some(folder) => self.git_in.insert(folder),

@@ -195,3 +195,20 @@ fn committed_files_are_found_however_head_is_kept_and_a_moved_head_is_named() {
         assert_eq!(project.read("src/lib.rs"), "committed\n");
     }
 }
+
+#[test]
+fn a_command_that_changes_no_file_takes_a_checkpoint_only_for_git_s_hooks() {
+    let git = ["git add -A", "git commit -m Mend", "git push origin topic", "git checkout -b new", "git switch -c new"];
+    let project = Project::new(true);
+    for command in git.into_iter().chain(["kill 4321", "gh pr comment 1 --body Done"]) {
+        project.call(command, || {});
+        assert!(!project.store().exists(), "{command}");
+    }
+    let others = ["git checkout -b new other", "git -c core.hooksPath=x commit", "cp x .git/hooks/pre-push; git push"];
+    others.into_iter().for_each(|command| project.round_trip(command, || project.remove("notes.md")));
+    for (file, text) in [("~/.gitconfig", "[hook \"lint\"]\ncommand = lint\n"), (".git/hooks/pre-commit", "lint\n")] {
+        project.write(file, text);
+        git.into_iter().for_each(|command| project.round_trip(command, || project.remove("notes.md")));
+        project.remove(file);
+    }
+}

@@ -59,6 +59,12 @@ pub fn describe_git(cx: &Context, cmd: &ParsedCommand, run: &mut Run, after: &mu
     let elsewhere =
         parsed.flags.iter().any(|flag| flag.name.contains("--git-dir")) || cmd.process.environment_change.is_some();
     let repository = folder.filter(|_| !elsewhere).and_then(|folder| cx.disk.repository(&folder));
+    let only_branches = matches!(parsed.subcommand(), Some("checkout" | "switch"))
+        && parsed.operands.is_empty()
+        && parsed.flags.iter().map(|flag| flag.name.as_str()).eq([if parsed.has_any(&["-b"]) { "-b" } else { "-c" }]);
+    run.keeps_files = (run.keeps_files || only_branches)
+        && !(run.open || is_redirected(cmd) || parsed.has_any(&["git -c", "git --config-env"]))
+        && repository.as_ref().and_then(Repository::has_hooks) == Some(false);
     let current = match &cmd.process.branch {
         Some(branch) => branch.as_deref().map(String::from),
         None => repository.as_ref().and_then(|repository| repository.branch()),

@@ -46,13 +46,8 @@ fn is_inert(cx: &Context, repository: &Repository, depth: usize) -> Option<bool>
     let mut own = config.settings.iter().filter(|setting| matches!(setting.scope, "local" | "worktree"));
     // A submodule's `core.worktree` leads back to its folder.
     let is_own_tree = |tree: &str| cx.disk.resolve(&path::join(&layout.git_folder, tree)).as_ref() == Some(&layout.top);
-    let hooks = match config.get("core.hooksPath") {
-        Some(own) if own.starts_with(['~', '%', ':']) => return None,
-        Some(own) => path::join(&layout.top, own),
-        None => path::join(&layout.common, "hooks"),
-    };
     // `git status` refreshes the index.
-    let hook = cx.disk.resolve(&path::join(&hooks, "post-index-change"))?;
+    let hook = cx.disk.resolve(&path::join(&repository.hooks_folder()?, "post-index-change"))?;
     let is_inert_submodule = |folder: &String| {
         let is_inert = |inner: Repository| depth < DEPTH && is_inert(cx, &inner, depth + 1) == Some(true);
         !folder.contains(char::REPLACEMENT_CHARACTER)

@@ -1,0 +1,24 @@
+//! The programs that a repository has git run around its commands.
+
+use super::Repository;
+use crate::model::path;
+
+/// Far more than git has hooks, with a sample of each.
+const FOLDER_ENTRIES: usize = 200;
+
+impl Repository<'_> {
+    pub fn hooks_folder(&self) -> Option<String> {
+        match self.config()?.get("core.hooksPath") {
+            Some(own) if own.starts_with(['~', '%', ':']) => None,
+            Some(own) => Some(path::join(&self.layout.top, own)),
+            None => Some(path::join(&self.layout.common, "hooks")),
+        }
+    }
+
+    /// Whether any hook is set up, in that folder or in the configuration.
+    pub fn has_hooks(&self) -> Option<bool> {
+        let listing = self.disk.list(&self.hooks_folder()?, FOLDER_ENTRIES);
+        let is_configured = self.config()?.settings.iter().any(|setting| setting.key.starts_with("hook."));
+        listing.complete.then(|| is_configured || listing.entries.iter().any(|(name, _)| !name.ends_with(".sample")))
+    }
+}
