@@ -34,10 +34,10 @@ pub fn render(
         table::draw(&outline, layout),
         conclusion(request, evaluation, layout),
         evaluation.observed.as_ref().map(|observed| observation(observed, layout)).unwrap_or_default(),
+        hint.map(|hint| to_allow(hint, evaluation, layout)).unwrap_or_default(),
         prediction
             .map(|prediction| layout.wrap(&layout.tidy(&prediction.to_string()), Style::new(), 0))
             .unwrap_or_default(),
-        hint.map(|hint| to_allow(hint, evaluation, layout)).unwrap_or_default(),
     ];
     let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     sections.collect::<Vec<_>>().join("\n\n")
