@@ -142,7 +142,7 @@ def main() -> None:
         report(times([subject("true", "/bin/true", root, 0), *ours, *others], commands))
 
         sized = [subject(f"callvet {count}", callvet, root, 0, rules(count)) for count in (100, 1000)]
-        fewer, more = map(statistics.median, times(sized, [COMPOUND] * 100).values())
+        fewer, more = (statistics.median(column) for column in times(sized, [COMPOUND] * 100).values())
         print(f"\n1,000 rules cost {more / fewer:.1f} times what 100 do.")
         peak = max(each.peak_kib(command) for each in ours for command in COMMANDS)
         print(f"Peak memory {peak / 1024:.1f} MiB; binary {Path(callvet).stat().st_size / 2**20:.2f} MiB.")

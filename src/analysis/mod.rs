@@ -28,7 +28,9 @@ mod tests;
 mod token_leaks;
 mod tools;
 
-pub use fs::{BudgetedDisk, Entry, Placeholder, Stake, Stakes, Tree, Walk, Workspace, is_disposable, never_reaches};
+pub use fs::{
+    BudgetedDisk, Entry, Memory, Placeholder, Stake, Stakes, Tree, Walk, Workspace, is_disposable, never_reaches,
+};
 
 use crate::model::{Action, Call};
 use crate::programs::Catalog;

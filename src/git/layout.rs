@@ -55,20 +55,19 @@ impl Layout {
             && pointer(disk, &self.git_folder, "gitdir") == Some(path::join(&self.top, ".git"))
     }
 
-    /// The counterpart of `project` in each other worktree. A worktree counts only if it points back.
-    pub fn worktrees(&self, disk: &impl Lookup, project: &str) -> Vec<String> {
+    /// The top of the repository's main worktree, unless it is bare.
+    pub fn main_top(&self) -> Option<&str> {
+        self.common.strip_suffix("/.git")
+    }
+
+    /// The tops of the worktrees that `git worktree add` made. One counts only if it points back.
+    pub fn linked_tops(&self, disk: &impl Lookup) -> impl Iterator<Item = String> {
         let folder = path::join(&self.common, "worktrees");
-        let linked = disk.names(&folder, WORKTREES).into_iter().filter_map(|name| {
+        disk.names(&folder, WORKTREES).into_iter().filter_map(move |name| {
             let entry = path::join(&folder, &name);
             let top = path::parent(&pointer(disk, &entry, "gitdir")?)?.to_owned();
             (pointer(disk, &top, ".git")? == entry).then_some(top)
-        });
-        let tops: Vec<_> = self.common.strip_suffix("/.git").map(str::to_owned).into_iter().chain(linked).collect();
-        if !tops.contains(&self.top) {
-            return Vec::new();
-        }
-        let within = path::beneath(project, &self.top).unwrap_or_default();
-        tops.iter().filter(|top| **top != self.top).map(|top| path::normalize(&path::join(top, within))).collect()
+        })
     }
 }
 

@@ -9,6 +9,7 @@ mod committed;
 mod config;
 mod discards;
 mod history;
+mod hooks;
 mod ignore;
 mod index;
 mod layout;
@@ -33,6 +34,10 @@ pub use push::{Push, branch_name, destination};
 pub use status::FileState;
 
 use crate::model::{BaseDirs, Disk, GitOutput, Unreadable, path};
+
+/// How much outlasts a decision.
+const KEPT_REPOSITORIES: usize = 4;
+const KEPT_ANSWERS: usize = 8;
 
 /// A repository, as seen from one of its worktrees. Its methods take and give paths relative to `layout.top`.
 pub struct Repository<'a> {
@@ -73,6 +78,18 @@ impl<'a> Repositories<'a> {
     /// Without `places` the user's own configuration is left out.
     pub fn new(disk: &'a dyn Disk, dirs: Option<&'a BaseDirs>) -> Self {
         Self { disk, dirs, open: RefCell::default() }
+    }
+
+    /// Goes on with what an earlier decision read from the same, unchanged disk.
+    pub fn reopen(&mut self, open: Vec<Rc<Parts>>) {
+        // The answers that a repository keeps count towards this decision's limit of questions.
+        open.iter().for_each(|parts| parts.printed.borrow_mut().truncate(KEPT_ANSWERS));
+        self.open = open.into();
+    }
+
+    /// What a later decision may [reopen](Self::reopen).
+    pub fn kept(&self) -> Vec<Rc<Parts>> {
+        self.open.borrow().iter().filter(|parts| !parts.stalled.get()).take(KEPT_REPOSITORIES).cloned().collect()
     }
 
     /// What git has in a folder that lies in no repository: the system's and the user's configuration.

@@ -65,6 +65,11 @@ pub trait Disk {
         None
     }
 
+    /// Whether it gives the same answers to every call that is judged on it, so that what they show may be kept.
+    fn is_frozen(&self) -> bool {
+        false
+    }
+
     /// On a made-up disk, the state of every path that is changed in this way.
     fn assumed_state(&self, _access: Access) -> Option<PathState> {
         None

@@ -7,7 +7,7 @@ use super::matching::Anchors;
 use super::rules::Rules;
 use super::verdicts;
 use super::{Basis, Evaluation, Finding, Layer, Policy};
-use crate::analysis::{self, BudgetedDisk, Workspace};
+use crate::analysis::{self, BudgetedDisk, Memory, Workspace};
 use crate::git::Repositories;
 use crate::model::{Action, ActionKind, BaseDirs, Call, Disk, UnknownKind, Verdict};
 use crate::programs::Catalog;
@@ -43,6 +43,7 @@ struct LayerEngine<'a> {
     workspace: Workspace,
     /// One for each agent that binds the call, or one for none.
     rules: Vec<Rules<'a>>,
+    memory: RefCell<Memory>,
 }
 
 impl<'a> Engine<'a> {
@@ -123,13 +124,17 @@ impl<'a> LayerEngine<'a> {
                 sources().flat_map(|source| source.roots.iter().cloned()).collect(),
             ),
             rules: agents.map(|agent| Rules::new(layer, agent, call.mode.clone()).saving(saves)).collect(),
+            memory: RefCell::default(),
         }
     }
 
     fn findings(&self, call: &Call, disk: &dyn Disk) -> Vec<Finding> {
         let mut budgeted = BudgetedDisk::new(disk);
         budgeted.git = Repositories::new(disk, Some(&self.workspace.dirs));
-        let anchors = Anchors { workspace: &self.workspace, disk: &budgeted };
+        if disk.is_frozen() {
+            budgeted.recall(self.memory.take());
+        }
+        let anchors = Anchors::new(&self.workspace, &budgeted);
         let judge = |actions: Vec<Action>| {
             let copies = std::iter::repeat_n(actions, self.rules.len());
             let by = |(rules, actions)| verdicts::findings(call, actions, rules, anchors, &self.catalog);
@@ -139,6 +144,9 @@ impl<'a> LayerEngine<'a> {
         if budgeted.exhausted() {
             let kind = ActionKind::Unknown(UnknownKind::Limit, "it touches too many files to check".into());
             findings.extend(judge(vec![Action::new(kind)]));
+        }
+        if disk.is_frozen() {
+            self.memory.replace(budgeted.memory());
         }
         findings
     }

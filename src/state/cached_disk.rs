@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use super::RealDisk;
 use crate::model::{Disk, FileKind, Listing, Stat, Unreadable};
 
-/// About how much is remembered before all of it is forgotten.
+const MAX_LISTED: usize = 1_000_000;
+/// About how much is remembered of single paths before all of that is forgotten.
 const MAX_BYTES: usize = 512 << 10;
 /// What one entry costs beside its text.
 const ENTRY_BYTES: usize = 96;
@@ -17,7 +18,9 @@ type Cache<T> = RefCell<HashMap<String, (usize, T)>>;
 #[derive(Default)]
 pub struct CachedDisk {
     kinds: Cache<Option<FileKind>>,
-    listings: Cache<Listing>,
+    listings: RefCell<HashMap<String, Listing>>,
+    /// The entries of `listings`.
+    listed: Cell<usize>,
     texts: Cache<Result<String, Unreadable>>,
     bytes: Cell<usize>,
 }
@@ -31,7 +34,6 @@ impl CachedDisk {
         if self.bytes.get() > MAX_BYTES {
             self.bytes.set(0);
             self.kinds.borrow_mut().clear();
-            self.listings.borrow_mut().clear();
             self.texts.borrow_mut().clear();
         }
         let (answer, size) = look();
@@ -44,6 +46,10 @@ impl CachedDisk {
 impl Disk for CachedDisk {
     fn kind(&self, path: &str) -> Option<FileKind> {
         self.cached(&self.kinds, path, 0, || (RealDisk.kind(path), 0))
+    }
+
+    fn is_frozen(&self) -> bool {
+        true
     }
 
     fn link(&self, path: &str) -> Option<String> {
@@ -63,11 +69,17 @@ impl Disk for CachedDisk {
     }
 
     fn list(&self, path: &str, limit: usize) -> Listing {
-        self.cached(&self.listings, path, limit, || {
-            let listing = RealDisk.list(path, limit);
-            let size = listing.entries.len() * ENTRY_BYTES;
-            (listing, size)
-        })
+        let mut listings = self.listings.borrow_mut();
+        if let Some(known) = listings.get(path).filter(|known| known.entries.len() < limit) {
+            return known.clone();
+        }
+        let listing = RealDisk.list(path, limit);
+        // Folders that exist are only so many, however long the history.
+        if listing.complete && !listing.entries.is_empty() && self.listed.get() < MAX_LISTED {
+            self.listed.update(|listed| listed + listing.entries.len());
+            listings.insert(path.into(), listing.clone());
+        }
+        listing
     }
 
     fn read(&self, path: &str, limit: usize) -> Result<String, Unreadable> {

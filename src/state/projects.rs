@@ -50,7 +50,7 @@ pub fn policy_folders(project: &str) -> Vec<PolicyFolder> {
 pub fn anchor(layer: &mut Layer, dirs: BaseDirs, user_roots: &[String]) {
     let folder = dirs.project.clone();
     let workspace = Workspace::new(dirs, [user_roots, &layer.roots].concat());
-    let roots = workspace.spellings(Placeholder::Project, &BudgetedDisk::new(&RealDisk));
+    let roots = &Vec::from_iter(workspace.spellings(Placeholder::Project, &BudgetedDisk::new(&RealDisk)).cloned());
     let of_agents = layer.agents.iter_mut().flat_map(|agent| &mut agent.extends).flat_map(|layer| &mut layer.rules);
     for rule in layer.rules.iter_mut().chain(of_agents) {
         let rule: &mut Rule = Rc::make_mut(rule);

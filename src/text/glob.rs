@@ -34,7 +34,11 @@ pub fn same_name(one: &str, other: &str) -> bool {
 
 /// Whether `text` matches a pattern in which only `*` is special.
 pub fn stars(pattern: &str, text: &str) -> bool {
-    wildcard(pattern, text, |pattern, letter| pattern.strip_prefix(letter))
+    // Most patterns of a list fail on their first or last byte.
+    let fits = |wanted: Option<&u8>, given| wanted == given || wanted == Some(&b'*');
+    fits(pattern.as_bytes().first(), text.as_bytes().first())
+        && fits(pattern.as_bytes().last(), text.as_bytes().last())
+        && wildcard(pattern, text, |pattern, letter| pattern.strip_prefix(letter))
 }
 
 /// Whether `text` matches one of these [`stars`] patterns, which have white space between them.

@@ -19,7 +19,7 @@ pub fn is_callvet(cx: &Context, process: &Process, word: &Arg) -> bool {
     let by_path = word.known().is_some_and(|word| !environment::is_system_program(word));
     by_path.then(|| locate(cx, process, &word.text)).flatten().is_some_and(|file| {
         let file = cx.pending.origin(&file).unwrap_or(file);
-        cx.workspace.spellings(Placeholder::Own, cx.disk).contains(&file)
+        cx.workspace.own_spellings(Placeholder::Own, cx.disk).contains(&file)
     })
 }
 

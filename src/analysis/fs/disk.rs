@@ -7,11 +7,20 @@ use std::time::{Duration, Instant};
 
 use super::walk::Tree;
 use crate::analysis::{Map, limits};
-use crate::git::Repositories;
+use crate::git::{Parts, Repositories};
 use crate::model::{Access, Disk, FileKind, Listing, PathState, Search, Unreadable, path};
 
 /// How many walked trees are kept for later actions of the call.
 const KEPT_TREES: usize = 8;
+/// How many are kept for later calls.
+const REMEMBERED_TREES: usize = 32;
+
+/// What earlier calls found on a disk that does not change.
+#[derive(Default)]
+pub struct Memory {
+    trees: Vec<Rc<Tree>>,
+    repositories: Vec<Rc<Parts>>,
+}
 
 pub struct BudgetedDisk<'a> {
     disk: &'a dyn Disk,
@@ -20,6 +29,7 @@ pub struct BudgetedDisk<'a> {
     listings: RefCell<Map<String, Rc<Listing>>>,
     lookups: Cell<usize>,
     trees: RefCell<Vec<Rc<Tree>>>,
+    earlier_trees: Vec<Rc<Tree>>,
     /// What walks have spent, in entries and in waiting for the disk.
     walked: Cell<usize>,
     walk_time: Cell<Duration>,
@@ -40,9 +50,24 @@ impl<'a> BudgetedDisk<'a> {
             listings: RefCell::default(),
             lookups: Cell::new(0),
             trees: RefCell::default(),
+            earlier_trees: Vec::new(),
             walked: Cell::new(0),
             walk_time: Cell::default(),
         }
+    }
+
+    pub fn recall(&mut self, Memory { trees, repositories }: Memory) {
+        self.earlier_trees = trees;
+        self.git.reopen(repositories);
+    }
+
+    /// Nothing is kept once a budget has run out, since another call would have got further.
+    pub fn memory(&self) -> Memory {
+        if self.exhausted() || self.walked.get() >= limits::WALK_ENTRIES || self.walk_time.get() > limits::WALK_TIME {
+            return Memory::default();
+        }
+        let trees = self.trees.borrow().iter().chain(&self.earlier_trees).take(REMEMBERED_TREES).cloned().collect();
+        Memory { trees, repositories: self.git.kept() }
     }
 
     /// Whether the budget ran out, after which nothing that it said can be relied on.
@@ -165,7 +190,8 @@ impl<'a> BudgetedDisk<'a> {
     /// What `search` takes beneath a resolved folder.
     pub fn tree(&self, root: &str, search: &Search) -> Rc<Tree> {
         let search = Search { query: None, ..search.clone() };
-        let known = self.trees.borrow().iter().find(|tree| tree.root == root && tree.search == search).cloned();
+        let is_it = |tree: &&Rc<Tree>| tree.root == root && tree.search == search;
+        let known = self.trees.borrow().iter().chain(&self.earlier_trees).find(is_it).cloned();
         known.unwrap_or_else(|| {
             let tree = Rc::new(Tree::new(self, root, &search));
             let mut trees = self.trees.borrow_mut();

@@ -32,7 +32,7 @@ pub fn enter_folder(cx: &mut Context, process: &mut Process, target: &Text, phys
 }
 
 pub fn is_under(cx: &Context, start: Placeholder, place: &str) -> bool {
-    cx.workspace.spellings(start, cx.disk).iter().any(|root| path::beneath(place, root).is_some())
+    cx.workspace.spellings(start, cx.disk).any(|root| path::beneath(place, root).is_some())
 }
 
 /// A path in which a leading `~` means home.

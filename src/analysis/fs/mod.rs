@@ -19,7 +19,7 @@ mod workspace;
 pub use added::{added_by_copy, adding};
 pub use contents::{contents_key, input_files, input_texts, note_contents};
 pub use detours::{Placed, note_placed, places};
-pub use disk::BudgetedDisk;
+pub use disk::{BudgetedDisk, Memory};
 pub use disposable::is_disposable;
 pub use folders::{enter_folder, expand_home, is_under, working_folder};
 pub use globs::{expand_glob, fixed_folder, to_glob};

@@ -166,7 +166,7 @@ impl<'a> Stakes<'a> {
 
     /// Whether a path lies in temp. A project or a home folder there is not temporary.
     pub fn is_temporary(&self, file: &str) -> bool {
-        let mut temps = self.workspace.spellings(Placeholder::Tmp, self.disk).iter();
+        let mut temps = self.workspace.spellings(Placeholder::Tmp, self.disk);
         temps.any(|temp| {
             let is_kept = |kept: &String| {
                 path::beneath(kept, temp).is_some_and(|rest| !rest.is_empty()) && path::beneath(file, kept).is_some()

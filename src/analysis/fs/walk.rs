@@ -1,12 +1,15 @@
 //! What a recursive action reaches: a tree is walked once, and indexed by name for all the rules.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 use super::disk::BudgetedDisk;
 use super::disposable;
 use super::ignores::Ignores;
+use crate::analysis::Map;
 use crate::model::{FileKind, Listing, Search, path};
 use crate::text::glob::{self, Case};
 
@@ -32,6 +35,10 @@ pub struct Walk {
     not_ascii: Vec<Place>,
     /// The disposable folders, which were left for later.
     postponed: Vec<Folder>,
+    /// The entries that each glob was found to match.
+    found: RefCell<Map<String, Rc<[Place]>>>,
+    /// Each part of each folder's path, folded.
+    folder_names: OnceCell<FxHashSet<String>>,
 }
 
 /// An index into `folders`, and one into that folder's listing.
@@ -196,28 +203,47 @@ impl Walk {
         }
     }
 
+    /// Whether the path of some listed folder has this part, in any letter case.
+    pub fn has_folder(&self, name: &str) -> bool {
+        let all = || {
+            let parts: FxHashSet<_> = self.folders.iter().flat_map(|(folder, _)| path::parts(&folder.path)).collect();
+            parts.into_iter().map(glob::fold).collect()
+        };
+        self.folder_names.get_or_init(all).contains(&glob::fold(name))
+    }
+
     /// The entries whose name matches a glob in any letter case; all of them for `None`. Some may be ignored.
-    pub fn named<'a>(&'a self, wanted: Option<&'a str>) -> impl Iterator<Item = Entry<'a>> {
+    pub fn named<'a>(&'a self, wanted: Option<&str>) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+        let (mut found, wanted) = (self.found.borrow_mut(), wanted.unwrap_or("*"));
+        let places = found.get(wanted).cloned();
+        let places = places.unwrap_or_else(|| Rc::clone(found.entry(wanted.into()).or_insert(self.find(wanted))));
+        (0..places.len()).filter_map(move |at| self.entry(*places.get(at)?))
+    }
+
+    fn entry(&self, (folder, index): Place) -> Option<Entry<'_>> {
+        let (folder, listing) = self.folders.get(folder)?;
+        let (name, kind) = listing.entries.get(index)?;
+        Some(Entry { name, kind: *kind, folder })
+    }
+
+    fn find(&self, wanted: &str) -> Rc<[Place]> {
         let is_special = |letter: char| "*?[]\\".contains(letter);
-        let plain = wanted.filter(|wanted| wanted.is_ascii()).unwrap_or_default();
+        let plain = if wanted.is_ascii() { wanted } else { "" };
         let (head, tail) = (plain.split(is_special).next(), plain.rsplit(is_special).next().unwrap_or_default());
-        let bucket =
-            |buckets: &'a [Vec<Place>], letter: Option<u8>| buckets.get(usize::from(letter?.to_ascii_lowercase()));
-        let buckets = [
-            bucket(&self.by_first, head.and_then(|head| head.bytes().next())),
-            bucket(&self.by_last, tail.bytes().last()),
-        ];
-        let (dirs, others) = match buckets.into_iter().flatten().min_by_key(|bucket| bucket.len()) {
+        let ends = [(&self.by_first, head.and_then(|head| head.bytes().next())), (&self.by_last, tail.bytes().last())];
+        let buckets = ends.into_iter().filter_map(|(all, letter)| all.get(usize::from(letter?.to_ascii_lowercase())));
+        let (likely, others) = match buckets.min_by_key(|bucket| bucket.len()) {
             Some(bucket) => (bucket, self.not_ascii.as_slice()),
             None => (&self.entries, &[][..]),
         };
-        dirs.iter().chain(others).filter_map(move |&(folder, index)| {
-            let (folder, listing) = self.folders.get(folder)?;
-            let (name, kind) = listing.entries.get(index)?;
-            let end = name.as_bytes().get(name.len().saturating_sub(tail.len())..)?;
-            let fits = (end.eq_ignore_ascii_case(tail.as_bytes()) || !name.is_ascii())
-                && wanted.is_none_or(|wanted| glob::matches(wanted, name, Case::Any));
-            fits.then_some(Entry { name, kind: *kind, folder })
-        })
+        // A name must hold the glob's longest run of plain letters, which is far quicker to test.
+        let runs = plain.split(['*', '?']).filter(|run| !run.is_empty() && !plain.contains(['[', '\\']));
+        let run = runs.max_by_key(|run| run.len()).map(str::as_bytes);
+        let fits = |name: &str| {
+            let holds = |run: &[u8]| name.as_bytes().windows(run.len()).any(|part| part.eq_ignore_ascii_case(run));
+            (run.is_none_or(holds) || !name.is_ascii()) && glob::matches(wanted, name, Case::Any)
+        };
+        let is_wanted = |place: &Place| self.entry(*place).is_some_and(|entry| fits(entry.name));
+        likely.iter().chain(others).copied().filter(is_wanted).collect()
     }
 }

@@ -10,8 +10,18 @@ pub struct Workspace {
     pub dirs: BaseDirs,
     /// Further folders that the policy counts as the project.
     roots: Vec<String>,
-    projects: OnceCell<Vec<String>>,
+    own: OnceCell<OwnFolders>,
+    /// There may be hundreds of linked worktrees, so they are found only when needed.
+    linked: OnceCell<Vec<String>>,
     spellings: [OnceCell<Vec<String>>; 6],
+}
+
+/// The part of `{project}` that takes only a few look-ups to find.
+struct OwnFolders {
+    /// Resolved: the project, the policy's roots, and the project's counterpart in the main worktree.
+    folders: Vec<String>,
+    /// The project's repository, if the project lies in one of its worktrees.
+    repository: Option<Layout>,
 }
 
 /// What a path pattern can start with.
@@ -27,16 +37,22 @@ pub enum Placeholder {
 
 impl Workspace {
     pub fn new(dirs: BaseDirs, roots: Vec<String>) -> Self {
-        Self { dirs, roots, projects: OnceCell::new(), spellings: Default::default() }
+        Self { dirs, roots, own: OnceCell::new(), linked: OnceCell::new(), spellings: Default::default() }
     }
 
     /// Each path that a start stands for, as given and as resolved.
-    pub fn spellings(&self, start: Placeholder, disk: &BudgetedDisk) -> &[String] {
+    pub fn spellings<'w>(&'w self, start: Placeholder, disk: &BudgetedDisk) -> impl Iterator<Item = &'w String> {
+        let linked = (start == Placeholder::Project).then(|| self.linked_worktrees(disk));
+        self.own_spellings(start, disk).iter().chain(linked.into_iter().flatten())
+    }
+
+    /// The same without the other linked worktrees.
+    pub fn own_spellings(&self, start: Placeholder, disk: &BudgetedDisk) -> &[String] {
         let find = || {
             let given: Vec<&str> = match start {
                 Placeholder::Root => vec!["/"],
                 Placeholder::Home => vec![&self.dirs.home],
-                Placeholder::Project => self.roots().chain(self.projects(disk).iter().map(String::as_str)).collect(),
+                Placeholder::Project => self.roots().chain(self.own(disk).folders.iter().map(String::as_str)).collect(),
                 Placeholder::Tmp => BaseDirs::SYSTEM_TMP.into_iter().chain(self.dirs.tmpdir.as_deref()).collect(),
                 Placeholder::Own => self.dirs.own.iter().map(String::as_str).collect(),
                 Placeholder::Policy => self.dirs.policy_files.iter().map(String::as_str).collect(),
@@ -58,20 +74,46 @@ impl Workspace {
         std::iter::once(&self.dirs.project).chain(&self.roots).map(String::as_str)
     }
 
-    /// Every folder that counts as `{project}`, resolved.
-    pub fn projects(&self, disk: &BudgetedDisk) -> &[String] {
-        self.projects.get_or_init(|| {
-            let mut projects: Vec<_> = self.roots().filter_map(|root| disk.resolve(root)).collect();
-            let own = projects.first().and_then(|project| Some((project, Layout::at(disk, project)?)));
-            let trees = own.map(|(project, repository)| repository.worktrees(disk, project)).unwrap_or_default();
-            projects.extend(trees);
-            projects
+    fn own(&self, disk: &BudgetedDisk) -> &OwnFolders {
+        self.own.get_or_init(|| {
+            let mut folders: Vec<_> = self.roots().filter_map(|root| disk.resolve(root)).collect();
+            let is_worktree = |own: &Layout| own.main_top() == Some(&own.top) || own.is_linked_worktree(disk);
+            let repository = folders.first().and_then(|project| Layout::at(disk, project)).filter(is_worktree);
+            let main = repository.as_ref().zip(folders.first());
+            folders.extend(main.and_then(|(own, project)| counterpart(own, project, own.main_top()?)));
+            OwnFolders { folders, repository }
         })
+    }
+
+    /// The project's counterpart in each other linked worktree. It looks at the disk only once it is asked for an item.
+    pub fn linked_worktrees<'w>(&'w self, disk: &BudgetedDisk) -> impl Iterator<Item = &'w String> {
+        let find = move || {
+            let OwnFolders { folders, repository } = self.own(disk);
+            let Some((own, project)) = repository.as_ref().zip(folders.first()) else { return Vec::new() };
+            own.linked_tops(disk).filter_map(|top| counterpart(own, project, &top)).collect()
+        };
+        std::iter::once_with(move || self.linked.get_or_init(find)).flatten()
+    }
+
+    /// Every folder that counts as `{project}`, resolved.
+    pub fn projects<'w>(&'w self, disk: &BudgetedDisk) -> impl Iterator<Item = &'w String> {
+        self.own(disk).folders.iter().chain(self.linked_worktrees(disk))
+    }
+
+    /// Whether there are linked worktrees, and `file` lies in the project but certainly in none of the others.
+    pub fn is_outside_linked_worktrees(&self, disk: &BudgetedDisk, file: &str) -> bool {
+        let OwnFolders { folders, repository: Some(own) } = self.own(disk) else { return false };
+        let is_other_top = |folder: &str| {
+            folder != own.top && Some(folder) != own.main_top() && disk.kind(&path::join(folder, ".git")).is_some()
+        };
+        disk.kind(&path::join(&own.common, "worktrees")).is_some()
+            && folders.iter().any(|project| path::beneath(file, project).is_some())
+            && !path::ancestors(file).any(is_other_top)
     }
 
     /// The rest of a resolved path, if it lies in one of the [`projects`](Self::projects).
     pub fn in_project<'p>(&self, disk: &BudgetedDisk, file: &'p str) -> Option<&'p str> {
-        self.projects(disk).iter().find_map(|project| path::beneath(file, project))
+        self.projects(disk).find_map(|project| path::beneath(file, project))
     }
 
     /// Whether git, started in a resolved folder, would work on the project's own repository.
@@ -80,8 +122,14 @@ impl Workspace {
             return true;
         }
         let Some(found) = Layout::at(disk, folder) else { return self.in_project(disk, folder).is_some() };
-        self.projects(disk).iter().filter_map(|project| Layout::at(disk, project)).any(|own| found.is_part_of(&own))
+        self.projects(disk).filter_map(|project| Layout::at(disk, project)).any(|own| found.is_part_of(&own))
     }
+}
+
+/// The folder in the worktree `top` that stands where `project` does in its own. `None` for its own.
+fn counterpart(own: &Layout, project: &str, top: &str) -> Option<String> {
+    let within = path::beneath(project, &own.top).unwrap_or_default();
+    (top != own.top).then(|| path::normalize(&path::join(top, within)))
 }
 
 impl<'a> BudgetedDisk<'a> {

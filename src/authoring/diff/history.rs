@@ -10,7 +10,7 @@ use crate::guard::Guard;
 use crate::host::history::{History, Record};
 use crate::model::{Call, Error, Verdict, path};
 use crate::policy::Engine;
-use crate::state::{self, RealDisk, environment};
+use crate::state::{self, CachedDisk, environment};
 use crate::text::redact;
 
 /// How many different calls of a history are kept for each direction. The rest are only counted.
@@ -55,6 +55,7 @@ type Key = (String, String, Vec<String>, Verdict, Verdict);
 
 #[derive(Default)]
 struct Seen {
+    disk: CachedDisk,
     tally: Tally,
     loosened: BTreeMap<Key, Change>,
     tightened: BTreeMap<Key, Change>,
@@ -67,7 +68,7 @@ impl Seen {
             return;
         }
         self.tally.calls += 1;
-        let [old, new]: [Decision; 2] = engines.each_ref().map(|engine| engine.judge(&call, &RealDisk).into());
+        let [old, new]: [Decision; 2] = engines.each_ref().map(|engine| engine.judge(&call, &self.disk).into());
         let (total, kept) = match new.verdict.cmp(&old.verdict) {
             std::cmp::Ordering::Less => (&mut self.tally.loosened, &mut self.loosened),
             std::cmp::Ordering::Greater => (&mut self.tally.tightened, &mut self.tightened),

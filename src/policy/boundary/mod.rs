@@ -65,7 +65,7 @@ impl Boundary {
 
         let mut boundary = Self::default();
         let disk = BudgetedDisk::new(disk);
-        let anchors = Anchors { workspace: &trusted.workspace, disk: &disk };
+        let anchors = Anchors::new(&trusted.workspace, &disk);
         for rule in trusted.rules.iter().filter(|rule| rule.verdict == Verdict::Allow) {
             paths::allow(rule, anchors, &|file| allows(tool::WRITE, json!({ "file_path": file })), &mut boundary);
             boundary.allow_caches(rule, anchors);
@@ -78,7 +78,7 @@ impl Boundary {
             for rule in rules.iter().filter(|rule| rule.verdict.stops()) {
                 match left_to_hook(rule) {
                     Some(reason) => boundary.own_gap(rule, reason),
-                    None => Finder::new(rule, rules, Anchors { workspace, disk: &disk }, &writable).deny(&mut boundary),
+                    None => Finder::new(rule, rules, Anchors::new(workspace, &disk), &writable).deny(&mut boundary),
                 }
             }
         }
@@ -98,7 +98,7 @@ impl Boundary {
     }
 
     /// Allowing the project's build allows its tool to keep a cache.
-    fn allow_caches(&mut self, rule: &Rule, Anchors { workspace, disk }: Anchors) {
+    fn allow_caches(&mut self, rule: &Rule, Anchors { workspace, disk, .. }: Anchors) {
         if !matches!(&rule.matcher, Matcher::Effect(effects) if effects.contains(&Effect::ProjectCode)) {
             return;
         }

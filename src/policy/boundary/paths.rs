@@ -1,6 +1,5 @@
 //! The files and folders that a path rule stands for on this disk.
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
@@ -8,7 +7,7 @@ use super::{Boundary, CONDITIONAL, is_conditional};
 use crate::analysis::limits;
 use crate::format::{Matcher, Paths, Rule};
 use crate::model::{FileKind, Search, Verdict, path};
-use crate::policy::matching::{Anchored, Anchors, Globs, LinkDepth, Relation};
+use crate::policy::matching::{Anchored, Anchors, Globs, LinkDepth, Links, Relation};
 use crate::text::glob::{self, Case};
 use crate::text::lists;
 
@@ -24,7 +23,7 @@ struct Pattern {
 impl Pattern {
     fn all(list: &Paths, anchors: Anchors) -> Vec<Self> {
         let mut all = Vec::new();
-        anchors.any(Globs { list, linked: &OnceCell::new(), depth: LinkDepth::Everywhere }, |pattern| {
+        anchors.any(Globs { list, linked: &Links::default(), depth: LinkDepth::Everywhere }, |pattern| {
             all.push(Self { root: pattern.root.into(), rest: pattern.rest.into() });
             false
         });
@@ -41,9 +40,9 @@ impl Pattern {
     }
 
     /// `**/x` is looked for in the project, and at the top of the home folder.
-    fn placed(self, Anchors { workspace, disk }: Anchors) -> Vec<Self> {
+    fn placed(self, Anchors { workspace, disk, .. }: Anchors) -> Vec<Self> {
         let Some(name) = self.rest.strip_prefix("**/").filter(|_| self.anchored().floats()) else { return vec![self] };
-        let projects = workspace.projects(disk).iter().map(|root| Self { root: root.clone(), rest: self.rest.clone() });
+        let projects = workspace.projects(disk).map(|root| Self { root: root.clone(), rest: self.rest.clone() });
         projects.chain([Self { root: workspace.dirs.home.clone(), rest: name.into() }]).collect()
     }
 }
@@ -251,8 +250,8 @@ impl<'a> Finder<'a> {
 
     /// How many files the project's repository tracks at or beneath a path.
     fn tracked(&self, file: &str) -> usize {
-        let Anchors { workspace, disk } = self.anchors;
-        let mut projects = workspace.projects(disk).iter();
+        let Anchors { workspace, disk, .. } = self.anchors;
+        let mut projects = workspace.projects(disk);
         let repository = projects.find(|it| path::beneath(file, it).is_some()).and_then(|it| disk.repository(it));
         let count = || Some(repository.as_ref()?.tracked(repository.as_ref()?.relative(file)?)?.count());
         count().unwrap_or_default()

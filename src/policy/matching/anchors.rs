@@ -12,7 +12,7 @@ use crate::text::glob;
 #[derive(Clone, Copy)]
 pub struct Globs<'a> {
     pub list: &'a Paths,
-    pub linked: &'a OnceCell<Vec<Linked>>,
+    pub linked: &'a Links,
     pub depth: LinkDepth,
 }
 
@@ -28,12 +28,21 @@ pub enum LinkDepth {
 }
 
 /// A pattern whose fixed part leads through a link, as the place that it leads to and the rest.
-pub struct Linked(String, String);
+struct Linked(String, String);
+
+/// The patterns of a list that lead through links, once they have been looked for.
+#[derive(Default)]
+pub struct Links {
+    in_all_worktrees: OnceCell<Vec<Linked>>,
+    in_own_worktree: OnceCell<Vec<Linked>>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Anchors<'a> {
     pub workspace: &'a Workspace,
     pub disk: &'a BudgetedDisk<'a>,
+    /// The path in question lies in none of the other linked worktrees, so `{project}` leaves them out.
+    own_worktree_only: bool,
 }
 
 /// A pattern as its placeholder and the rest.
@@ -50,26 +59,42 @@ fn split(pattern: &str) -> (Placeholder, &str) {
     }
 }
 
-impl Anchors<'_> {
+impl<'a> Anchors<'a> {
+    pub fn new(workspace: &'a Workspace, disk: &'a BudgetedDisk<'a>) -> Self {
+        Self { workspace, disk, own_worktree_only: false }
+    }
+
+    /// For matching one file alone, by these spellings.
+    pub fn for_file(self, forms: &[String]) -> Self {
+        let own_worktree_only = forms.iter().all(|form| self.workspace.is_outside_linked_worktrees(self.disk, form));
+        Self { own_worktree_only, ..self }
+    }
+
+    /// The folders that a placeholder stands for beyond its own spellings.
+    fn further_roots(self, start: Placeholder) -> impl Iterator<Item = &'a String> {
+        let is_wanted = start == Placeholder::Project && !self.own_worktree_only;
+        is_wanted.then(|| self.workspace.linked_worktrees(self.disk)).into_iter().flatten()
+    }
+
     /// Shows `test` each reading of each pattern, until it says yes.
     pub fn any(self, globs: Globs, mut test: impl FnMut(&Anchored) -> bool) -> bool {
-        let mut latest = (Placeholder::Root, self.workspace.spellings(Placeholder::Root, self.disk));
+        let mut latest = (Placeholder::Root, self.workspace.own_spellings(Placeholder::Root, self.disk));
         let as_written = globs.list.iter().any(|pattern| {
             let (start, rest) = split(pattern);
             if start != latest.0 {
-                latest = (start, self.workspace.spellings(start, self.disk));
+                latest = (start, self.workspace.own_spellings(start, self.disk));
             }
             // `{callvet}/saved` lies in the state folder, and not beneath the binary.
             let is_binary =
                 |root: &str| start == Placeholder::Own && rest != "**" && self.disk.kind(root) == Some(FileKind::File);
             latest.1.iter().any(|root| !is_binary(root) && test(&Anchored { root, rest }))
+                || (start == Placeholder::Project
+                    && self.further_roots(start).any(|root| test(&Anchored { root, rest })))
         });
+        let Links { in_all_worktrees, in_own_worktree } = globs.linked;
+        let linked = if self.own_worktree_only { in_own_worktree } else { in_all_worktrees };
         as_written
-            || globs
-                .linked
-                .get_or_init(|| self.linked(globs))
-                .iter()
-                .any(|Linked(root, rest)| test(&Anchored { root, rest }))
+            || linked.get_or_init(|| self.linked(globs)).iter().any(|Linked(root, rest)| test(&Anchored { root, rest }))
     }
 
     /// `/mnt/c/Users/pat/.ssh` as `~/.ssh`, unless it is in a project that lies beneath that user's folder.
@@ -105,7 +130,7 @@ impl Anchors<'_> {
                 continue;
             }
             let (fixed, rest) = glob::split_fixed(rest);
-            for root in self.workspace.spellings(start, self.disk) {
+            for root in self.workspace.own_spellings(start, self.disk).iter().chain(self.further_roots(start)) {
                 let written = path::join(root, &glob::unescape(fixed));
                 let resolved = self.disk.resolve(&written).filter(|resolved| resolved != written.trim_end_matches('/'));
                 linked.extend(resolved.map(|resolved| Linked(resolved, rest.into())));

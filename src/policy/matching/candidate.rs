@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::CommandPattern;
-use super::anchors::{Globs, LinkDepth, Linked};
+use super::anchors::{Globs, LinkDepth, Links};
 use crate::format::{Matcher, Paths, Rule};
 
 /// A rule with those of its command patterns that are in question.
@@ -13,7 +13,7 @@ pub struct Candidate {
     pub patterns: Vec<Rc<CommandPattern>>,
     pub except: OnceCell<Vec<CommandPattern>>,
     /// Where links take the path patterns of its matcher, its `except`, its `if_secret`, its `if_exists` and its `within`.
-    linked: [OnceCell<Vec<Linked>>; 5],
+    linked: [Links; 5],
 }
 
 impl Candidate {

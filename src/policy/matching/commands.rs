@@ -81,7 +81,7 @@ impl CallMatcher<'_> {
             let is_in = |project: &String| {
                 disk.resolve(&path::join(project, wanted)).is_some_and(|wanted| glob::stars(&wanted, &given))
             };
-            self.anchors.workspace.projects(disk).iter().any(is_in)
+            self.anchors.workspace.projects(disk).any(is_in)
         })
     }
 

@@ -53,7 +53,7 @@ impl CallMatcher<'_> {
 
     /// Whether the folder that a rule names as `written` is `given`.
     fn is_folder(&self, written: &str, given: Option<&str>) -> bool {
-        let Anchors { workspace, disk } = self.anchors;
+        let Anchors { workspace, disk, .. } = self.anchors;
         let wanted =
             disk.resolve(&path::join(&workspace.dirs.project, &path::with_home(&workspace.dirs.home, written)));
         wanted.is_some() && wanted == given.and_then(|given| disk.resolve(given))

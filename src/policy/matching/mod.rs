@@ -23,7 +23,7 @@ mod states;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-pub use anchors::{Anchors, Globs, LinkDepth};
+pub use anchors::{Anchors, Globs, LinkDepth, Links};
 pub use candidate::Candidate;
 pub use command_pattern::CommandPattern;
 pub use git_output::git_output;

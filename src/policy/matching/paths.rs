@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use super::anchors::{Anchors, Globs};
+use super::anchors::{Anchors, Globs, Links};
 use super::path_pattern::{Anchored, Relation};
 use super::{Candidate, Match};
 use crate::analysis::{Entry, Placeholder, Stakes, Tree, Walk, never_reaches};
@@ -99,6 +99,8 @@ impl<'a> PathMatcher<'a> {
                 false => search,
             }
         });
+        let anchors =
+            if resolved.is_some() && tree.is_none() && !path.glob { anchors.for_file(&forms) } else { anchors };
         let (tree, printed, denied) = Default::default();
         let home_forms = forms.iter().filter_map(|form| anchors.as_in_home(form)).collect();
         Self { path, forms, home_forms, anchors, actions, search, tree, printed, denied }
@@ -136,7 +138,7 @@ impl<'a> PathMatcher<'a> {
     pub fn narrowly(&self, candidate @ Candidate { rule, .. }: &Candidate) -> bool {
         // An exception to an allow is a restriction, and matches as widely as one.
         let excepted = || {
-            let nothing = Globs { list: Paths::NONE, linked: &OnceCell::new(), ..candidate.paths() };
+            let nothing = Globs { list: Paths::NONE, linked: &Links::default(), ..candidate.paths() };
             let scope = Scope { rule, except: nothing, if_secret: nothing, needs_file: false };
             self.reaches(candidate.excepted_paths(), scope) > Match::No
         };
@@ -238,7 +240,7 @@ impl<'a> PathMatcher<'a> {
             let is_in_home = || scope.rule.lenient && pattern.root == self.anchors.workspace.dirs.home;
             for form in self.home_forms.iter().filter(|_| is_in_home()) {
                 // What the file of that name in the real home folder holds says nothing about this one.
-                let if_secret = Globs { list: Paths::NONE, linked: &OnceCell::new(), ..scope.if_secret };
+                let if_secret = Globs { list: Paths::NONE, linked: &Links::default(), ..scope.if_secret };
                 best = best.max(self.match_form(pattern, form, Scope { if_secret, ..scope }));
             }
             best == Match::Yes && !wants_all
@@ -314,8 +316,8 @@ impl<'a> PathMatcher<'a> {
     }
 
     fn is_workplace(&self, folder: &str) -> bool {
-        let Anchors { workspace, disk } = self.anchors;
-        let mut places = workspace.projects(disk).iter().chain(workspace.spellings(Placeholder::Tmp, disk));
+        let Anchors { workspace, disk, .. } = self.anchors;
+        let mut places = workspace.projects(disk).chain(workspace.spellings(Placeholder::Tmp, disk));
         places.any(|place| place == folder)
     }
 
@@ -364,10 +366,10 @@ impl<'a> PathMatcher<'a> {
             let opens = entry.kind != FileKind::Link || search.follows_links || search.query.is_none();
             (matches && opens && !entry.is_ignored(search)).then_some(file)
         };
-        let entries =
-            walks.clone().filter(|_| within_reach).flat_map(|walk| walk.named(name.filter(|_| !takes_folders)));
-        // `**/.husky/**` has no last name to look up, but rules out whole folders.
+        // `**/.husky/**` has no last name to look up, but rules out whole folders, and mostly all of them.
         let (needed, mut latest) = (pattern.fixed_part().filter(|_| name.is_none() && !takes_folders), ("", false));
+        let wanted = |walk: &Walk| name.filter(|_| !takes_folders).or(needed.filter(|part| !walk.has_folder(part)));
+        let entries = walks.clone().filter(|_| within_reach).flat_map(|walk| walk.named(wanted(walk)));
         let entries = entries.filter(move |entry| {
             let Some(needed) = needed else { return true };
             let may_be_it = |part: &str| part.eq_ignore_ascii_case(needed) || !part.is_ascii();
