@@ -33,11 +33,10 @@ pub fn link_statically(out: &Path) -> io::Result<()> {
     fs::write(folder.join("probe.rs"), TEST_PROGRAM)?;
 
     let search_path = format!("-L{}", folder.display());
-    let plain = [search_path.as_str(), "-static-pie"];
-    // Packed relocations are quicker to apply at each start, and need glibc 2.36.
-    let packed = [&plain[..], &["-Wl,-z,pack-relative-relocs"]].concat();
-    for argument in [&packed[..], &plain].into_iter().find(|arguments| works(&folder, arguments)).unwrap_or_default() {
-        println!("cargo::rustc-link-arg-bins={argument}");
+    // At a fixed address, no start has to copy and patch 80 pages of pointers.
+    let arguments = [search_path.as_str(), "-static", "-no-pie"];
+    if works(&folder, &arguments) {
+        arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     }
     Ok(())
 }
