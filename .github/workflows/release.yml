@@ -1,4 +1,4 @@
-# A tag vVERSION drafts a release. Started by hand, this only builds and tries the archives.
+# A tag vVERSION drafts a release. Started by hand, this only builds and tries the packages.
 name: release
 
 on:
@@ -27,7 +27,8 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
-      BINARY: ${{ github.workspace }}/target/${{ matrix.target }}/release/callvet
+      RUSTUP_TOOLCHAIN: stable
+      BINARY: ${{ github.workspace }}/dist/callvet-plugin/callvet/bin/callvet
     steps:
       - uses: actions/checkout@v5
         with:
@@ -35,7 +36,7 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-          cargo +stable build --locked --release --target "$TARGET"
+          packaging/build.sh dist "$TARGET"
       - name: Check that the tag is the crate's version
         if: github.ref_type == 'tag'
         run: test "$("$BINARY" --version)" = "callvet ${GITHUB_REF_NAME#v}"
@@ -44,12 +45,13 @@ jobs:
         run: file "$BINARY" | grep -E 'static(ally|-pie) linked'
       - name: Try the binary
         run: packaging/try-binary.sh "$BINARY"
-      - name: Pack
-        run: packaging/archive.sh "$BINARY" "$TARGET" dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: dist/*.tar.gz
+          path: |
+            dist/*.tar.gz
+            dist/*.tgz
+            dist/*.whl
           if-no-files-found: error
 
   draft:
@@ -59,13 +61,21 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      # Each target brings the npm package `callvet`. Downloads run side by side, so each needs a folder of its own.
       - uses: actions/download-artifact@v5
         with:
-          merge-multiple: true
+          path: targets
       - name: Draft the release
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum callvet-*.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes callvet-*.tar.gz SHA256SUMS
+          mkdir dist
+          for target in targets/*; do cp "$target"/* dist; done
+          home=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
+          packaging/formula.sh "${GITHUB_REF_NAME#v}" dist "$home/releases/download/$GITHUB_REF_NAME" "$home"
+          (cd dist && sha256sum callvet* > SHA256SUMS)
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/*

@@ -39,12 +39,21 @@ fn repository(files: &[(&str, &str)]) -> Scratch {
     scratch
 }
 
+fn script_in(steps: &str) -> String {
+    let step =
+        |rest: &str| rest.lines().take_while(|line| line.starts_with("          ")).collect::<Vec<_>>().join("\n");
+    steps.split("run: |\n").skip(1).map(step).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn the_action_runs_the_same_job() {
+    assert_eq!(script_in(include_str!("../../action.yml")).replace(" $HOOK_FLAGS", ""), script_in(MANUAL));
+}
+
 /// Commits what has changed and runs the job, which must fail with `cause`, or pass if that is empty.
 #[track_caller]
 fn assert_job(scratch: &Scratch, policies: &str, cause: &str) {
-    let step =
-        |rest: &str| rest.lines().take_while(|line| line.starts_with("          ")).collect::<Vec<_>>().join("\n");
-    let job = MANUAL.split("run: |\n").skip(1).map(step).collect::<Vec<_>>().join("\n");
+    let job = script_in(MANUAL);
     scratch.write("~/summary", "");
     let (code, output) = shell(scratch, &format!("{COMMIT}; rm -rf ~/base; POLICIES='{policies}'\n{job}"));
     let output = output + &scratch.read("~/summary");
