@@ -37,6 +37,10 @@ impl Disk for MovedDisk<'_> {
         if leads_there { Some(FileKind::Folder) } else { self.disk.kind(&self.ours(path)) }
     }
 
+    fn is_frozen(&self) -> bool {
+        self.disk.is_frozen()
+    }
+
     fn link(&self, path: &str) -> Option<String> {
         self.disk.link(&self.ours(path)).map(|target| self.theirs(&target))
     }

@@ -47,8 +47,10 @@ pub struct Anchors<'a> {
 
 /// A pattern as its placeholder and the rest.
 fn split(pattern: &str) -> (Placeholder, &str) {
-    let (first, rest) = pattern.split_once('/').unwrap_or((pattern, ""));
-    match first {
+    // Each call splits hundreds of patterns, and `split_once` is slow to start.
+    let slash = pattern.bytes().position(|byte| byte == b'/').unwrap_or(pattern.len());
+    let rest = pattern.get(slash + 1..).unwrap_or_default();
+    match pattern.get(..slash).unwrap_or_default() {
         "" => (Placeholder::Root, rest),
         "~" => (Placeholder::Home, rest),
         "{project}" => (Placeholder::Project, rest),
