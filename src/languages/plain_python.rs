@@ -7,6 +7,9 @@ use crate::text::lists;
 /// Each may take a pass over the code.
 const MAX_OPENED: usize = 64;
 
+/// How far the argument of a call is followed.
+const MAX_ARGUMENT_TOKENS: usize = 32;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Token<'a> {
     /// A name, a keyword or a number.
@@ -48,6 +51,8 @@ pub fn opened_files(code: &str) -> Option<Vec<Opened<'_>>> {
         rest = match rest {
             [] => return Some(files),
             [Mark('.'), Word(name), rest @ ..] if is_number(name) || lists::PLAIN_PYTHON_ATTRIBUTES.has(name) => rest,
+            // Given a file's name too, `ast.parse` quotes a line of that file in its error.
+            [Mark('.'), Word("parse"), Mark('('), rest @ ..] if is_one_argument(rest) => rest,
             [Mark('.'), Word(_), ..] => return None,
             [Word("from"), Word(module), Word("import"), rest @ ..] if lists::PLAIN_PYTHON_MODULES.has(module) => {
                 after_imports(rest, lists::PLAIN_PYTHON_ATTRIBUTES)?
@@ -88,6 +93,22 @@ fn file_names<'t, 'a>(tokens: &'t [Token<'a>], all: &[Token<'a>]) -> Option<(Vec
         }
         _ => None,
     }
+}
+
+/// Whether a call's bracket certainly closes after one argument. After a colon, a bracket may be a format spec's.
+fn is_one_argument(tokens: &[Token]) -> bool {
+    let mut depth = 0_usize;
+    for token in tokens.iter().take(MAX_ARGUMENT_TOKENS) {
+        match token {
+            Mark(')') if depth == 0 => return true,
+            Mark(',') if depth == 0 => return false,
+            Mark(':' | '*') => return false,
+            Mark('(') => depth += 1,
+            Mark(')') => depth -= 1,
+            _ => {}
+        }
+    }
+    false
 }
 
 fn is_number(word: &str) -> bool {

@@ -24,6 +24,11 @@ fn plain_python_is_judged_by_the_files_that_it_opens() {
         pass  python3 -c 'import sys; sys.argv[1] = ".e" + "nv"; print(open(sys.argv[1]).read())' README.md
         pass  python3 -c 'import sys; print(open(sys.argv[1]).read())' *.md
         pass  python3 -c "f = open; f('x', 'w')"
+        pass  python3 -c "import ast; ast.parse('(', '.env')"
+        pass  python3 -c "import ast; ast.parse(*['(', '.env'])"
+        pass  python3 -c "import ast; ast.parse(f'{1:)<3}', filename='.env')"
+        pass  python3 -c "from ast import parse; parse('(', '.env')"
+        pass  python3 -c "import ast; p = ast.parse; p('(', '.env')"
         pass  python3 -c "open('x', 'r+')"
         pass  python3 -c 'import os; print(os.environ)'
         pass  python3 -c 'import json; print(json.codecs)'
@@ -121,6 +126,8 @@ fn a_sqlite_query_is_a_read() {
         pass  sqlite3 new.db 'select 1'
         pass  sqlite3 app.db
         pass  sqlite3 app.db 'select access_token from accounts'
+        pass  sqlite3 app.db 'select * from personal_access_tokens'
+        allow sqlite3 app.db 'select sum(input_tokens) from usage'
         pass  sqlite3 app.db 'select 1; insert into t values (1)'
         pass  sqlite3 app.db 'with a as (select 1) replace into t select * from a'
         pass  sqlite3 app.db 'select 1⏎go⏎vacuum'
