@@ -234,6 +234,9 @@ pub fn record_actions(cx: &mut Context, cmd: &ParsedCommand, outside: &Process) 
     record_effects(cx, cmd);
     record_values(cx, cmd, outside);
     record_rewrites(cx, cmd);
+    if parsed.has_effect(Effect::ProjectScript) && parsed.rest.is_none() {
+        project_scripts::record_arguments(cx, &cmd.process, &parsed.operands);
+    }
     if parsed.has_effect(Effect::ProjectCode) {
         record_unlisted_outputs(cx, cmd, &named_settings(cmd));
     }

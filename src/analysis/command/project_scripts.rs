@@ -3,40 +3,74 @@
 //! That takes three things: the file is tracked or built, no word of the command speaks of more than development, and
 //! nothing that can be read in it reaches beyond the project.
 
+use std::collections::BTreeSet;
+use std::net::Ipv4Addr;
+
 use super::ParsedCommand;
 use super::outside_paths::{is_risky_flag, leaves_project};
 use super::scripts::run_script_file;
 use super::tasks::{is_command, is_plain, is_sensitive};
 use super::unknown_programs::record_named_files;
 use crate::analysis::fs::{Placeholder, is_under, locate, working_folder};
-use crate::analysis::{Context, Package, Process, Scope, limits};
+use crate::analysis::{Context, Input, Package, Process, Scope, limits};
 use crate::format::Role;
-use crate::model::{Access, Action, ActionKind, Effect, FileKind, PathUse, Via, path};
-use crate::programs::{Arg, Invocation, Rest, environment};
+use crate::model::{Access, Action, ActionKind, Effect, FileKind, PathUse, Text, Via, path};
+use crate::programs::{Arg, Invocation, Rest, Value, environment};
 use crate::text::lists;
 
 /// Gives `python tool.py` the effect, and takes it from a `cargo run` whose words rule it out.
 pub fn classify_script(cx: &Context, cmd: &mut ParsedCommand) {
     let ParsedCommand { parsed, process, .. } = cmd;
     if parsed.has_effect(Effect::ProjectScript) {
-        let is_source = |file: &Arg| {
-            let file = locate(cx, process, &file.text);
-            file.is_some_and(|file| {
-                writer(cx, &file) == Writer::Nobody
-                    && (cx.disk.kind(&file) != Some(FileKind::File) || is_tracked(cx, &file))
-            })
-        };
         let is_own = parsed.values.iter().all(|value| is_ordinary_word(cx, process, &value.arg))
-            && parsed.with_role(Role::Project).all(|value| is_source(&value.arg));
+            && loads_only_sources(cx, process, parsed);
         for (effect, _) in parsed.effects.iter_mut().filter(|(effect, _)| *effect == Effect::ProjectScript && !is_own) {
             *effect = Effect::Code;
         }
     } else if let Some(Rest { role: Role::Script | Role::ShellScript, words, doubtful: false }) = &parsed.rest
         && has_plain_flags(parsed)
+        && loads_only_sources(cx, process, parsed)
         && own_file(cx, process, words).is_some()
     {
         parsed.effects.push((Effect::ProjectScript, Via::Itself));
     }
+}
+
+/// Whether the code that a command names beside its script, as in `node -r FILE` or `go run a.go b.go`, is the project's.
+fn loads_only_sources(cx: &Context, process: &Process, parsed: &Invocation) -> bool {
+    let is_code = |value: &&Value| {
+        value.role == Role::Project || (parsed.program() == "go" && value.arg.text.prefix().ends_with(".go"))
+    };
+    let mut files = parsed.values.iter().filter(is_code).map(|value| locate(cx, process, &value.arg.text));
+    files.all(|file| file.is_some_and(|file| is_source(cx, &file)))
+}
+
+/// Whether a path is one of the project's folders or tracked files, and the call has left it alone.
+fn is_source(cx: &Context, file: &str) -> bool {
+    cx.workspace.in_project(cx.disk, file).is_some_and(|inner| !is_dependency(inner))
+        && writer(cx, file) == Writer::Nobody
+        && (cx.disk.kind(file) != Some(FileKind::File) || is_tracked(cx, file))
+}
+
+fn is_dependency(inner: &str) -> bool {
+    path::parts(inner).any(|part| lists::DEPENDENCY_FOLDERS.has(part))
+}
+
+/// Whether each build so far has compiled only the project's sources, and none from its standard input.
+fn has_built_own_sources(cx: &Context) -> bool {
+    let actions = &cx.recorder.actions;
+    let builds = actions.iter().filter(|own| is_build(own) && own.inside.is_none());
+    let builders: BTreeSet<_> = builds.filter_map(|build| build.owner).collect();
+    let is_input = |word: &Text| word.is("-") || word.prefix().starts_with("/dev/");
+    let reads_input = |action: &Action| matches!(&action.kind, ActionKind::Run(run) if run.words.iter().any(is_input));
+    let mut direct = actions.iter().filter(|own| own.owner.is_some_and(|owner| builders.contains(&owner)));
+    !builders.iter().filter_map(|&owner| actions.get(owner)).any(reads_input)
+        && direct.all(|action| match &action.kind {
+            ActionKind::Path(PathUse { access: Access::Read, resolved, .. }) => {
+                resolved.as_ref().is_some_and(|file| is_source(cx, file))
+            }
+            _ => true,
+        })
 }
 
 /// Whether an interpreter's flags load no code by name, as `python -W` does, and loop over no files, as `perl -p` does.
@@ -99,16 +133,23 @@ pub fn record_own_script(
     let first = cx.recorder.actions.len();
     read(cx);
     let mut inside = cx.recorder.actions.iter().skip(first).filter(|action| action.inside.is_some());
-    let effect = if inside.all(|action| stays_local(cx, action, args)) { Effect::ProjectScript } else { Effect::Code };
+    let effect = if inside.all(|action| stays_local(cx, action) && !runs_given_code(cx, process, action, args)) {
+        Effect::ProjectScript
+    } else {
+        Effect::Code
+    };
     cx.recorder.effect(effect, place, file.span, Via::Itself);
+    record_arguments(cx, process, args);
+}
+
+/// The project's program may read any file that it is given, also through `cargo run`.
+pub fn record_arguments(cx: &mut Context, process: &Process, args: &[Arg]) {
     cx.with_guess("its arguments", |cx| record_named_files(cx, process, args));
 }
 
 /// Whether something that a script does is everyday work in the project.
-fn stays_local(cx: &Context, action: &Action, args: &[Arg]) -> bool {
+fn stays_local(cx: &Context, action: &Action) -> bool {
     match &action.kind {
-        // `exec "$@"` runs whatever it is given.
-        ActionKind::Run(run) => !args.iter().any(|arg| run.words.first() == Some(&arg.text)),
         ActionKind::Effect { effect, .. } => {
             matches!(effect, Effect::ProjectCode | Effect::ProjectScript | Effect::Code | Effect::Query)
         }
@@ -124,7 +165,22 @@ fn stays_local(cx: &Context, action: &Action, args: &[Arg]) -> bool {
             is_local(cx, file) && path::parts(file).all(|part| part != ".git")
         }
         ActionKind::Path(PathUse { access, .. }) => *access == Access::Write,
-        ActionKind::Tool { .. } | ActionKind::Unknown(..) => true,
+        ActionKind::Run(_) | ActionKind::Tool { .. } | ActionKind::Unknown(..) => true,
+    }
+}
+
+/// Whether a script may run what the call hands it: `exec "$@"`, `$TOOL`, or code from its standard input.
+fn runs_given_code(cx: &Context, process: &Process, action: &Action, args: &[Arg]) -> bool {
+    let is_fed = !matches!(cx.recorder.frame.stdin, Input::Inherited);
+    match &action.kind {
+        ActionKind::Run(run) => {
+            let exported = process.variables.values().filter(|own| own.exported).flat_map(|own| own.values.iter());
+            let mut given = args.iter().map(|arg| &arg.text).chain(exported);
+            given.any(|word| run.words.first() == Some(word))
+                || (is_fed && run.words.first().is_some_and(|name| name.is("eval") || name.is_open()))
+        }
+        ActionKind::Effect { effect: Effect::Code, .. } | ActionKind::Unknown(..) => is_fed,
+        _ => false,
     }
 }
 
@@ -140,11 +196,11 @@ fn own_file(cx: &Context, process: &Process, words: &[Arg]) -> Option<String> {
         // If the build fails, what was there before runs.
         Writer::Build => {
             let is_script = cx.disk.read(&file, limits::SCRIPT_BYTES).is_ok_and(|text| !text.contains('\0'));
-            working_folder(cx, process).filter(|_| !is_script)
+            working_folder(cx, process).filter(|_| !is_script && has_built_own_sources(cx))
         }
         Writer::Nobody => {
             let inner = cx.workspace.in_project(cx.disk, &file)?;
-            let is_own = !path::parts(inner).any(|part| lists::DEPENDENCY_FOLDERS.has(part))
+            let is_own = !is_dependency(inner)
                 && (is_built(cx, &file, inner) || (!path::parts(inner).any(is_risky_name) && is_tracked(cx, &file)));
             is_own.then(|| file.clone())
         }
@@ -165,7 +221,9 @@ fn is_built(cx: &Context, file: &str, inner: &str) -> bool {
         let repository = path::parent(file).and_then(|folder| cx.disk.repository(folder));
         repository.is_some_and(|own| own.relative(file).and_then(|name| own.is_ignored(name, false)) == Some(true))
     };
-    is_placed && if cx.disk.kind(file).is_some() { is_ignored() } else { cx.recorder.actions.iter().any(is_build) }
+    is_placed
+        && if cx.disk.kind(file).is_some() { is_ignored() } else { cx.recorder.actions.iter().any(is_build) }
+        && has_built_own_sources(cx)
 }
 
 fn is_build(action: &Action) -> bool {
@@ -218,8 +276,23 @@ fn is_ordinary_word(cx: &Context, process: &Process, arg: &Arg) -> bool {
             && (!word.starts_with('-') || !is_risky_flag(word))
             && (word == "help" || !is_command(cx, word))
             && !leaves_project(cx, process, word)
-            && word.split('=').all(|name| !leads_outside(cx, process, name))
+            && word.split(['=', ',']).chain(attached_value(word)).all(|value| is_ordinary_value(cx, process, value))
     })
+}
+
+/// The value in `-oFILE`.
+fn attached_value(word: &str) -> Option<&str> {
+    word.strip_prefix('-').filter(|rest| !rest.starts_with('-'))?.get(1..).filter(|value| !value.contains('='))
+}
+
+/// It is no other machine's address, and no hidden file, where secrets, hooks and agents' settings lie.
+fn is_ordinary_value(cx: &Context, process: &Process, value: &str) -> bool {
+    let is_hidden = |part: &str| part.starts_with('.') && part.contains(char::is_alphabetic);
+    let host = value.split([':', '/']).next().unwrap_or(value);
+    !path::parts(value).any(is_hidden)
+        && !host.parse::<Ipv4Addr>().is_ok_and(|address| !address.is_loopback() && !address.is_unspecified())
+        && !(value.starts_with('/') && value.len() > 1 && leaves_project(cx, process, value))
+        && !leads_outside(cx, process, value)
 }
 
 /// Whether a relative name leads out of the project through a symlink.

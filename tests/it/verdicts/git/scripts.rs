@@ -10,6 +10,9 @@ fn a_tracked_or_built_file_is_the_projects_own() {
         echo 'grep -n TODO "$1"' > scripts/lint.sh
         echo 'exec "$@"' > scripts/wrap.sh
         echo 'git push' > scripts/finish.sh
+        echo '$TOOL x' > scripts/tool.sh
+        echo 'read x; eval "$x"' > scripts/ask.sh
+        echo > main.c; echo > main.go
         echo 'curl https://example.com' > scripts/ping.sh
         echo 'touch ~/notes/b' > scripts/tune.sh
         echo 'cat ~/notes/a' > scripts/show.sh
@@ -18,7 +21,7 @@ fn a_tracked_or_built_file_is_the_projects_own() {
         do echo > $f; done
         ln -s ../notes notes; ln -s ../../notes/a scripts/linked.sh
         git add . && git commit -qm first
-        for f in scripts/new.sh scripts/new.py dist/app.js target/debug/app ../notes/a .env; do echo > $f; done"#,
+        for f in new.go new.c scripts/new.js scripts/new.sh scripts/new.py dist/app.js target/debug/app ../notes/a .env; do echo > $f; done"#,
     );
     real.check(
         "extends = 'dev'",
@@ -41,6 +44,27 @@ fn a_tracked_or_built_file_is_the_projects_own() {
          pass  bash scripts/tune.sh
          pass  bash scripts/show.sh
          pass  bash scripts/wrap.sh unheard-of
+         pass  TOOL=/tmp/a bash scripts/tool.sh
+         allow bash scripts/ask.sh
+         pass  echo unheard-of | bash scripts/ask.sh
+         allow echo 1 | python3 scripts/stats.py
+         allow node -r dotenv/config scripts/stats.js
+         pass  node -r ./scripts/new.js scripts/stats.js
+         allow go run main.go
+         pass  go run main.go new.go
+         pass  go run main.go /tmp/a.go
+         pass  go run ./vendor
+         allow gcc main.c -o /tmp/own-app && /tmp/own-app
+         pass  gcc new.c -o /tmp/own-app && /tmp/own-app
+         pass  gcc /tmp/a.c -o /tmp/own-app && /tmp/own-app
+         pass  echo x | gcc -x c - -o /tmp/own-app && /tmp/own-app
+         pass  cd dist && gcc ../new.c && ./a.out
+         allow python3 scripts/stats.py -oout.txt --bind 127.0.0.1 ./...
+         pass  python3 scripts/stats.py -o../notes/a
+         pass  python3 scripts/stats.py -o/etc/hosts
+         pass  python3 scripts/stats.py a,notes/a
+         pass  python3 scripts/stats.py -o .git/hooks/pre-commit
+         pass  python3 scripts/stats.py 10.0.0.5:22
          pass  echo id >> scripts/lint.sh && bash scripts/lint.sh
          pass  python3 scripts/stats.py --force
          pass  python3 -m scripts.stats --force
@@ -58,6 +82,13 @@ fn a_tracked_or_built_file_is_the_projects_own() {
          pass  LD_PRELOAD=/tmp/a.so ./target/debug/app
          pass  python3 scripts/stats.py .env
          ask   bash scripts/config.sh",
+    );
+    real.check(
+        "extends = 'dev'\n[[deny]]\nid = 'own'\nread = 'README.md'",
+        "own",
+        "deny cargo run -- README.md
+         deny go run . --input=README.md
+         deny ./target/debug/app README.md",
     );
     real.check("", "", "pass bash scripts/lint.sh README.md");
 }
