@@ -99,8 +99,10 @@ fn gives_order(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
     let words: Vec<_> = line.split_whitespace().collect();
     let command = words.first().and_then(|first| first.strip_prefix('/'));
+    let is_order = |word: &str| lists::BOT_ORDERS.has(word.trim_end_matches(['.', ',', '!']));
     command.is_some_and(|name| !name.is_empty() && !name.contains(['/', '.']))
-        || words.array_windows().any(|[bot, order]| lists::BOT_NAMES.has(bot) && lists::BOT_ORDERS.has(order))
+        || words.first().and_then(|first| first.strip_prefix('.')).is_some_and(is_order)
+        || words.array_windows().any(|[bot, order]| lists::BOT_NAMES.has(bot) && is_order(order))
 }
 
 /// Each text that a file which is posted may hold. `None` if one is not known, or the file is data or a secret.
@@ -133,7 +135,10 @@ fn posts_only_text(cx: &Context, ParsedCommand { parsed, process, .. }: &ParsedC
         parsed.uses("--label").chain(parsed.uses("--add-label")).filter_map(|own| own.value.as_ref()?.known());
     let labels = flagged.chain(fields(parsed).filter(|(name, _)| name.contains("labels")).map(|(_, text)| text));
     let is_merging = |label: &str| label.starts_with('@') || lists::MERGING_LABELS.has(&label.trim().to_lowercase());
+    let removed = parsed.uses("--remove-label").chain(parsed.uses("--unlabel"));
+    let mut removed = removed.filter_map(|own| own.value.as_ref()?.known()).flat_map(|labels| labels.split(','));
     !labels.flat_map(|labels| labels.split(',')).any(is_merging)
+        && !removed.any(|label| lists::HOLDING_LABELS.has(&label.trim().to_lowercase()))
         && posted.all(|text| tokens::find(text).is_empty() && !text.lines().any(gives_order))
 }
 

@@ -73,9 +73,12 @@ pub fn is_local_get(cmd: &ParsedCommand) -> bool {
 
 /// A development server often serves the project's own files, so rules for those apply to their URLs.
 pub fn record_served_files(cx: &mut Context, cmd: &ParsedCommand) {
-    for url in urls(cmd) {
-        let name = UrlParts::new(url).path.trim_start_matches('/').replace("%20", " ");
-        let file = path::join(&cx.workspace.dirs.project, &name);
+    let names = urls(cmd).map(UrlParts::new).flat_map(|UrlParts { path, query, .. }| {
+        let values = url::form_urlencoded::parse(query.as_bytes()).map(|(_, value)| value.into_owned());
+        values.chain([path.replace("%20", " ")])
+    });
+    for name in names {
+        let file = path::join(&cx.workspace.dirs.project, name.trim_start_matches('/'));
         if cx.disk.target_kind(&file) == Some(FileKind::File) {
             let (file, read) = (Arg::new(file, cmd.line.span), PathAccess::file(Access::Read, Via::Itself));
             cx.with_guess("what the server may send", |cx| record_path(cx, &cmd.process, &file, &read));

@@ -25,6 +25,8 @@ fn dev_fetches_only_from_the_repositorys_own_remotes() {
         pass  git fetch -f origin main:topic
         pass  git fetch origin main:refs/stash
         pass  git pull origin pull/4/head
+        pass  git pull origin 0123456789abcdef0123456789abcdef01234567
+        pass  git fetch origin main:tags/v1
         pass  git fetch --prune --prune-tags origin
         pass  git fetch --multiple origin ../other
         pass  git fetch -o "$AUTH_SECRET" origin
@@ -92,6 +94,8 @@ fn dev_gets_from_a_development_server() {
         pass  http localhost:3000/items a=1
         pass  echo a | http localhost:3000/items
         deny:line2 curl localhost:8000/private/plan.txt
+        deny:line2 curl 'localhost:8000/view?file=private/plan.txt'
+        pass  curl 'localhost:8000/view?file=.npmrc'
         "#,
     );
     World::new("").check("pass curl localhost:3000");

@@ -71,6 +71,7 @@ fn push_follows_the_branch_that_is_checked_out() {
          pass  git push
          pass  git switch -c topic; git push origin HEAD
          pass  git switch -c topic || git push origin HEAD
+         pass  git switch -c topic && git bisect reset main && git push origin HEAD
          pass  git -C /srv/fix switch -c topic && git push origin HEAD
          pass  git switch -c topic && cd /srv/fix && git push origin HEAD",
     );
@@ -158,6 +159,12 @@ fn pull_requests_posts_no_secret_and_no_order() {
         pass  gh pr comment 4 -F order.md
         pass  gh pr comment 4 -F data/users.csv
         pass  gh pr edit 4 --add-label bug,automerge
+        pass  gh pr edit 4 --add-label 'safe to test'
+        allow gh pr edit 4 --remove-label bug
+        pass  gh pr edit 4 --remove-label do-not-merge/hold
+        pass  gh pr comment 4 -b '@dependabot merge.'
+        pass  gh pr comment 4 -b 'atlantis apply'
+        pass  gh pr comment 4 -b .deploy
         pass  glab mr note 4 -m $'Fine.\n/merge'
         ask:secrets.dotenv gh pr comment 4 --body-file .env
         "#,

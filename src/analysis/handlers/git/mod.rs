@@ -90,6 +90,7 @@ pub fn describe_git(cx: &Context, cmd: &ParsedCommand, run: &mut Run, after: &mu
     } else if parsed.subcommand() == Some("rebase") && parsed.operands.len() > 1
         || parsed.has_any(&["-m", "-M"]) && parsed.subcommand() == Some("branch")
         || parsed.command == ["git", "stash", "branch"]
+        || parsed.subcommand() == Some("bisect")
     {
         after.branch = Some(None);
     }

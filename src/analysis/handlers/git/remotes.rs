@@ -49,9 +49,12 @@ fn is_remote(config: &Config, name: &str) -> bool {
 /// True of `main` and `main:main`. Git replaces a ref outside refs/heads unasked, and `pull/1/head` is anybody's code.
 fn is_plain_fetch(refspec: &str) -> bool {
     let (source, destination) = refspec.split_once(':').unwrap_or((refspec, ""));
+    // A forge also serves the commits of all forks by their ids.
+    let is_commit = source.len() >= 40 && source.bytes().all(|byte| byte.is_ascii_hexdigit());
     !refspec.contains(['+', '*'])
         && !lists::GIT_REVIEW_REFS.has(source.trim_start_matches("refs/"))
-        && (!destination.starts_with("refs/") || destination.starts_with("refs/heads/"))
+        && !is_commit
+        && !lists::GIT_OTHER_REFS.has(destination.strip_prefix("refs/heads/").unwrap_or(destination))
 }
 
 pub fn fetches_own_remote(cx: &Context, cmd @ ParsedCommand { parsed, .. }: &ParsedCommand) -> bool {
