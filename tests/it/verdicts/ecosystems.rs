@@ -43,6 +43,7 @@ fn python() {
         allow maturin build --release
         pass  maturin develop
         allow flask --app web routes
+        pass  flask --app \"os:system('frob')\" routes
         pass  flask --app web db upgrade
         allow pipdeptree -r -p idna
         pass  pipdeptree --python /tmp/scratch/python
@@ -52,9 +53,9 @@ fn python() {
         pass  poetry env remove --all
         allow uv run --only-dev --no-default-groups pytest
         pass  uv run --only-dev --with leftpad pytest
-        allow pdoc -o site src && python -m pydoc json
+        allow pdoc -o site src
         pass  pdoc src
-        pass  python -m pydoc -b
+        pass  python -m pydoc os.environ
         allow pyenv versions
         pass  pyenv global 3.12
         ",
@@ -71,6 +72,8 @@ fn go() {
         pass  go mod edit -json -replace a=b
         allow go tool pprof -top -cum cpu.prof
         pass  go tool pprof cpu.prof
+        allow go tool pprof -top ./cpu.prof
+        pass  go tool pprof -top example.com/debug/pprof/heap
         pass  go tool pprof -top example.com:6060/debug/pprof/heap
         allow go tool covdata textfmt -i=cov -o cover.out
         pass  go tool covdata textfmt -i=cov -o ~/notes/todo.txt
@@ -97,6 +100,7 @@ fn go() {
         allow sqlc generate
         pass  sqlc push
         allow buf generate && buf format -w && buf breaking --against '.git#branch=main'
+        pass  buf format example.com/acme/api
         pass  buf generate --template '{}'
         pass  buf breaking --against example.com/acme/api
         pass  buf push
@@ -128,6 +132,7 @@ fn rust() {
         pass  cargo mutants --in-place
         allow cargo fuzz run parse -- -max_total_time=30
         pass  cargo fuzz run parse -- -collect_data_flow=frob
+        pass  cargo fuzz run parse -- -exact_artifact_path=src/main.rs
         pass  cargo fuzz run parse ~/notes
         allow cargo sort --check
         pass  cargo sort ~/notes
@@ -176,6 +181,8 @@ fn ruby() {
         "
         allow bundle exec rake test TEST=test/cart_test.rb
         pass  bundle exec rake test 'TEST=$(frob)'
+        allow bundle exec rake spec SPEC=spec/cart_spec.rb:12
+        pass  bundle exec rake spec 'SPEC=a;frob'
         pass  bundle exec rake test TEST=/tmp/scratch/a.rb
         allow bin/rails test:models && bin/rails test:system test/system/cart_test.rb
         pass  bin/rails test:system db:migrate
@@ -199,6 +206,7 @@ fn ruby() {
         pass  bundle exec cucumber --publish
         allow bundle exec parallel_rspec -n 4 spec
         pass  bundle exec parallel_test -e frob
+        pass  bundle exec parallel_rspec 'a>b'
         allow bundle exec jekyll build
         pass  bundle exec jekyll build -d src
         ",
@@ -253,6 +261,8 @@ fn dotnet() {
         pass  dotnet build /p:Configuration=Debug,PreBuildEvent=frob
         pass  dotnet build -p:A=b,PreBuildEvent=frob
         pass  dotnet build --property:PreBuildEvent=frob
+        pass  dotnet build -p:DeployOnBuild=true
+        pass  dotnet build -p:CustomBeforeMicrosoftCommonTargets=new.xml
         allow dotnet list src/App.csproj package && dotnet nuget why App.sln Polly
         pass  dotnet nuget add source feed
         allow dotnet sln App.sln add src/App.csproj
