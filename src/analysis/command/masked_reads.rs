@@ -45,10 +45,20 @@ pub fn lists_names<'a>(mut commands: impl Iterator<Item = &'a [Text]>, text: &st
     let text = text.trim_start_matches('\u{feff}');
     commands.find(|words| !is_in(lists::LINE_FILTERS, words)).is_some_and(|words| {
         is_in(lists::LINE_COUNTS, words)
-            || (is_in(lists::NAME_LISTINGS, words)
+            || ((is_in(lists::NAME_LISTINGS, words) || replaces_values(words))
                 && dotenv::assignments(text).is_some()
                 && text.lines().all(is_harmless_comment))
     })
+}
+
+/// `sed 's/=.*/=<hidden>/'`, with any fixed text in place of the values.
+fn replaces_values(words: &[Text]) -> bool {
+    let [program, flags @ .., script] = words else { return false };
+    let rest = script.known().and_then(|script| script.strip_prefix("s/=.*/").or(script.strip_prefix("s/=.*$/")));
+    let replacement = rest.and_then(|rest| rest.strip_suffix('/').or(rest.strip_suffix("/g")));
+    program.is("sed")
+        && flags.iter().all(|flag| flag.is("-e") || flag.is("-E"))
+        && replacement.is_some_and(|text| !text.contains(['&', '\\', '/', '\n']))
 }
 
 /// A comment is printed along with the names, as far as its first `=`. Other lines count as harmless.

@@ -12,6 +12,11 @@ fn names_and_counts_are_no_secret() {
         allow wc -l < .env
         allow grep -c . .env
         allow cut -d= -f1 .env
+        allow cut -d= -f1 .env 2>&1
+        allow sed -E 's/=.*/=<hidden>/' .env
+        allow grep '^[A-Z]' .env | sed -e 's/=.*$/ is set/g'
+        ask:secrets.dotenv sed 's/=.*/&/' .env
+        ask:secrets.dotenv sed -E 's/=.*/\0/' .env
         allow cut -d '=' -f 1 .env | sort
         allow cat .env 2>/dev/null | wc -l
         allow grep -v '^#' .env | grep -v '^$' | sed 's/=.*//'
@@ -73,6 +78,11 @@ fn a_file_that_does_more_than_assign_is_not_sourced_unasked() {
     for text in ["PATH=/tmp/bin\n", "export DATABASE_URL=postgres://db.example.com/shop\n"] {
         World::new("extends = ['dev']").file(".env", text).check("pass source .env && cargo test");
     }
+    World::new("extends = ['dev']").file(".env", "DATABASE_URL=postgres://db.example.com/shop\n").check(
+        "pass source .env; export DATABASE_URL; cargo test
+         pass source .env; DATABASE_URL=$DATABASE_URL cargo test
+         ask:secrets.print-credential source .env; echo $DATABASE_URL",
+    );
 }
 
 #[test]

@@ -27,9 +27,11 @@ pub fn source_dotenv(bash: &mut Bash, file: &Arg, before: &State) -> Option<Flow
         bash.block_allow(file.span, "its variables may point later commands at a live system");
     }
     let mut state = before.clone();
-    for Assignment { name, exported, .. } in assignments {
+    for Assignment { name, value, exported, .. } in assignments {
         let assign = if exported { export_variable } else { set_variable };
-        assign(bash, &mut state, name, Hole::variable(name).into(), file.span);
+        // Exporting a variable as it was inherited counts as no change, which is untrue of a live system's address.
+        let hole = if is_live_variable(name, value) { Hole::setting(name) } else { Hole::variable(name) };
+        assign(bash, &mut state, name, hole.into(), file.span);
         bash.cx.streams.secret_variables.insert(name.into());
     }
     Some(Flow::any_of([state, before.clone()].map(|state| Flow::either(state, Text::any()))))
@@ -112,7 +114,7 @@ pub fn mask_name_listing(bash: &mut Bash, commands: &[Command], first: usize) {
     let stages = commands.iter().zip(runs).enumerate().map(|(stage, (command, (span, run)))| {
         let is_harmless = |redirect: &Redirect| match (&redirect.descriptor, &redirect.target) {
             (Descriptor::Default, Target::Read(word)) => stage == 0 && at == 0 && is_literal(word),
-            (Descriptor::Number(2), Target::Write(word)) => is_literal(word),
+            (Descriptor::Number(2), Target::Write(word) | Target::CopyOutput(word)) => is_literal(word),
             _ => false,
         };
         let is_plain = matches!(&command.form, Form::Simple { assignments, words } if assignments.is_empty() && words.iter().all(is_literal))
