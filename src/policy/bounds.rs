@@ -21,6 +21,35 @@ pub struct Bounds {
     pub allows: Vec<Rc<Rule>>,
 }
 
+/// The agents that some layers have tables for, and the patterns by which their rules name any.
+#[derive(Default)]
+struct AgentNames<'a> {
+    tables: Vec<&'a str>,
+    patterns: Vec<&'a str>,
+}
+
+impl<'a> AgentNames<'a> {
+    fn of(layers: impl Iterator<Item = &'a Layer>) -> Self {
+        let mut names = Self::default();
+        for layer in layers {
+            names.tables.extend(layer.agents.iter().map(|table| table.name.as_str()));
+            names.patterns.extend(layer.rules.iter().flat_map(|rule| &rule.agents).map(String::as_str));
+        }
+        names
+    }
+
+    fn spelt_out(&self) -> impl Iterator<Item = &'a str> {
+        self.tables.iter().chain(&self.patterns).copied().filter(|known| *known != "*")
+    }
+
+    /// `*` fits a misspelling too, so it counts only where there is no name to misspell.
+    fn has(&self, name: &str) -> bool {
+        let fits =
+            |pattern: &&str| (*pattern != "*" || self.spelt_out().next().is_none()) && glob::stars(pattern, name);
+        self.tables.contains(&name) || self.patterns.iter().any(fits)
+    }
+}
+
 impl Policy {
     fn agent_patterns(&self) -> impl Iterator<Item = &String> {
         self.layers().flat_map(|layer| {
@@ -40,21 +69,17 @@ impl Policy {
 
     /// Fails for an `--agent` that no table or rule names: a misspelt one would lift the bounds of the one that was meant.
     pub fn check_agent(&self, name: &str) -> Result<(), Error> {
-        let layers = self.layers().chain(self.observed.iter().flat_map(|observed| observed.layers()));
-        let (mut tables, mut patterns) = (Vec::new(), Vec::new());
-        for layer in layers {
-            tables.extend(layer.agents.iter().map(|table| table.name.as_str()));
-            patterns.extend(layer.rules.iter().flat_map(|rule| &rule.agents).map(String::as_str));
-        }
-        // `*` fits a misspelling too, so it counts only where there is no name to misspell.
-        let names: Vec<_> = tables.iter().chain(&patterns).copied().filter(|known| *known != "*").collect();
-        let fits = |pattern: &&str| (names.is_empty() || *pattern != "*") && glob::stars(pattern, name);
-        if tables.contains(&name) || patterns.iter().any(fits) {
+        let policies = || [self].into_iter().chain(self.observed.as_deref());
+        let all = AgentNames::of(policies().flat_map(Self::layers));
+        let trusted = AgentNames::of(policies().flat_map(Self::trusted_layers));
+        // A policy that is not trusted can name agents of its own, but cannot make a misspelling count.
+        let is_misspelt = did_you_mean(name, trusted.spelt_out()).is_some();
+        if trusted.has(name) || (all.has(name) && !is_misspelt) {
             return Ok(());
         }
         let help = match self.problems.first() {
             Some(problem) => format!("a policy does not load: {problem}"),
-            None => did_you_mean(name, names.iter().copied())
+            None => did_you_mean(name, if is_misspelt { &trusted } else { &all }.spelt_out())
                 .unwrap_or_else(|| "correct the name, or add an [agent.NAME] table for it, which may be empty".into()),
         };
         Err(Error::with_help(format_args!("--agent names `{name}`, which no policy in force knows"), help))

@@ -78,6 +78,11 @@ impl Policy {
         self.managed.as_ref().and_then(|managed| managed.undo).or(self.trusted.undo).unwrap_or(true)
     }
 
+    pub fn trusted_layers(&self) -> impl Iterator<Item = &Layer> {
+        let restricting = self.restricting.iter().filter(|it| it.trusted).map(|it| &it.layer);
+        [&self.trusted].into_iter().chain(restricting).chain(&self.managed)
+    }
+
     pub fn layers(&self) -> impl Iterator<Item = &Layer> {
         let restricting = self.restricting.iter().map(|restricting| &restricting.layer);
         [&self.trusted].into_iter().chain(&self.untrusted).chain(restricting).chain(&self.managed)

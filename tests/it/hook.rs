@@ -149,6 +149,12 @@ fn an_agent_that_no_policy_knows_is_denied_everything() {
     // The host has agents of its own, which need no table.
     assert_eq!(scratch.hook(&[], &with(scratch.bash("ls"), "agent_type", "Explore")).verdict(), "allow");
 
+    for untrusted in ["[agent.reveiwer]\n[agent.docs]", "[[allow]]\nagent = ['r*', 'docs']\ncommand = 'a'"] {
+        scratch.write(".claude/callvet.toml", untrusted);
+        assert!(hook("reveiwer").stdout.contains(why), "{untrusted}");
+        assert_eq!(hook("docs").verdict(), "allow");
+    }
+
     scratch.write("past.jsonl", "");
     for command in [&["--explain", "ls"][..], &["brief"], &["rules"], &["replay", "past.jsonl"]] {
         assert!(scratch.run(&[command, &["--agent", "reveiwer"]].concat()).failure().contains(why), "{command:?}");
