@@ -99,12 +99,14 @@ fn local_settings_count_unless_they_are_one_person_s() {
 #[test]
 fn a_registration_has_only_the_flags_that_the_job_names() {
     let scratch = repository(&[(POLICY, &format!("{DENY}[agent.lead]\nextends = 'dev'")), ("other.toml", "")]);
-    for flags in ["--policy other.toml", "--agent lead", "--headless", "--approve-prompts"] {
+    for flags in ["--policy other.toml", "--agent lead", "--approve-prompts"] {
         run(&scratch, &format!("callvet install --project {flags}; callvet doctor --project {flags}"));
         assert_job(&scratch, POLICY, "where this check expects no flags");
         run(&scratch, "callvet install --project");
         assert!(shell(&scratch, &format!("callvet doctor --project {flags}")).1.contains("is given no flags"));
     }
+    run(&scratch, "callvet install --project --headless");
+    assert_job(&scratch, POLICY, "");
     for (agent, cause) in [("unknown", ""), ("lead", "rules for lead")] {
         edit(&scratch, SHARED, |settings| settings["agent"] = agent.into());
         assert_job(&scratch, POLICY, cause);

@@ -74,11 +74,11 @@ fn claude(sources: &[Source], project: &str, meant: &HookFlags, report: &mut Rep
     policies::in_repository(&hooks, sources, project, meant, report);
 }
 
-/// Each flag changes verdicts in a way that no comparison of policies shows.
+/// Each flag loosens verdicts in a way that no comparison of policies shows, but `--headless` only lets a call wait.
 fn flags(hook: &Registered, meant: &HookFlags, project: &str, report: &mut Report) {
     let spelt = |flags: &HookFlags| {
         let policy = flags.policy.as_ref().map(|file| hook.expand(file, "~", project));
-        HookFlags { host: None, policy, ..flags.clone() }.arguments()
+        HookFlags { host: None, headless: false, policy, ..flags.clone() }.arguments()
     };
     if spelt(&hook.flags) != spelt(meant) {
         let shown = |flags: &HookFlags| match flags.arguments().as_slice() {
