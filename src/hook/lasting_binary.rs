@@ -2,7 +2,7 @@
 //!
 //! A registered hook that is missing refuses every call.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::{env, io};
@@ -10,6 +10,7 @@ use std::{env, io};
 use crate::host::claude::settings::Scope;
 use crate::model::path::{beneath, join};
 use crate::model::{Context, Error};
+use crate::state::create_folders;
 
 const USER_COPY: &str = ".local/share/callvet/bin/callvet";
 const MANAGED_COPY: &str = "/usr/local/lib/callvet/callvet";
@@ -60,7 +61,7 @@ fn homebrew_link(binary: &str) -> Option<String> {
 pub fn copy(binary: &str, target: &str) -> Result<(), Error> {
     let replace = || {
         let folder = Path::new(target).parent().ok_or(io::ErrorKind::IsADirectory)?;
-        fs::create_dir_all(folder)?;
+        create_folders(folder, target == MANAGED_COPY)?;
         let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
         io::copy(&mut File::open(binary)?, temporary.as_file_mut())?;
         temporary.as_file().set_permissions(Permissions::from_mode(0o755))?;

@@ -26,7 +26,7 @@ impl EditableFile {
     pub fn replace(&self, text: &str, new_mode: u32) -> io::Result<()> {
         let target = through_links(&self.path)?;
         let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        fs::create_dir_all(folder)?;
+        create_folders(folder, new_mode & 0o004 != 0)?;
         let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
         temporary.write_all(text.as_bytes())?;
         let old = fs::metadata(&target).ok();
@@ -39,6 +39,13 @@ impl EditableFile {
         temporary.persist(target)?;
         Ok(())
     }
+}
+
+/// New folders for a file that `is_shared` can be entered by everyone, whatever the umask.
+pub fn create_folders(folder: &Path, is_shared: bool) -> io::Result<()> {
+    let new: Vec<_> = folder.ancestors().take_while(|it| is_shared && it.is_absolute() && !it.exists()).collect();
+    fs::create_dir_all(folder)?;
+    new.into_iter().try_for_each(|it| fs::set_permissions(it, Permissions::from_mode(fs::metadata(it)?.mode() | 0o055)))
 }
 
 /// Where a write to `path` would land, even if nothing is there yet.

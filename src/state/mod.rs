@@ -10,7 +10,7 @@ mod load;
 pub mod log;
 mod machine;
 mod moved_disk;
-mod private;
+pub mod private;
 mod projects;
 pub mod requests;
 pub mod saved;
@@ -20,7 +20,7 @@ pub mod trust;
 
 pub use cached_disk::CachedDisk;
 pub use disk::RealDisk;
-pub use editable_file::EditableFile;
+pub use editable_file::{EditableFile, create_folders};
 pub use files::locate;
 pub use load::{
     NamedPolicy, example_dirs, load, load_file, load_file_as_managed, load_file_enforced, load_named, load_user,

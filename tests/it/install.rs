@@ -232,3 +232,14 @@ fn a_policy_that_does_not_load_is_pointed_out() {
     let report = scratch.run(&["install", "--policy", "p.toml", "--json"]).json();
     assert!(report["notes"][0].as_str().unwrap().contains("p.toml:2: unknown key `comand`"), "{report}");
 }
+
+#[test]
+fn others_can_reach_shared_settings_whatever_the_umask() {
+    let scratch = Scratch::new();
+    let mut install = std::process::Command::new("/bin/sh");
+    install.args(["-c", r#"umask 077 && "$0" install --project && "$0" install"#, Scratch::BINARY]);
+    install.current_dir(&scratch.project).env_clear().env("HOME", &scratch.home);
+    scratch.feed(install, "").success();
+    let mode = |folder| fs::metadata(scratch.path(folder)).unwrap().permissions().mode() & 0o777;
+    assert_eq!([mode(".claude"), mode("~/.claude")], [0o755, 0o700]);
+}
