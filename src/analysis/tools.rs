@@ -57,7 +57,7 @@ pub fn analyse_tool(cx: &mut Context, call: &Call) {
     if call.command().is_none() && cx.recorder.actions.iter().any(reaches_out) {
         cx.with_frame(|frame| frame.owner = Some(tool), |cx| record_input_tokens(cx, &call.input));
     }
-    if call.input.get("dangerouslyDisableSandbox").is_some_and(|flag| flag != false && !flag.is_null()) {
+    if call.leaves_sandbox() {
         cx.recorder.block_allow(whole, "it asks to leave the host's sandbox");
     }
     record_allowed_domains(cx, call, whole);

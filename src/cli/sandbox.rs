@@ -39,6 +39,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         change.settings.notes.extend(doctor::sandbox_obstacles(&project)?);
     }
     change.write()?;
+    if arguments.remove {
+        sandbox::placeholders::remove(&project)?;
+    }
     if !arguments.json {
         return report(&change, boundary.as_ref());
     }
@@ -78,7 +81,7 @@ fn report(change: &SandboxChange, boundary: Option<&Boundary>) -> Outcome {
         }
     }
     let excludes = change.changed_excludes().filter(|_| boundary.is_some());
-    let excludes = excludes.map(|file| format!("{} lists what git could not add in the sandbox", file.display()));
+    let excludes = excludes.map(|file| format!("{} keeps these settings out of commits", file.display()));
     let mut notes = excludes.iter().chain(&change.settings.notes);
     notes.try_for_each(|note| print::line(format_args!("{} {}", paint(WARNING, "note:"), visible(note))))
 }

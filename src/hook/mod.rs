@@ -59,18 +59,25 @@ fn handle(flags: &HookFlags) -> Result<(), Error> {
     if let Some(end) = message.call_end() {
         after_call(|machine| {
             let _ = log::note_end(machine, &end);
+            if !end.goes_on {
+                sandbox::placeholders::after_call(&end.session, Some(&end.call));
+            }
             saving::after_call(machine, &end, start);
         });
         return Ok(());
     }
     if let Some(session) = message.declined_in() {
-        after_call(|machine| _ = log::note_declined(machine, session));
+        after_call(|machine| {
+            let _ = log::note_declined(machine, session);
+            sandbox::placeholders::after_call(session, None);
+        });
         return Ok(());
     }
     let Some(mut request) = receive(message, flags)? else { return Ok(()) };
     let hook = Hook::load(flags, &request)?;
     let mut response = hook.decide(&mut request)?;
     saving::before_call(&hook, &request, &mut response, start);
+    sandbox::placeholders::before_call(&request, &mut response);
     // What a later verdict depends on is stored before the reply, so that a failure can still refuse the call.
     hook.update_session(&request, &response)?;
     response.message = trust::announcement(&hook, &request);

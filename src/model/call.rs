@@ -24,6 +24,11 @@ pub struct Call {
 }
 
 impl Call {
+    /// Whether it asks to run outside Claude Code's sandbox.
+    pub fn leaves_sandbox(&self) -> bool {
+        self.input.get("dangerouslyDisableSandbox").is_some_and(|flag| flag != false && !flag.is_null())
+    }
+
     /// The field by which an adapter says that the model can type into this command later, unseen.
     pub(crate) const OPEN_STDIN: &str = "open_stdin";
     /// The fields that say what a call is about.

@@ -269,15 +269,111 @@ fn bad_input_is_an_error_and_changes_nothing() {
 }
 
 #[test]
-fn git_sees_a_protected_folder_at_once_and_a_file_after_another_run() {
+fn git_sees_a_protected_file_as_soon_as_it_is_made() {
     let scratch = with_files("", ".env");
     git(&scratch, "init -q");
     scratch.run(&["sandbox"]).success();
-    scratch.write(".claude/commands/a.md", "");
-    assert_eq!(git(&scratch, "status --short -uall"), "?? .claude/commands/a.md\n");
-    scratch.write(".mcp.json", "{}");
+    let files =
+        [".claude/callvet.toml", ".claude/commands/a.md", ".claude/settings.json", ".env", ".mcp.json", ".vscode/a"];
+    for file in files {
+        scratch.write(file, "\n");
+    }
+    assert_eq!(git(&scratch, "ls-files --others --exclude-standard"), files.join("\n") + "\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn git_ignores_the_sandbox_s_device_files_only_while_a_call_runs_it() {
+    let scratch = with_files("", ".env .mcp.json");
+    git(&scratch, "init -q");
+    scratch.write(EXCLUDE, "\u{feff}*.mine\r\n");
     scratch.run(&["sandbox"]).success();
-    assert!(git(&scratch, "status --short").contains(".mcp.json"));
+    let at_rest = scratch.read(EXCLUDE);
+    let send = |event: &str, id: &str, input: Value| {
+        let (mut hook, mut payload) = (scratch.command(&[]), scratch.payload("Bash", input));
+        hook.env("CLAUDE_PROJECT_DIR", &scratch.project);
+        (payload["hook_event_name"], payload["tool_use_id"]) = (event.into(), id.into());
+        payload["reason"] = "permission_denied".into();
+        scratch.feed(hook, payload.to_string()).success();
+    };
+    let ignored = || git(&scratch, "check-ignore .env .mcp.json .claude/callvet.toml .zshrc").replace('\n', " ");
+    let add = || json!({ "command": "make && git add -A" });
+
+    send("PreToolUse", "a", json!({ "command": "ls" }));
+    send("PreToolUse", "a", json!({ "command": "git status; rm -rf ~" }));
+    send("PreToolUse", "a", json!({ "command": "git clean -X", "dangerouslyDisableSandbox": true }));
+    assert_eq!(scratch.read(EXCLUDE), at_rest);
+    send("PreToolUse", "a", add());
+    assert_eq!(ignored(), ".env .claude/callvet.toml .zshrc ");
+    scratch.write(".claude/callvet.toml", "\n");
+    send("PreToolUse", "ab", add());
+    send("PostToolUse", "a", add());
+    assert_eq!(ignored(), ".env .zshrc ");
+    send("PostToolUseFailure", "ab", add());
+    assert_eq!(scratch.read(EXCLUDE), at_rest);
+
+    send("PreToolUse", "declined", add());
+    send("Interrupt", "", add());
+    assert_eq!(scratch.read(EXCLUDE), at_rest);
+    send("PreToolUse", "lost", add());
+    let long_ago = regex::Regex::new(r"# call \d+").unwrap().replace(&scratch.read(EXCLUDE), "# call 1").into_owned();
+    scratch.write(EXCLUDE, long_ago);
+    send("PostToolUse", "other", add());
+    assert_eq!(scratch.read(EXCLUDE), at_rest);
+    send("PreToolUse", "last", add());
+    scratch.run(&["sandbox", "--remove"]).success();
+    assert_eq!(scratch.read(EXCLUDE), "\u{feff}*.mine\r\n");
+}
+
+#[test]
+fn no_folder_is_hidden_whose_files_git_would_take_as_deleted() {
+    let rule = "[[deny]]\nid = 'r'\nread = ['large/**', 'module/private/**']";
+    let scratch = with_files(rule, "module/private/a large/deep/a");
+    (0..200).for_each(|number| scratch.write(&format!("large/{number}"), ""));
+    for line in ["init -q", "add large", "init -q module", "-C module add private"] {
+        git(&scratch, line);
+    }
+    scratch.write("large/deep/new", "");
+    scratch.write("large/untracked/a", "");
+    let report = scratch.run(&["sandbox", "--json"]).json();
+    assert_eq!(list(&report, "/filesystem/denyRead"), "large/deep/new large/untracked module/private/a");
+    assert!(reasons(&report, "r").contains("large stays readable"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nothing_is_staged_once_git_tracks_files_in_a_folder_that_is_hidden_whole() {
+    let scratch = with_files("[[deny]]\nread = 'private/**'", "private/a");
+    git(&scratch, "init -q");
+    scratch.run(&["sandbox"]).success();
+    let outcome = |command| {
+        let mut hook = scratch.command(&[]);
+        hook.env("CLAUDE_PROJECT_DIR", &scratch.project);
+        scratch.feed(hook, scratch.bash(command).to_string()).outcome()
+    };
+    assert_eq!(outcome("git add -A"), "pass");
+    git(&scratch, "add private");
+    assert_eq!(["git add -A", "git commit -am a"].map(outcome), ["deny:sandbox.stale"; 2]);
+    assert_eq!(outcome("git status"), "allow");
+    scratch.run(&["sandbox"]).success();
+    assert_eq!(outcome("git add -A"), "pass");
+}
+
+#[test]
+fn a_path_that_looks_like_a_pattern_is_not_passed_on_in_silence() {
+    let files = "app/[id]/key ~/[old]/a";
+    let gap = "for a pattern";
+    assert_derived(
+        files,
+        "/filesystem/denyRead",
+        &[("[[deny]]\nread = 'app/*/key'", "app/*/key app/?id?/key app/[id]/key", gap)],
+    );
+    assert_derived(files, "/filesystem/denyWrite", &[("[[deny]]\nwrite = 'app/\\[id\\]/**'", "app/[id]", gap)]);
+    assert_derived(files, "/filesystem/allowWrite", &[("[[allow]]\nwrite = '~/\\[old\\]/**'", "", gap)]);
+    let scratch = with_files("", "~/app[1]/.git/HEAD");
+    let mut sandbox = scratch.command(&["sandbox"]);
+    sandbox.current_dir(scratch.path("~/app[1]"));
+    assert!(scratch.feed(sandbox, "").failure().contains(gap));
 }
 
 #[test]

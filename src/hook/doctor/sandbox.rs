@@ -55,7 +55,7 @@ fn drift(boundary: &Boundary, project: &str, report: &mut Report) -> Result<(), 
     if off.is_empty() && change.settings.new_text.is_some() {
         report.find("sandbox-drift", file, "the sandbox's settings no longer match the policy and the files", RERUN);
     } else if let Some(file) = change.changed_excludes().filter(|_| off.is_empty()) {
-        let message = "git may ignore a file that you have made, or fail on one that the sandbox hides";
+        let message = "callvet's lines in this file have changed, so git may commit the sandbox's settings";
         report.find("sandbox-drift", file.to_str(), message, RERUN);
     }
     Ok(())

@@ -1,16 +1,17 @@
 //! Making Claude Code's own sandbox enforce the policy in one project, and undoing that.
 
 mod excludes;
+pub mod placeholders;
 
 use std::fs;
 use std::path::Path;
 
-use self::excludes::ExcludeChange;
+use self::excludes::{Block, ExcludeChange};
 use super::doctor;
 use super::install::SettingsChange;
 use crate::Guard;
 use crate::host::Host;
-use crate::host::claude::sandbox::{AUTO_ALLOW, RECORD_FILE, Record};
+use crate::host::claude::sandbox::{AUTO_ALLOW, LOCAL_SETTINGS, RECORD_FILE, Record};
 use crate::host::claude::settings::Scope;
 use crate::host::hooks_file::Settings;
 use crate::model::{Context, Disk, Error, path};
@@ -25,6 +26,10 @@ pub fn boundary(project: &str) -> Result<Boundary, Error> {
     if real(&machine.home).starts_with(real(project)) {
         let message = format!("{project} is no project: the sandbox would let commands write in the whole home folder");
         return Err(Error::with_help(message, "run this in a project's folder"));
+    }
+    if real(project).to_string_lossy().contains(Boundary::WILDCARDS) {
+        let message = format!("the sandbox would take the path {project} for a pattern, and protect nothing in it");
+        return Err(Error::with_help(message, "move the project to a path without `*`, `?`, `[` and `]`"));
     }
     let files = doctor::registered_policies(&machine.dirs(project))?;
     let [file] = files.as_slice() else {
@@ -67,7 +72,11 @@ impl SandboxChange {
         let (old, mut new) = (read_record(&record_file)?, None);
         let update = |settings: &mut Settings| old.update(settings, boundary).map(|record| new = Some(record));
         let (mut settings, result) = SettingsChange::new(Scope::Local, Host::Claude, project, update)?;
-        let excludes = ExcludeChange::new(project, boundary)?;
+        let exclude = |block: Block| {
+            let own = [RECORD_FILE, LOCAL_SETTINGS].into_iter().filter(|_| boundary.is_some());
+            block.edit(|_| own.filter_map(|name| block.pattern(&path::join(&block.project, name))).collect())
+        };
+        let excludes = Block::new(project, "the files that are yours alone").map(exclude).transpose()?;
         if let Some(boundary) = boundary {
             if result.value(AUTO_ALLOW) == Some(false.into()) {
                 settings.notes.push(format!("you set `{AUTO_ALLOW}` to false, so confined commands still prompt"));
@@ -90,9 +99,7 @@ impl SandboxChange {
             self.write_record(&self.old.with(new))?;
         }
         self.settings.write()?;
-        if let Some(ExcludeChange { file, new_text: Some(text) }) = &self.excludes {
-            file.replace(text, 0o644).context(format_args!("cannot write {}", file.path.display()))?;
-        }
+        self.excludes.iter().try_for_each(ExcludeChange::write)?;
         let file = &self.record_file.path;
         match &self.new {
             Some(new) if *new != self.old => self.write_record(new),

@@ -11,11 +11,13 @@ use crate::policy::Boundary;
 
 /// From the project's root. The rule `guard.leave-sandbox` looks for it.
 pub const RECORD_FILE: &str = ".claude/callvet-sandbox.json";
+pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 pub const ENABLED: &str = "sandbox.enabled";
 pub const AUTO_ALLOW: &str = "sandbox.autoAllowBashIfSandboxed";
 pub const FAIL_IF_UNAVAILABLE: &str = "sandbox.failIfUnavailable";
 pub const DENY_READ: &str = "sandbox.filesystem.denyRead";
+pub const DENY_WRITE: &str = "sandbox.filesystem.denyWrite";
 pub const ALLOW_WRITE: &str = "sandbox.filesystem.allowWrite";
 
 /// What callvet has put into the local settings, so that it changes and removes nothing else.
@@ -33,7 +35,7 @@ pub struct Record {
 fn lists(boundary: &Boundary) -> [(&'static str, BTreeSet<String>); 5] {
     [
         (DENY_READ, &boundary.deny_read | &boundary.deny_read_patterns),
-        ("sandbox.filesystem.denyWrite", boundary.deny_write.clone()),
+        (DENY_WRITE, boundary.deny_write.clone()),
         (ALLOW_WRITE, boundary.allow_write.clone()),
         ("sandbox.network.allowedDomains", boundary.allow_hosts.clone()),
         ("sandbox.network.deniedDomains", boundary.deny_hosts.clone()),
@@ -75,6 +77,11 @@ impl Record {
             }
         }
         Ok(record)
+    }
+
+    /// What callvet added to one list.
+    pub fn entries(&self, key: &str) -> impl Iterator<Item = &String> {
+        self.entries.get(key).into_iter().flatten()
     }
 
     /// Both records in one, which is right for the settings before and after a change.

@@ -23,11 +23,9 @@ use crate::text::lists;
 #[derive(Debug, Default)]
 pub struct Boundary {
     pub deny_read: BTreeSet<String>,
-    /// Patterns of `*` and `**`, for files that are made later.
+    /// Patterns, for files that are made later or that have a wildcard in their path.
     pub deny_read_patterns: BTreeSet<String>,
     pub deny_write: BTreeSet<String>,
-    /// Those of `deny_write` that are folders, or will be once they exist.
-    pub folders: BTreeSet<String>,
     /// Besides the project.
     pub allow_write: BTreeSet<String>,
     pub allow_hosts: BTreeSet<String>,
@@ -51,6 +49,9 @@ struct LayerRules {
 }
 
 impl Boundary {
+    /// A sandbox takes a path with one of these for a pattern, and has no way to escape them.
+    pub const WILDCARDS: [char; 4] = ['*', '?', '[', ']'];
+
     pub fn of(policy: &Policy, dirs: &BaseDirs, disk: &dyn Disk) -> Result<Self, Error> {
         let engine = Engine::new(policy, dirs);
         // Another layer may stop what one rule allows.

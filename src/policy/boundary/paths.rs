@@ -11,7 +11,8 @@ use crate::policy::matching::{Anchored, Anchors, Globs, LinkDepth, Links, Relati
 use crate::text::glob::{self, Case};
 use crate::text::lists;
 
-/// Git takes the files of a hidden folder to be deleted, so up to this many tracked ones are hidden one by one.
+/// Git takes the files of a hidden folder to be deleted, so one with tracked files is hidden file by file.
+/// Each is an argument of the sandbox's command line, so with more than this the tracked ones stay readable.
 const SINGLE_FILES: usize = 200;
 
 /// A pattern with its start made into a folder.
@@ -69,6 +70,8 @@ pub fn allow(rule: &Rule, anchors: Anchors, may_write: &dyn Fn(&str) -> bool, bo
             boundary.own_gap(rule, "outside the project, the sandbox can open only a whole folder or one file");
         } else if !pattern.anchored().is_open() && anchors.disk.kind(&place) == Some(FileKind::Folder) {
             boundary.own_gap(rule, names_folder(&place));
+        } else if place.contains(Boundary::WILDCARDS) {
+            boundary.gap(rule, taken_for_pattern(&place));
         } else if may_write(&sample) {
             boundary.allow_write.insert(place);
         } else {
@@ -79,6 +82,10 @@ pub fn allow(rule: &Rule, anchors: Anchors, may_write: &dyn Fn(&str) -> bool, bo
 
 fn names_folder(folder: &str) -> String {
     format!("it names the folder {folder} and not its contents: add `/**`")
+}
+
+fn taken_for_pattern(file: &str) -> String {
+    format!("the sandbox takes {file} for a pattern, and so may miss it")
 }
 
 /// Finds what one restriction covers.
@@ -193,6 +200,13 @@ impl<'a> Finder<'a> {
             _ if self.is_excepted(file) || is_sandboxes_own(file) => {}
             _ if file.ends_with("/.git") => boundary.own_gap(self.rule, format!("git cannot work without {file}")),
             Some(FileKind::Folder) if !is_open => boundary.own_gap(self.rule, names_folder(file)),
+            Some(FileKind::Folder) if self.reads && self.tracked(file) > SINGLE_FILES => {
+                boundary.gap(
+                    self.rule,
+                    format!("what git tracks in {file} stays readable, or git would take it as deleted"),
+                );
+                self.hide_untracked(file, boundary);
+            }
             Some(FileKind::Folder) if self.must_split(file, boundary) => {
                 boundary.own_gap(self.rule, format!("in {file} it covers only what exists now"));
                 for (name, kind) in &disk.list(file, limits::FOLDER_ENTRIES).entries {
@@ -204,8 +218,21 @@ impl<'a> Finder<'a> {
             // A missing folder would be made, and stay read-only: `.github` for the sake of `.github/hooks`.
             None if self.rule.preset && !self.has_folder(file) => {}
             Some(FileKind::File | FileKind::Folder) | None => {
+                if file.contains(Boundary::WILDCARDS) {
+                    boundary.gap(self.rule, taken_for_pattern(file));
+                }
                 boundary.deny_write.insert(file.into());
-                boundary.folders.extend(is_open.then(|| file.into()));
+            }
+        }
+    }
+
+    fn hide_untracked(&self, folder: &str, boundary: &mut Boundary) {
+        for (name, kind) in &self.anchors.disk.list(folder, limits::FOLDER_ENTRIES).entries {
+            let file = path::join(folder, name);
+            if self.tracked(&file) == 0 {
+                self.cover(&file, Some(*kind), true, boundary);
+            } else if *kind == FileKind::Folder {
+                self.hide_untracked(&file, boundary);
             }
         }
     }
@@ -224,10 +251,12 @@ impl<'a> Finder<'a> {
             return boundary.gap(rule, format!("{file} stays readable, since git tracks it"));
         } else if rule.preset && lists::SANDBOX_NEEDED_FILES.has(file) {
             return boundary.gap(rule, format!("{file} stays readable, since its tool will not start without it"));
-        } else if tracked > 0 && kind == Some(FileKind::Folder) {
-            boundary.gap(rule, format!("git tracks {file}, and in the sandbox `git add -A` stages its removal"));
         } else if tracked > 0 {
             boundary.gap(rule, "git tracks what it hides, so code can read the committed text, and `git add -A` fails");
+        }
+        if file.contains(Boundary::WILDCARDS) {
+            boundary.gap(rule, taken_for_pattern(file));
+            boundary.deny_read_patterns.insert(file.replace(Boundary::WILDCARDS, "?"));
         }
         boundary.deny_read.insert(file.into());
     }
@@ -244,15 +273,15 @@ impl<'a> Finder<'a> {
             Relation::Floats => !self.in_tree(folder, &exception, boundary).is_empty(),
             Relation::Is | Relation::Apart => false,
         };
-        (self.reads && (1..=SINGLE_FILES).contains(&self.tracked(folder)))
-            || self.exceptions.iter().map(Pattern::anchored).any(reaches_in)
+        (self.reads && self.tracked(folder) > 0) || self.exceptions.iter().map(Pattern::anchored).any(reaches_in)
     }
 
-    /// How many files the project's repository tracks at or beneath a path.
+    /// How many files the project's repository, or one inside it, tracks at or beneath a path.
     fn tracked(&self, file: &str) -> usize {
         let Anchors { workspace, disk, .. } = self.anchors;
         let mut projects = workspace.projects(disk);
-        let repository = projects.find(|it| path::beneath(file, it).is_some()).and_then(|it| disk.repository(it));
+        let project = projects.find(|it| path::beneath(file, it).is_some());
+        let repository = project.and_then(|it| disk.repository(if it == file { it } else { path::parent(file)? }));
         let count = || Some(repository.as_ref()?.tracked(repository.as_ref()?.relative(file)?)?.count());
         count().unwrap_or_default()
     }
