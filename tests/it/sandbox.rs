@@ -302,8 +302,9 @@ fn git_ignores_the_sandbox_s_device_files_only_while_a_call_runs_it() {
     send("PreToolUse", "a", json!({ "command": "ls" }));
     send("PreToolUse", "a", json!({ "command": "git status; rm -rf ~" }));
     send("PreToolUse", "a", json!({ "command": "git clean -X", "dangerouslyDisableSandbox": true }));
+    send("PreToolUse", "a", json!({ "command": "make serve", "run_in_background": true }));
     assert_eq!(scratch.read(EXCLUDE), at_rest);
-    send("PreToolUse", "a", add());
+    send("PreToolUse", "a", json!({ "command": "make release" }));
     assert_eq!(ignored(), ".env .claude/callvet.toml .zshrc ");
     scratch.write(".claude/callvet.toml", "\n");
     send("PreToolUse", "ab", add());

@@ -1,7 +1,7 @@
 //! Keeping `git add -A` working in the sandbox.
 //!
 //! On Linux a hidden file, and a missing one that may not be made, appear there as device files, which git refuses to
-//! add. Git is told to ignore them only while a call runs it, since later on they may be real files to commit.
+//! add. Git is told to ignore them only while a call may run it, since later on they may be real files to commit.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,10 +10,11 @@ use super::excludes::Block;
 use super::{is_set_up, read_record};
 use crate::analysis::BudgetedDisk;
 use crate::hook::response::Response;
+use crate::host::claude::end;
 use crate::host::claude::sandbox::{DENY_READ, DENY_WRITE, ENABLED, LOCAL_SETTINGS, RECORD_FILE};
 use crate::host::hooks_file::Settings;
 use crate::host::{Event, Host, Request, claude};
-use crate::model::{ActionKind, Context, Error, FileKind, Verdict, path};
+use crate::model::{ActionKind, Context, Effect, Error, FileKind, Verdict, path};
 use crate::state::{EditableFile, RealDisk, private, requests};
 use crate::text::{escape, lists};
 
@@ -32,7 +33,11 @@ pub(in crate::hook) fn before_call(request: &Request, response: &mut Response) {
     let git = || runs().filter(|command| command.first().is_some_and(|program| program == "git"));
     let is_confined =
         (request.host, request.event) == (Host::Claude, Event::ToolCall) && !request.call.leaves_sandbox();
-    let goes_ahead = is_confined && response.verdict <= Verdict::Ask && git().next().is_some();
+    // A build may run git too. What goes to the background is more likely a server, and its end is never reported.
+    let is_code =
+        |kind: &ActionKind| matches!(kind, ActionKind::Effect { effect, .. } if effect.is(Effect::ProjectCode));
+    let may_run_git = git().next().is_some() || (actions().any(is_code) && !end::runs_in_background(&request.call));
+    let goes_ahead = is_confined && response.verdict <= Verdict::Ask && may_run_git;
     let Some(block) = goes_ahead.then(session_block).flatten() else { return };
     let Ok(patterns) = patterns(&block) else { return };
     let stages = git().any(|command| command.get(1).is_some_and(|verb| STAGING.contains(&verb.as_str())));
