@@ -187,9 +187,16 @@ pub fn run_with_script_arguments(
     Some(output)
 }
 
-/// A guess at a script, like `lint` or `tsc:check`, whose name no program or command of a package manager has.
-fn is_routine(name: &str) -> bool {
-    lists::ROUTINE_SCRIPTS.has(name) || (name.contains(':') && lists::ROUTINE_SCRIPT_WORDS.has_word_of(name))
+/// Whether a guess at a script, like `npm run lint` or `pnpm tsc:check`, starts nothing where that script is missing.
+fn is_harmless_guess(parsed: &Invocation, name: &str) -> bool {
+    match parsed.names().as_slice() {
+        // Yarn takes a name with a colon from any workspace, whose script has not been read.
+        ["yarn", ..] => false,
+        _ if name.contains(':') => lists::ROUTINE_SCRIPT_WORDS.has_word_of(name),
+        ["npm" | "pnpm", "run"] => lists::ROUTINE_SCRIPTS.has(name),
+        // `pnpm lint`, `bun lint` and `bun run lint` go on to any installed program of that name.
+        _ => false,
+    }
 }
 
 /// A word that no package.json declares is a file, a command of the package manager's own, or any program.
@@ -208,9 +215,7 @@ fn run_undeclared_script(cx: &mut Context, cmd: &ParsedCommand, name: &Arg, args
     let starts_programs = parsed.program() != "npm";
     let has_spec = cx.catalog.child_name("", script).is_some();
     if !(starts_programs && has_spec) {
-        // Yarn takes a name with a colon from any workspace, whose script has not been read.
-        let only_fails =
-            args.is_empty() && parsed.program() != "yarn" && is_routine(script) && !is_installed(cx, process, script);
+        let only_fails = args.is_empty() && is_harmless_guess(parsed, script) && !is_installed(cx, process, script);
         let (effect, place) =
             if only_fails { (Effect::ProjectScript, working_folder(cx, process)) } else { (Effect::Code, None) };
         cx.recorder.effect(effect, place, name.span, Via::Itself);

@@ -104,7 +104,13 @@ fn a_build_tool_may_run_the_projects_program() {
 fn a_missing_script_with_a_routine_name_only_fails() {
     World::new(DEV).file("package.json", "{}").file("node_modules/.bin/build", "").check(
         "allow npm run lint
-         allow pnpm typecheck
+         allow pnpm run typecheck
+         allow pnpm lint:fix
+         pass  pnpm typecheck
+         pass  pnpm -r lint
+         pass  bun lint
+         pass  bun run lint
+         pass  yarn run lint
          allow bun run tsc:check
          pass  pnpm build
          pass  pnpm docs
