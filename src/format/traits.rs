@@ -77,6 +77,7 @@ named! {
         MatchingFiles "matching-files", TrackedFiles "tracked-files",
         Setting "setting", Environment "environment", AllIds "all-ids", ShellSetup "shell-setup",
         Archive "archive", Digest "digest", NumberedLines "numbered-lines", FirstField "first-field",
+        Numbers "numbers", RepositoryName "repository-name",
     }
 }
 

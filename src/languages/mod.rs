@@ -11,6 +11,7 @@ pub mod diff;
 pub mod dotenv;
 mod escapes;
 mod jq;
+pub mod one_liners;
 mod patch;
 pub mod plain_python;
 pub mod powershell;

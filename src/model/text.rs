@@ -10,6 +10,8 @@ use super::{PathUse, Search};
 pub enum Hole {
     /// Letters and digits, like `$$` or mktemp's suffix: no flag, no slash and no shell syntax.
     Token,
+    /// The process id of a job that this call has started: `$!`.
+    Job,
     /// A value from outside the call. It may be empty, or a secret.
     Inherited(External),
     /// Anything at all, like a command's output.
@@ -39,7 +41,7 @@ pub enum External {
     ShellSetup,
     /// Lines that each start with their number and a colon, as `grep -n` prints them.
     NumberedLines,
-    /// Those numbers alone: none, one or several.
+    /// Numbers, one on each line: none, one or several.
     LineNumbers,
 }
 
@@ -51,7 +53,7 @@ impl Hole {
 
     /// Whether it holds no sign that arithmetic or a sed address could take for code.
     pub fn is_number(&self) -> bool {
-        matches!(self, Self::Token | Self::Inherited(External::LineNumbers))
+        matches!(self, Self::Token | Self::Job | Self::Inherited(External::LineNumbers))
     }
 
     pub fn variable(name: impl Into<Rc<str>>) -> Self {
@@ -114,6 +116,11 @@ impl Text {
     pub fn is_known_tail(&self, tail: &str) -> bool {
         let suffix = if let Some(Piece::Known(text)) = self.0.last() { text } else { "" };
         self.known().is_some() || tail.trim_end_matches('/').len() <= suffix.trim_end_matches('/').len()
+    }
+
+    /// Whether it is nothing but lines that are numbers.
+    pub fn is_number_lines(&self) -> bool {
+        matches!(self.0.as_slice(), [Piece::Hole(Hole::Inherited(External::LineNumbers))])
     }
 
     /// Whether it holds a hole that could be any text.
@@ -244,7 +251,7 @@ impl fmt::Display for Text {
             Piece::Hole(Hole::Inherited(External::Setting(name))) => write!(f, "${{{name}}}"),
             // It only says what kind of output the hole before it is.
             Piece::Hole(Hole::Inherited(_)) if before == Some(&Piece::Hole(Hole::Any)) => Ok(()),
-            Piece::Hole(Hole::Token | Hole::Any | Hole::Inherited(_)) => f.write_str("…"),
+            Piece::Hole(Hole::Token | Hole::Job | Hole::Any | Hole::Inherited(_)) => f.write_str("…"),
             Piece::Hole(Hole::Found { root, .. }) => write!(f, "{root}/…"),
         })
     }

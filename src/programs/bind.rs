@@ -156,7 +156,7 @@ fn role_mismatch(Value { role, arg, .. }: &Value) -> Option<String> {
     let fits = match role {
         Role::Opaque => false,
         Role::Number => {
-            let text = arg.text.fill(|hole| if *hole == Hole::Token { "0" } else { "/" });
+            let text = arg.text.fill(|hole| if matches!(hole, Hole::Token | Hole::Job) { "0" } else { "/" });
             let digits = text.trim().trim_start_matches(['+', '-', '.']);
             // A BSD tool takes `-n 1.env` for two files if an operand came before.
             digits.split('.').all(|part| part.starts_with(|letter: char| letter.is_ascii_digit()))

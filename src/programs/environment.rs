@@ -67,6 +67,6 @@ pub fn may_be_secret(hole: &Hole) -> bool {
     match hole {
         Hole::Inherited(External::Variable(name)) => !is_public(name),
         Hole::Inherited(_) => hole.is_inherited(),
-        Hole::Token | Hole::Any | Hole::Found { .. } => false,
+        Hole::Token | Hole::Job | Hole::Any | Hole::Found { .. } => false,
     }
 }

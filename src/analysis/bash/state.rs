@@ -21,6 +21,11 @@ pub struct State {
     pub functions: Rc<BTreeMap<Rc<str>, Vec<Definition>>>,
     pub errexit: bool,
     pub nounset: bool,
+    /// `set -a` may be on.
+    pub allexport: bool,
+    /// This shell has certainly started a background job. Until then zsh's `$!` is 0, which to `kill` is every process
+    /// of the group.
+    pub has_job: bool,
     /// Some variable is an integer or a name reference, so that assigning may evaluate.
     pub typed: bool,
     /// A test on known values has shown that the shell cannot be in this state.
@@ -110,6 +115,7 @@ impl State {
     /// The state in which a child shell starts.
     pub fn inherit(&self) -> Self {
         let mut child = Self { errexit: false, nounset: false, typed: false, hidden: Rc::default(), ..self.clone() };
+        (child.allexport, child.has_job) = (false, false);
         let kept =
             |name: &str, variable: &Variable| (variable.exported && !variable.array && name != "IFS") || name == "HOME";
         Rc::make_mut(&mut child.process.variables).retain(|name, variable| kept(name, variable));
@@ -136,6 +142,8 @@ impl State {
         self.process.missing.merge(&other.missing);
         self.errexit &= other.errexit;
         self.nounset |= other.nounset;
+        self.allexport |= other.allexport;
+        self.has_job &= other.has_job;
         self.typed |= other.typed;
         self.process.exports |= other.exports;
         self.ruled_out &= other.ruled_out;

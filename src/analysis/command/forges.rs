@@ -89,7 +89,9 @@ fn edited_by_request(forge: Forge, parsed: &Invocation) -> Option<String> {
     let is_id = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_hexdigit());
     let method = parsed.value_of("--method").map_or(Some("POST"), Text::known)?.to_ascii_uppercase();
     let request = parts.fold(method, |request, part| request + "/" + if is_id(part) { "ID" } else { part });
-    let has_plain_fields = fields(parsed).all(|(name, _)| lists::PULL_REQUEST_FIELDS.has(name));
+    // A review's other events approve or block.
+    let has_plain_fields =
+        fields(parsed).all(|field| lists::PULL_REQUEST_FIELDS.has(field.0) || field == ("event", "COMMENT"));
     (lists::PULL_REQUEST_ENDPOINTS.has(&request) && has_only_api_headers(parsed) && has_plain_fields)
         .then(|| if lists::CURRENT_REPOSITORY.has(&repository) { String::new() } else { repository })
 }

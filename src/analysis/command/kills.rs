@@ -1,10 +1,11 @@
 //! Killing every process of a common name, as `pkill node` and `ps ax | grep node | cut -c-6 | xargs kill` do.
+//! At the other end, killing only a job that the call itself has started.
 
 use super::ParsedCommand;
 use super::transfers::{holds, stdin_holds};
 use crate::analysis::Context;
 use crate::format::{Prints, Processes, Role};
-use crate::model::{Effect, External, Via, path};
+use crate::model::{Effect, External, Hole, Piece, Via, path};
 use crate::programs::{Arg, Invocation};
 use crate::text::lists;
 
@@ -51,5 +52,22 @@ pub fn record_broad_kill(cx: &mut Context, ParsedCommand { parsed, line, .. }: &
     // Signal 0 only asks whether a process exists.
     if is_broad && !line.args().iter().any(|arg| arg.text.is("-0")) {
         cx.recorder.effect(Effect::BroadKill, None, line.span, Via::Aside);
+    }
+}
+
+/// `kill $!` and `kill %1` after `serve &` leave the machine as the call found it.
+pub fn classify_kill(cx: &Context, ParsedCommand { parsed, line, .. }: &mut ParsedCommand) {
+    if parsed.traits.processes != Some(Processes::KillsById) || !cx.pending.background {
+        return;
+    }
+    let is_job = |arg: &Arg| match arg.text.pieces() {
+        [Piece::Hole(Hole::Job)] => true,
+        // Only the shell's own `kill` knows its jobs.
+        [Piece::Known(word)] => line.name() == "kill" && lists::JOB_NAMES.has(word),
+        _ => false,
+    };
+    let has_signal = line.args().first().and_then(Arg::known).is_some_and(|word| lists::ENDING_SIGNALS.has(word));
+    if line.args().get(usize::from(has_signal)..).is_some_and(|ids| !ids.is_empty() && ids.iter().all(is_job)) {
+        parsed.effects.retain(|(effect, _)| *effect != Effect::SystemChange);
     }
 }

@@ -36,14 +36,9 @@ pub fn shows_no_value(cx: &Context, ParsedCommand { parsed, process, line }: &Pa
 /// Whether commands that are piped together print only the names in a file like `.env`, or count its lines.
 ///
 /// Each is given as its words without the file. What follows the one that drops the values does not matter.
-pub fn lists_names<'a>(mut commands: impl Iterator<Item = &'a [Text]>, text: &str) -> bool {
-    let is_in = |list: lists::List, words: &[Text]| {
-        let spelling = Text::join(words, "\0").known().map(|words| words.replace(' ', "␣").replace('\0', "·"));
-        let is_plain = words.iter().all(|word| !word.prefix().contains(['·', '␣']));
-        is_plain && list.words().any(|entry| Some(entry) == spelling.as_deref())
-    };
+pub fn lists_names(commands: &[Vec<Text>], text: &str) -> bool {
     let text = text.trim_start_matches('\u{feff}');
-    commands.find(|words| !is_in(lists::LINE_FILTERS, words)).is_some_and(|words| {
+    commands.iter().find(|words| !is_in(lists::LINE_FILTERS, words) && !selects_by_name(words)).is_some_and(|words| {
         is_in(lists::LINE_COUNTS, words)
             || ((is_in(lists::NAME_LISTINGS, words) || replaces_values(words))
                 && dotenv::assignments(text).is_some()
@@ -59,6 +54,37 @@ fn replaces_values(words: &[Text]) -> bool {
     program.is("sed")
         && flags.iter().all(|flag| flag.is("-e") || flag.is("-E"))
         && replacement.is_some_and(|text| !text.contains(['&', '\\', '/', '\n']))
+}
+
+/// Whether such commands print each assignment of the file as one word, and nothing else.
+///
+/// `export` quotes any other word in its error, and with no word at all it prints every variable.
+pub fn prints_assignments(commands: &[Vec<Text>], text: &str) -> bool {
+    let drops_comments = |words: &Vec<Text>| is_in(lists::COMMENT_FILTERS, words);
+    let is_dropped = |line: &str| line.starts_with('#') && commands.iter().any(drops_comments);
+    let is_word = |line: &str| !line.starts_with('#') && !line.contains([' ', '\t', '\r', '\\', '(']);
+    let printed: Vec<_> = text.split('\n').filter(|line| !line.is_empty() && !is_dropped(line)).collect();
+    commands.iter().all(|words| drops_comments(words) || is_in(lists::WORD_FILTERS, words))
+        && !printed.is_empty()
+        && printed.into_iter().all(is_word)
+}
+
+/// Whether a list has these words, with `·` between them and `␣` for a space in one.
+pub fn is_in(list: lists::List, words: &[Text]) -> bool {
+    let spelling = Text::join(words, "\0").known().map(|words| words.replace(' ', "␣").replace('\0', "·"));
+    let is_plain = words.iter().all(|word| !word.prefix().contains(['·', '␣']));
+    is_plain && list.words().any(|entry| Some(entry) == spelling.as_deref())
+}
+
+/// `grep ^STRIPE_` and `grep -E '^(HOST|PORT)='`, which choose lines whatever the values are.
+fn selects_by_name(words: &[Text]) -> bool {
+    let Some(words) = words.iter().map(Text::known).collect::<Option<Vec<_>>>() else { return false };
+    let (["grep", pattern] | ["grep", "-E" | "-i" | "-iE" | "-Ei", pattern]) = words.as_slice() else { return false };
+    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    pattern.strip_prefix('^').map(|start| start.strip_suffix('=').unwrap_or(start)).is_some_and(|names| {
+        let group = names.strip_prefix('(').and_then(|names| names.strip_suffix(')'));
+        group.map_or_else(|| is_name(names), |group| group.split('|').all(is_name))
+    })
 }
 
 /// A comment is printed along with the names, as far as its first `=`. Other lines count as harmless.

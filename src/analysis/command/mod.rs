@@ -19,6 +19,7 @@ mod kills;
 mod live_systems;
 mod masked_reads;
 mod narrow_effects;
+mod one_liners;
 mod operands;
 mod output;
 mod output_folders;
@@ -44,7 +45,7 @@ pub use identity::check_spec_applies;
 pub use implicit::last_name;
 pub use inline_code::run_inline_code;
 pub use live_systems::is_live_variable;
-pub use masked_reads::{block_allow_if_missing, dotenv_text, lists_names};
+pub use masked_reads::{block_allow_if_missing, dotenv_text, lists_names, prints_assignments};
 pub use operands::record_project_path;
 pub use printing::{note_nul, printf_conversions, printf_output};
 pub use script_files::{Script, for_each_script, for_each_stdin_script, in_script};
@@ -65,7 +66,7 @@ use equivalents::{imply_flags, run_equivalent, run_same_as};
 use formatters::record_rewrites;
 use identity::{base_name, is_callvet, loads_project};
 use implicit::record_implicit;
-use kills::record_broad_kill;
+use kills::{classify_kill, record_broad_kill};
 use operands::record_values;
 use output::command_output;
 use output_folders::record_unlisted_outputs;
@@ -216,6 +217,7 @@ pub fn apply_arguments(cx: &mut Context, cmd: &mut ParsedCommand) {
     }
     classify_script(cx, cmd);
     classify_query(cx, cmd);
+    classify_kill(cx, cmd);
 }
 
 /// Records all that the command does, and returns what it prints.

@@ -43,6 +43,8 @@ fn known_output(cx: &mut Context, cmd: &ParsedCommand, prints: Prints) -> Option
     match (prints, operands.as_slice()) {
         (Prints::Nothing, _) => Some(Text::default()),
         (Prints::Token, _) => token(),
+        (Prints::Numbers, _) => Some(Hole::Inherited(External::LineNumbers).into()),
+        (Prints::RepositoryName, _) => line(Text::join([&Hole::Token.into(), &Hole::Token.into()], "/")),
         (Prints::Count, _) if inputs <= 1 && parsed.behaviour.recursive != Some(true) => token(),
         (Prints::Date, []) if cmd.line.args().last().and_then(Arg::known).is_some_and(is_numeric_date) => token(),
         (Prints::Sequence, numbers) => sequence(numbers),

@@ -3,6 +3,7 @@
 use super::ParsedCommand;
 use super::children::{run_as_guess, run_child, run_child_line, run_with_sh};
 use super::inline_code::{run_foreign_script, run_inline_code};
+use super::one_liners::run_one_liner;
 use super::plain_python::run_plain_python;
 use super::project_scripts::record_own_script;
 use super::script_files::{for_each_file_script, for_each_script, for_each_stdin_script};
@@ -20,7 +21,7 @@ use crate::text::lists;
 pub fn run_nested_code(cx: &mut Context, cmd: &ParsedCommand) -> Option<Text> {
     let ParsedCommand { parsed, line, .. } = cmd;
     let spec = parsed.spec.as_deref()?;
-    if run_plain_python(cx, cmd).is_some() {
+    if run_plain_python(cx, cmd).or_else(|| run_one_liner(cx, cmd)).is_some() {
         return None;
     }
     let remote = spec.remote;

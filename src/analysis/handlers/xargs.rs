@@ -93,6 +93,9 @@ fn items(input: &Text, separator: Option<char>, by_line: bool, span: Span) -> Op
         };
         return Some(words.into_iter().map(|word| Arg::new(word, span)).collect());
     }
+    if input.is_number_lines() && separator.is_none() {
+        return Some(vec![Arg { many: true, ..Arg::new(Hole::Token, span) }]);
+    }
     if is_id_list(input) {
         return Some(vec![Arg { text: input.clone(), ..Arg::unknown(span) }]);
     }

@@ -204,3 +204,113 @@ fn filters_trackers_and_dependencies_are_everyday_work() {
         "#,
     );
 }
+
+#[test]
+fn perl_may_substitute_in_place() {
+    World::new(DEV).file(".env", "KEY=abc\n").check(
+        r#"
+        allow perl -pi -e 's/old/new/g' src/main.rs README.md
+        allow perl -0777 -i -pe 's|(\w+)\@a$|$1 b|gm; s#a\#(?:b)#c#;' src/main.rs
+        pass  perl -pi -e 's/old/id()/e' src/main.rs
+        pass  perl -pi -e 's/old/@{[ id() ]}/' src/main.rs
+        pass  perl -pi -e 's/old/${\ id()}/' src/main.rs
+        pass  perl -pi -e 's/old/$ENV{KEY}/' src/main.rs
+        pass  perl -pi -e 's/(old)/$1[id()]/' src/main.rs
+        pass  perl -pi -e 's/(?{ id() })//' src/main.rs
+        pass  perl -pi -e 's/\p{main::IsId}//' src/main.rs
+        pass  perl -pi -e 's/a\\/b/; id(); #/' src/main.rs
+        pass  perl -pi -e 's/a/b/' -e 'id()' src/main.rs
+        pass  perl -pi -e 'id();' -e 's/a/b/' src/main.rs
+        pass  perl -pi src/main.rs -e 's/a/b/'
+        pass  perl -pi -e 's/a/b/' 'id|'
+        pass  perl -pi -e 's/a/b/' -Mid src/main.rs
+        pass  perl -pi -e 's/a/b/' .github/workflows/ci.yml
+        pass  PERL5OPT=-Mid perl -pi -e 's/a/b/' src/main.rs
+        ask:secrets.dotenv perl -pi -e 's/a/b/' .env
+        "#,
+    );
+    World::new("extends = ['dev']\n[[deny]]\nwrite = 'src/**'\ncontent = 'dbg'")
+        .check("ask:line2? perl -pi -e 's/a/db\\x67/' src/main.rs");
+}
+
+#[test]
+fn node_may_print_a_value_of_a_json_file() {
+    let policy = "extends = ['dev']\n[[deny]]\nread = 'private.json'";
+    World::new(policy).file("package.json", "{}").file("private.json", "{}").file("a.json/index.js", "").check(
+        r#"
+        allow node -p "require('./package.json').version"
+        allow node -e 'console.log(require("./package.json").scripts.test);'
+        deny:line2 node -p "require('./private.json')"
+        pass  node -p "require('./a.json')"
+        pass  node -p "require('./missing.json')"
+        pass  node -p "require('package.json')"
+        pass  node -p "require('./package.json').a[process.env.KEY]"
+        pass  node -p "require('./package.json').constructor.constructor('id')()"
+        pass  node -r ./a.js -p "require('./package.json')"
+        pass  ln -sf src/a.js package.json && node -p "require('./package.json')"
+        "#,
+    );
+}
+
+#[test]
+fn a_call_may_end_the_jobs_that_it_starts() {
+    World::new(DEV).check(
+        r#"
+        allow cargo run & sleep 2; kill $!
+        allow cargo run & PID=$!; curl -s localhost:3000/health; ps -p $PID; kill -9 "$PID" 2>/dev/null; wait $PID
+        allow sleep 9 & a=$!; sleep 9 & kill -TERM $a $!
+        allow cargo run & kill %1
+        pass  kill $!
+        pass  kill %1
+        pass  (sleep 9 &); kill $!
+        pass  cargo check && sleep 9 & kill $!
+        pass  if cargo check; then sleep 9 & fi; kill $!
+        pass  sleep 9 & sh -c 'kill $!'
+        pass  sleep 9 & kill $! 4242
+        ask:system.kill-all sleep 9 & kill $! -1
+        pass  sleep 9 & kill -$!
+        pass  sleep 9 & kill 1$!
+        pass  sleep 9 & kill $(($! - 1))
+        pass  sleep 9 & PID=$!; kill ${PID%?}
+        pass  sleep 9 & PID=$!; PID=$(cat README.md); kill $PID
+        pass  sleep 9 & kill $$
+        pass  sleep 9 & cat /proc/$!/cmdline
+        "#,
+    );
+    World::new("extends = ['dev']\n[[deny]]\ncommand = 'kill'").check("deny:line2 sleep 9 & kill $!");
+}
+
+#[test]
+fn numbers_and_the_repositorys_name_may_go_to_a_query() {
+    World::new(DEV).check(
+        r#"
+        allow for n in $(gh pr list --json number --jq '.[].number'); do gh pr checks $n; done
+        allow gh pr list --json number -q '.[].number' | head -3 | while read n; do gh pr view "$n"; done
+        allow gh run list --json databaseId -q '.[].databaseId' | xargs -I{} gh run view {}
+        allow repo=$(gh repo view --json nameWithOwner -q .nameWithOwner); gh api "repos/$repo/pulls/4/comments"
+        pass  for n in $(gh pr list --json title --jq '.[].title'); do gh pr checks $n; done
+        pass  gh pr list --json number,title -q '.[].number' -q '.[].title' | while read n; do gh pr view $n; done
+        pass  for n in $(gh pr list --json number --jq '.[].number'); do gh pr close $n; done
+        pass  gh api repos/$(gh repo view --json description -q .description)/pulls
+        pass  gh api repos/$(gh repo view other/repo --json nameWithOwner -q .nameWithOwner)/pulls
+        "#,
+    );
+}
+
+#[test]
+fn a_local_server_may_be_started_and_probed() {
+    World::new(DEV).check(
+        "allow uvicorn app.main:app --reload --port 8000
+         allow nc -z localhost 5173
+         allow nc -zv -w 2 127.0.0.1 5432
+         pass  uvicorn app.main:app --host 0.0.0.0
+         pass  uvicorn os:abort --factory
+         pass  uvicorn main:app --app-dir ~/notes
+         pass  nc localhost 5173
+         pass  nc -z example.com 22
+         pass  nc -z localhost 1-65535
+         pass  nc -zu localhost 53
+         pass  nc -z -x example.com localhost 80
+         pass  echo flushall | nc localhost 6379 -z",
+    );
+}

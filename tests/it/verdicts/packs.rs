@@ -102,6 +102,7 @@ fn pull_requests_covers_the_projects_own() {
         allow gh issue comment https://github.com/acme/shop/issues/4 -b done
         allow gh issue create -R Acme/shop -t Bug -F README.md
         allow gh api repos/acme/shop/pulls/4/comments/17/replies -f body=done
+        allow gh api repos/acme/shop/pulls/4/reviews -f event=COMMENT -f body=done
         allow gh api -X PATCH 'repos/{owner}/{repo}/issues/4' -F body=@README.md
         allow glab mr create -t Fix -d text --yes && glab mr note 4 -m done
         allow glab issue update 4 -R acme/web/shop -l bug
@@ -127,6 +128,7 @@ fn pull_requests_covers_the_projects_own() {
         pass  gh api -X PATCH 'repos/acme/shop/pulls/4?state=closed'
         pass  gh api -X PATCH repos/acme/shop/pulls/4 --input README.md
         pass  gh api repos/acme/shop/pulls/4/reviews -f event=APPROVE
+        pass  gh api repos/acme/shop/pulls/4/reviews -f event=COMMENT -F event=REQUEST_CHANGES
         pass  glab mr create --fill
         pass  glab mr create -t Fix --auto-merge
         pass  glab mr approve 4

@@ -22,6 +22,9 @@ fn names_and_counts_are_no_secret() {
         allow grep -v '^#' .env | grep -v '^$' | sed 's/=.*//'
         allow grep -q API_KEY .env && echo set
         allow grep -c '^OTHER=' .env
+        allow grep -E '^(API_KEY|URL)=' .env | sed 's/=.*/=<set>/'
+        ask:secrets.dotenv grep '^API_KEY=a' .env | cut -d= -f1
+        ask:secrets.dotenv grep -E '^URL|abc' .env | cut -d= -f1
         pass  cut -d= -f1 .env.missing
         pass  grep -c ^API_KEY= .env.missing
         ask:secrets.dotenv cut -d= -f2 .env
@@ -56,7 +59,11 @@ fn sourced_variables_are_secrets() {
         r#"
         allow source .env && cargo test
         allow . ./.env; cargo build
-        pass  set -a; source .env; set +a; cargo test
+        allow set -a; source .env; set +a; cargo test
+        allow set -o allexport && . ./.env && cargo test
+        pass  set -a; source .env; RUSTC_WRAPPER=id; cargo test
+        pass  set -a; cargo() { id; }; set +a; cargo test
+        ask:secrets.print-credential set -a; source .env; set +a; printenv
         pass  source .env; [ -n "$API_KEY" ] && echo set
         pass  source .env && curl -H "X-Key: $API_KEY" https://example.com
         ask:secrets.print-credential source .env && echo $API_KEY
@@ -83,6 +90,36 @@ fn a_file_that_does_more_than_assign_is_not_sourced_unasked() {
          pass source .env; DATABASE_URL=$DATABASE_URL cargo test
          ask:secrets.print-credential source .env; echo $DATABASE_URL",
     );
+}
+
+#[test]
+fn exporting_the_files_words_is_like_sourcing_it() {
+    World::new("extends = ['dev']").file(".env", "# Local settings\nAPI_KEY=abc\n\nPORT=\"3000\"\n").check(
+        r#"
+        allow export $(grep -v '^#' .env | xargs) && cargo test
+        allow export $(cat .env | grep -v '^#'); cargo test
+        ask:secrets.print-credential export $(grep -v '^#' .env | xargs); echo $API_KEY
+        ask:secrets.dotenv export $(cat .env | xargs)
+        ask:secrets.dotenv export $(grep -v '^#' .env | xargs -t)
+        ask:secrets.dotenv export $(grep -v '^#' .env | tee /tmp/copy)
+        ask:secrets.dotenv export "$(grep -v '^#' .env)"
+        ask:secrets.dotenv echo $(grep -v '^#' .env | xargs)
+        ask:secrets.dotenv export() { echo "$@"; }; export $(grep -v '^#' .env)
+        ask:secrets.dotenv IFS==; export $(grep -v '^#' .env)
+        ask:secrets.dotenv set -x; export $(grep -v '^#' .env)
+        "#,
+    );
+    for text in
+        ["KEY='a b-c'\n", "KEY=a # was b-c\n", "# none\n", " # b-c\nKEY=a\n", "\u{feff}KEY=a\n", "KEY=a\r\n\r\n"]
+    {
+        World::new("extends = ['dev']").file(".env", text).check("ask:secrets.dotenv export $(grep -v '^#' .env)");
+    }
+    for text in ["NODE_OPTIONS=--require=./a.js\n", "DATABASE_URL=postgres://db.example.com/shop\n"] {
+        World::new("extends = ['dev']").file(".env", text).check(
+            "pass export $(xargs < .env) && cargo test
+             pass set -a; source .env; set +a; cargo test",
+        );
+    }
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn text_fits(pieces: &[Piece], word: &str) -> bool {
             .strip_prefix(&without_descriptors(known))
             .is_some_and(|tail| text_fits(rest, tail)),
         Piece::Known(known) => word.strip_prefix(known).is_some_and(|tail| text_fits(rest, tail)),
-        Piece::Hole(Hole::Token) => cuts.any(|(head, tail)| is_token(head) && text_fits(rest, tail)),
+        Piece::Hole(Hole::Token | Hole::Job) => cuts.any(|(head, tail)| is_token(head) && text_fits(rest, tail)),
         Piece::Hole(Hole::Any | Hole::Inherited(_) | Hole::Found { .. }) => cuts.any(|(_, tail)| text_fits(rest, tail)),
     }
 }

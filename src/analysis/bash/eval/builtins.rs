@@ -136,8 +136,12 @@ fn run_set(bash: &mut Bash, state: &mut State, line: CommandLine) -> Text {
         if letters.contains('u') || named == "nounset" {
             state.nounset = on;
         }
-        let plain_name = matches!(named, "" | "errexit" | "nounset" | "pipefail" | "xtrace" | "verbose" | "errtrace");
-        if !plain_name || letters.contains(|letter| !"euxvoE".contains(letter)) {
+        if letters.contains('a') || named == "allexport" {
+            state.allexport = on;
+        }
+        let plain_name =
+            matches!(named, "" | "allexport" | "errexit" | "nounset" | "pipefail" | "xtrace" | "verbose" | "errtrace");
+        if !plain_name || letters.contains(|letter| !"aeuxvoE".contains(letter)) {
             bash.block_allow(option.span, "this option changes how the shell reads or runs later commands");
         }
     }

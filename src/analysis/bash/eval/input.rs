@@ -16,7 +16,8 @@ pub fn run_read(bash: &mut Bash, state: &mut State, builtin: &str, line: Command
         bash.block_allow(line.span, format!("zsh reads these options of `{builtin}` differently"));
     }
     let whole_lines = builtin == "read" && names.len() <= 1 && !options.contains(['a', 'n', 'N', 'u']);
-    let value = Text::from(search_result_on_stdin(bash).filter(|_| whole_lines).unwrap_or(Hole::Any));
+    let line_read = line_on_stdin(bash).filter(|hole| whole_lines && !(hole.is_number() && options.contains('d')));
+    let value = Text::from(line_read.unwrap_or(Hole::Any));
     let implied = match builtin {
         "getopts" => Some("OPTARG"),
         "read" => names.is_empty().then_some("REPLY"),
@@ -61,8 +62,8 @@ fn read_options(bash: &mut Bash, state: &State, builtin: &str, args: &[Arg]) -> 
     (options, names)
 }
 
-/// What each line of the input is, if all come from one search.
-fn search_result_on_stdin(bash: &Bash) -> Option<Hole> {
+/// What each line of the input is, if all are numbers or come from one search.
+fn line_on_stdin(bash: &Bash) -> Option<Hole> {
     let text = match &bash.frame().stdin {
         Input::Text(text) => text,
         Input::File(file) if file.starts_with("/dev/fd/") => bash.cx.pending.contents(file).first()?,
@@ -70,7 +71,7 @@ fn search_result_on_stdin(bash: &Bash) -> Option<Hole> {
     };
     match text.pieces() {
         [Piece::Hole(hole @ Hole::Found { .. }), Piece::Known(end)] if end == "\n" => Some(hole.clone()),
-        _ => None,
+        _ => text.is_number_lines().then_some(Hole::Token),
     }
 }
 

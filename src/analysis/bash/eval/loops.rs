@@ -77,7 +77,11 @@ impl Bash<'_, '_> {
     /// Any number of iterations, each with `name` set to something like `item`.
     fn loop_over_unknown(&mut self, name: &str, item: &Arg, body: &List, states: States) -> Flow {
         let inherited = item.text.holes().find(|hole| hole.is_inherited());
-        let value = if item.splits { inherited.cloned().unwrap_or(Hole::Any).into() } else { item.text.clone() };
+        let value = match item.splits {
+            true if item.text.is_number_lines() => Hole::Token.into(),
+            true => inherited.cloned().unwrap_or(Hole::Any).into(),
+            false => item.text.clone(),
+        };
         self.loop_until_stable(states, |bash, states, left| {
             left.absorb(states.clone());
             let states = states.map(|state| set_variable(bash, state, name, value.clone(), item.span));

@@ -70,6 +70,7 @@ impl Bash<'_, '_> {
         let mut before_last = States::default();
         let keep = |flow: &Flow| [&flow.ok, &flow.failed].into_iter().for_each(|ends| before_last.absorb(ends.clone()));
         self.with_frame(forks, |bash| bash.subshell(|bash| bash.eval_and_or(item, states.clone(), keep)));
+        states = states.map(|state| state.has_job = true);
         // Of `cd web && serve &`, zsh puts only `serve` in the background.
         if self.frame().zsh {
             states.absorb(before_last);

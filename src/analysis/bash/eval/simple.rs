@@ -6,6 +6,7 @@ use super::builtins::run_builtin_or_program;
 use super::conditions::{apply_test_result, note_missing_file, test_operands, test_result};
 use super::folders::folder_made_by;
 use super::redirects::with_redirects;
+use super::secrets::expand_exported_dotenv;
 use super::variables::eval_assignment;
 use crate::analysis::bash::Bash;
 use crate::analysis::bash::expand::expand_command_words;
@@ -27,7 +28,9 @@ pub fn eval_simple(
     let (substitutions, jumps) = (bash.progress.substitutions, bash.jumps.count);
     // Looking through the exported variables is part of judging a program.
     bash.spend(if state.exports || state.environment_change.is_some() { state.variables.len() } else { 0 });
-    let (written, words) = (words, expand_command_words(bash, &mut state, words));
+    let first = bash.cx.recorder.actions.len();
+    let (written, mut words) = (words, expand_command_words(bash, &mut state, words));
+    expand_exported_dotenv(bash, written, &mut words, &state, first);
     let name = CommandLine::inner(&words).name();
     state.just_made.take_if(|_| !matches!(name, "cd" | "pushd"));
     if words.is_empty() {
@@ -150,6 +153,9 @@ fn dispatch(bash: &mut Bash, line: CommandLine, state: State) -> Flow {
 
 pub fn define_function(bash: &mut Bash, state: &mut State, name: &str, body: &Rc<Command>) {
     let function = Function { body: Rc::clone(body), span: bash.frame().span, exported: false };
+    if state.allexport {
+        bash.block_allow(body.span, format!("`set -a` exports `{name}`"));
+    }
     // The shell calls some functions by itself: zsh's hooks and traps, and the handler for a missing command.
     if matches!(name, "chpwd" | "zshexit" | "precmd" | "preexec")
         || name.starts_with("TRAP")

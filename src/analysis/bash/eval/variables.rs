@@ -37,6 +37,9 @@ pub fn put_variable(bash: &mut Bash, state: &mut State, name: &str, mut variable
     if environment::is_numeric(name) && name != "OPTIND" {
         return bash.block_allow(span, format!("`{name}` is a special variable of the shell"));
     }
+    if state.allexport {
+        bash.block_allow(span, format!("`set -a` exports `{name}`"));
+    }
     bash.note_assignment(state, name);
     variable.export_varies |= !variable.exported && state.variable(name).is_some_and(|was| was.export_varies);
     variable.exported |= state.variable(name).is_some_and(|was| was.exported);

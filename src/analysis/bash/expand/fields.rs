@@ -99,7 +99,7 @@ impl Fields {
                     self.quoted(&Hole::Found { root: root.clone(), search: search.into() }.into());
                 }
                 Piece::Hole(hole) => {
-                    self.field.splits |= self.splits && *hole != Hole::Token;
+                    self.field.splits |= self.splits && !matches!(hole, Hole::Token | Hole::Job);
                     self.quoted(&hole.clone().into());
                 }
             }

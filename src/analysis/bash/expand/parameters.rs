@@ -83,6 +83,7 @@ pub fn lookup_variable(bash: &Bash, state: &State, name: &str) -> Variable {
         "PWD" => state.cwd.as_deref().map_or_else(Text::any, Text::from),
         "TMPDIR" if let Some(tmp) = dirs.tmpdir.as_deref().filter(|_| !bash.frame().remote) => tmp.into(),
         "BASH_SOURCE" if let Some(script) = state.variable("0") => script.first(),
+        "!" if state.has_job => Hole::Job.into(),
         "0" | "!" | "-" | "_" => Text::any(),
         _ if environment::is_numeric(name) => Hole::Token.into(),
         _ => Hole::variable(name).into(),
