@@ -198,6 +198,7 @@ impl Arguments {
             Operation::MoveBack(from) => {
                 (GREEN, "restore", "restored", Some(format!("moved back from {}", shown(from, here, false))))
             }
+            Operation::Rename(old) => (GREEN, "rename", "renamed", Some(format!("to {}", shown(old, here, false)))),
             Operation::Remove => (YELLOW, "remove", "removed", None),
             Operation::Keep => (FAINT, "keep", "kept", Some("it holds other files".into())),
             Operation::Refuse(why) => (RED, "refuse", "refused", Some(why.to_string())),
@@ -227,7 +228,7 @@ fn refusal(step: &Step) -> Option<String> {
 
 fn step_json(step: &Step) -> serde_json::Value {
     let action = match step.operation {
-        Operation::Restore | Operation::SetMode | Operation::MoveBack(_) => "restore",
+        Operation::Restore | Operation::SetMode | Operation::MoveBack(_) | Operation::Rename(_) => "restore",
         Operation::Remove => "remove",
         Operation::Keep => "keep",
         Operation::Refuse(_) => "refuse",

@@ -24,6 +24,7 @@ mod restore;
 mod scope;
 mod select;
 mod snapshot;
+mod spellings;
 mod store;
 mod targets;
 mod walk;

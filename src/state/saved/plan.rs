@@ -16,6 +16,7 @@ use super::nested::{GIT, git_folder};
 use super::node::{Contents, File, Node, Why};
 use super::originals::Originals;
 use super::scope::{Reach, Root, Scope, Stake};
+use super::spellings::Spellings;
 use super::{CALL_BYTES, locks, prune, restore};
 use crate::git::BlobId;
 
@@ -47,6 +48,8 @@ pub enum Operation {
     SetMode,
     /// It was disposable or too large to save, but the call only moved it to this path.
     MoveBack(PathBuf),
+    /// It had this path, which the file system does not tell from its present one.
+    Rename(PathBuf),
     Remove,
     /// A folder that the call made, and that now holds other things.
     Keep,
@@ -118,7 +121,7 @@ impl<'h> Plan<'h> {
             });
         }
         let moved = calls.last().map(|oldest| goals.add_leftovers(history, oldest.record)).unwrap_or_default();
-        let Goals(goals) = goals;
+        let (spellings, Goals(goals)) = (Spellings::of(&goals), goals);
         progress(Progress::Stage("saving", goals.len()));
         let roots = goals.keys().filter(|path| !unlocked.contains_key(*path)).map(|path| entry(path));
         // These are noted as passed over, so that an undo of this undo finds where they were.
@@ -151,6 +154,7 @@ impl<'h> Plan<'h> {
             }
             tick();
         }
+        spellings.keep_renamed(&mut steps);
         move_back(&mut steps);
         steps.extend(moved.into_iter().filter_map(|(path, from)| {
             let wanted = Node::new(&fs::symlink_metadata(&from).ok()?, || from.clone(), 0).ok()?;

@@ -26,6 +26,12 @@ pub(super) fn apply(steps: &mut [Step], originals: &Originals, done: &dyn Fn()) 
         }
         done();
     };
+    for step in steps.iter_mut() {
+        if let Operation::Rename(old) = &step.operation {
+            let old = old.clone();
+            attempt(step, &|step, folders| folders.reach(&step.path).and_then(|_| fs::rename(&step.path, &old)));
+        }
+    }
     let makes_folder =
         |step: &Step| step.wanted.is_folder() && matches!(step.operation, Operation::Restore | Operation::SetMode);
     for step in steps.iter_mut().filter(|step| makes_folder(step)) {

@@ -88,3 +88,34 @@ fn the_file_that_find_starts_at_may_be_renamed() {
         project.round_trip(r"find ~/diary -exec mv {} {}.old \;", || project.rename("~/diary", "~/diary.old"));
     }
 }
+
+/// Where the file system ignores letter case, as on macOS, the old and the new path are one file.
+#[test]
+fn a_name_comes_back_in_its_old_letter_case() {
+    for project in Project::both() {
+        project.round_trip("python3 tidy.py", || project.rename("notes.md", "NOTES.md"));
+        project.round_trip("python3 tidy.py", || {
+            project.rename("src", "Src");
+            project.rename("Src/lib.rs", "Src/Lib.rs");
+            ["Src/app.rs", "Src/new.rs"].into_iter().for_each(|path| project.write(path, "x\n"));
+        });
+    }
+    let project = Project::new(true);
+    let before = project.tree();
+    project.call("mv notes.md draft", || project.rename("notes.md", "draft"));
+    project.call("mv draft Notes.md", || project.rename("draft", "Notes.md"));
+    project.undo(&["--session"]);
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn a_hard_link_in_another_letter_case_is_a_name_of_its_own() {
+    let project = Project::new(true);
+    if project.path("NOTES.md").exists() {
+        return eprintln!("SKIPPED: this file system ignores letter case");
+    }
+    project.round_trip("python3 tidy.py", || {
+        project.write("notes.md", "x\n");
+        std::fs::hard_link(project.path("notes.md"), project.path("NOTES.md")).unwrap();
+    });
+}
