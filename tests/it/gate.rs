@@ -17,6 +17,8 @@ const COMMIT: &str = "git add -Af; git commit -q --allow-empty -m t";
 /// The exit code of a script, and all that it printed.
 fn shell(scratch: &Scratch, script: &str) -> (i32, String) {
     scratch.write("~/.gitconfig", "[user]\nname = t\nemail = t@example.com\n[protocol \"file\"]\nallow = always\n");
+    // A recent git would go on writing to .git in the background, while the job copies it.
+    scratch.write("~/.config/git/config", "[maintenance]\nauto = false\n");
     let folder = Path::new(Scratch::BINARY).parent().unwrap().display();
     let mut bash = Command::new("bash");
     bash.args(["-ec", script]).current_dir(&scratch.project).env_clear();

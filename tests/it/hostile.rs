@@ -229,7 +229,7 @@ fn a_path_through_a_loop_is_not_allowed() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(target_os = "macos", ignore = "macOS refuses a name that is not UTF-8")]
 fn a_name_that_is_not_utf8_hides_no_secret() {
     let scratch = Scratch::new();
     let odd = OsStr::from_bytes(b"caf\xe9");

@@ -28,8 +28,11 @@ pub fn installed(program: &str) -> Option<PathBuf> {
     PATH.split(':').map(|folder| Path::new(folder).join(program)).find(|file| file.is_file())
 }
 
-/// The error names the first program that is missing.
+/// The error names the first thing that is missing.
 pub fn require(programs: &[&str]) -> Result<(), String> {
+    if !cfg!(target_os = "linux") {
+        return Err("its sandbox needs Linux's namespaces".into());
+    }
     let missing = ["bwrap"].iter().chain(programs).find(|program| installed(program).is_none());
     missing.map_or(Ok(()), |program| Err(format!("{program} is not installed")))
 }

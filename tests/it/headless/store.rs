@@ -38,6 +38,8 @@ fn age(scratch: &Scratch, id: &str, seconds: u64) {
 
 #[test]
 fn of_16_calls_that_race_for_one_approval_through_4_hooks_each_exactly_one_gets_it() {
+    // Their pipes take half of the 256 files that macOS lets all the tests have open.
+    rlimit::increase_nofile_limit(1_024).unwrap();
     let scratch = scratch();
     let ship = scratch.bash("ship");
     scratch.park_and_approve(&ship, &[]);

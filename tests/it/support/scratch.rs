@@ -179,7 +179,7 @@ fn neutral_folder() -> PathBuf {
     let folders = [env!("CARGO_TARGET_TMPDIR").into()].into_iter().chain(std::env::home_dir());
     let folders = folders.chain(["/dev/shm", "/Users/Shared"].map(PathBuf::from));
     let is_neutral = |folder: &PathBuf| {
-        !BaseDirs::SYSTEM_TMP.iter().any(|temp| folder.starts_with(temp))
+        !BaseDirs::SYSTEM_TMP.iter().flat_map(fs::canonicalize).any(|temp| folder.starts_with(temp))
             && !folder.ancestors().any(|above| above.join(".git").exists())
     };
     let mut existing = folders.filter_map(|folder| folder.canonicalize().ok());

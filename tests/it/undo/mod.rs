@@ -63,7 +63,9 @@ impl Project {
 
     fn git(&self, arguments: &[&str]) {
         let mut git = Command::new("git");
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments);
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
+        // A recent git would go on writing to .git in the background.
+        git.args(["-c", "maintenance.auto=false"]).args(arguments);
         git.current_dir(&self.project)
             .env_clear()
             .env("HOME", &self.home)

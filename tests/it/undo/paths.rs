@@ -51,7 +51,7 @@ fn both_a_link_and_its_target_are_saved() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(target_os = "macos", ignore = "macOS refuses a name that is not UTF-8")]
 fn a_name_need_not_be_utf8() {
     use std::os::unix::ffi::OsStrExt;
 

@@ -28,7 +28,7 @@ fn a_rule_stops_just_the_commands_that_print_its_file() {
          diff-tree -p two|diff-tree -p HEAD|diff-tree -r -p HEAD topic|show|show two|show --stat two|show HEAD~2 -- src|\
          show -3|show -2|show topic main|show stash|show {blob}|cat-file -p {blob}|cat-file -p HEAD|\
          log|log -p|log -p -2|log -p -n3|log -p two..|log -p ..topic|log -p -- src|log -p -1 -- '*plan*'|log -p --all ^main|\
-         log --binary|whatchanged -p|format-patch --stdout two|format-patch --stdout HEAD~3|format-patch --stdout -1 topic|\
+         log --binary|format-patch --stdout two|format-patch --stdout HEAD~3|format-patch --stdout -1 topic|\
          stash show -p|stash show -pu|stash show -pu 0|stash show|status -v|status -vv|-C src diff ..|\
          commit --dry-run -va|grep CANARY|grep CANARY -- src|-C src grep CANARY|grep -e CANARY topic|grep CANARY topic src|\
          archive HEAD|archive HEAD src|-C src archive HEAD|blame private/plan.txt|fast-export main|\
@@ -48,6 +48,8 @@ fn a_rule_stops_just_the_commands_that_print_its_file() {
     real.sh("git gc -q");
     check();
     assert!(real.judge(RULE, "git diff").reason().contains("private/plan.txt"));
+    // A recent git refuses to run this one, so it cannot be asked.
+    real.check(RULE, "mine", "deny git whatchanged -p");
 }
 
 #[test]

@@ -19,6 +19,8 @@ impl Real {
         let real = Self(Scratch::new());
         std::fs::remove_dir_all(real.0.path(".git")).unwrap();
         real.0.write("~/.gitconfig", "[user]\nname = a\nemail = a@example.com\n[init]\ndefaultBranch = main\n");
+        // A recent git would go on writing to .git in the background.
+        real.0.write("~/.config/git/config", "[maintenance]\nauto = false\n");
         real.sh(script);
         real
     }
