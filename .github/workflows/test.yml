@@ -23,4 +23,4 @@ jobs:
       - name: Install Rust
         run: rustup toolchain install stable --profile minimal --no-self-update
       - name: Test
-        run: cargo +stable test --locked
+        run: cargo +stable test --locked --no-fail-fast
