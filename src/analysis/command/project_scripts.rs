@@ -289,10 +289,9 @@ fn attached_value(word: &str) -> Option<&str> {
 fn is_ordinary_value(cx: &Context, process: &Process, value: &str) -> bool {
     let is_hidden = |part: &str| part.starts_with('.') && part.contains(char::is_alphabetic);
     let host = value.split([':', '/']).next().unwrap_or(value);
-    !path::parts(value).any(is_hidden)
-        && !host.parse::<Ipv4Addr>().is_ok_and(|address| !address.is_loopback() && !address.is_unspecified())
-        && !(value.starts_with('/') && value.len() > 1 && leaves_project(cx, process, value))
-        && !leads_outside(cx, process, value)
+    let is_remote = host.parse::<Ipv4Addr>().is_ok_and(|address| !address.is_loopback() && !address.is_unspecified());
+    let is_outside = value.starts_with('/') && value.len() > 1 && leaves_project(cx, process, value);
+    !(path::parts(value).any(is_hidden) || is_remote || is_outside || leads_outside(cx, process, value))
 }
 
 /// Whether a relative name leads out of the project through a symlink.
