@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::keys::{Field, Key, Type, names};
-use super::read::reader::{Reader, Section, UnlocatedError, choice};
+use super::read::reader::{Parsed, Reader, Section, UnlocatedError, choice};
 use super::read::{paths, patterns};
 use super::{Origin, Rule, Spec, ToolSpec};
 use crate::model::{PathState, Verdict, tool};
@@ -193,7 +193,7 @@ fn version(text: &str) -> Option<[u64; 3]> {
     Some([next()?, next()?, next()?]).filter(|_| numbers.next().is_none())
 }
 
-fn trusted(text: &str) -> Result<String, UnlocatedError> {
+fn trusted(text: &str) -> Parsed<String> {
     match text.strip_prefix(DIGEST_PREFIX) {
         Some(hex) if hex.len() == 64 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()) => Ok(text.to_lowercase()),
         None if text.starts_with(['/', '~']) && !text.contains('*') => paths::folder(text),
@@ -211,7 +211,7 @@ pub(super) const AGENT: &[Field<AgentTable>] = &[
         .read(|agent, reader, table, key| agent.tools = reader.list(table, key, patterns::tool)),
 ];
 
-fn bash_input(command: &str) -> Result<serde_json::Value, UnlocatedError> {
+fn bash_input(command: &str) -> Parsed<serde_json::Value> {
     Ok(json!({ "command": command }))
 }
 

@@ -34,11 +34,7 @@ impl Flags {
     pub fn parameter(&self, name: &str) -> Option<FlagSpec> {
         let (text, name) = (self.0.to_ascii_lowercase(), name.to_ascii_lowercase());
         let at = text.find(&format!("|-{name}|")).or_else(|| text.find(&format!("|-{name}")));
-        let start = text
-            .get(..at.filter(|_| !name.is_empty() && !name.contains('|'))?)?
-            .rfind('\n')
-            .map_or(0, |newline| newline + 1);
-        self.0.get(start..)?.lines().next().map(unpack)
+        self.around(at.filter(|_| !name.is_empty() && !name.contains('|'))?)
     }
 
     /// The flags with a name that begins like this.
@@ -51,10 +47,13 @@ impl Flags {
     fn containing(&self, needle: &str, name: &str) -> impl Iterator<Item = FlagSpec> {
         let is_name = !name.contains(|letter: char| letter == '|' || letter.is_whitespace());
         let text = if is_name && self.0.contains(needle) { self.0.as_str() } else { "" };
-        text.match_indices(needle).filter_map(|(at, _)| {
-            let start = text.get(..at)?.rfind('\n').map_or(0, |newline| newline + 1);
-            text.get(start..)?.lines().next().map(unpack)
-        })
+        text.match_indices(needle).filter_map(|(at, _)| self.around(at))
+    }
+
+    /// The flag on the line that holds this offset.
+    fn around(&self, at: usize) -> Option<FlagSpec> {
+        let start = self.0.get(..at)?.rfind('\n').map_or(0, |newline| newline + 1);
+        self.0.get(start..)?.lines().next().map(unpack)
     }
 }
 
@@ -70,18 +69,17 @@ impl FromIterator<FlagSpec> for Flags {
     }
 }
 
+fn numbers(list: &str) -> impl Iterator<Item = usize> {
+    list.split_terminator(',').filter_map(|number| number.parse().ok())
+}
+
 fn unpack(line: &str) -> FlagSpec {
     let (names, details) = line.split_once(' ').unwrap_or_default();
     let (roles, effects) = details.split_once('!').unwrap_or_default();
-    let numbers =
-        |list: &str| list.split_terminator(',').filter_map(|number| number.parse().ok()).collect::<Vec<usize>>();
     FlagSpec {
         names: names.split_terminator('|').skip(1).map(Into::into).collect(),
-        values: numbers(roles.trim_start_matches('?'))
-            .into_iter()
-            .filter_map(|at| Some(Role::NAMED.get(at)?.1))
-            .collect(),
+        values: numbers(roles.trim_start_matches('?')).filter_map(|at| Some(Role::NAMED.get(at)?.1)).collect(),
         optional: roles.starts_with('?'),
-        effects: numbers(effects).into_iter().filter_map(|at| Effect::ALL.get(at).copied()).collect(),
+        effects: numbers(effects).filter_map(|at| Effect::ALL.get(at).copied()).collect(),
     }
 }

@@ -122,10 +122,7 @@ pub(super) const OPTIONS: &[Field<Rule>] = &[
         .read(|rule, reader, table, key| rule.exact = reader.switch(table, key).unwrap_or_default()),
     Key::new("within", Type::Strings, "Every path that the command touches is known and inside these patterns")
         .goes_with(&["command", "regex", "effect"])
-        .read(|rule, reader, table, key| {
-            reader.check_filled(table, key);
-            rule.within = reader.whole(|reader| reader.paths(table, key));
-        }),
+        .read(|rule, reader, table, key| rule.within = reader.path_condition(table, key)),
     Key::new("if_secret", Type::Strings, "Patterns for files that match only if they hold a secret")
         .goes_with(&["read"])
         .only_in(&["deny", "defer", "ask"])
@@ -173,12 +170,8 @@ pub(super) const OPTIONS: &[Field<Rule>] = &[
     Key::new("content", Type::Strings, "Regexes on the text that a write adds")
         .goes_with(&["write"])
         .read(|rule, reader, table, key| rule.content = reader.condition(table, key, patterns::regex)),
-    Key::new("if_exists", Type::Strings, "Patterns for paths of which one must exist").read(
-        |rule, reader, table, key| {
-            reader.check_filled(table, key);
-            rule.if_exists = reader.whole(|reader| reader.paths(table, key));
-        },
-    ),
+    Key::new("if_exists", Type::Strings, "Patterns for paths of which one must exist")
+        .read(|rule, reader, table, key| rule.if_exists = reader.path_condition(table, key)),
     Key::new(
         "verbs",
         Type::Strings,

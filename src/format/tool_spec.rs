@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Origin;
 use super::keys::{self, Field, Key, Type};
 use super::read::patterns;
-use super::read::reader::{Reader, Section, UnlocatedError, choice};
+use super::read::reader::{Parsed, Reader, Section, choice};
 use super::spec_keys::named;
 use crate::model::Effect;
 
@@ -52,12 +52,7 @@ pub(super) const TOOL: &[Field<ToolSpec>] = &[
         .read(|spec, reader, table, key| spec.remote = reader.switch(table, key).unwrap_or_default()),
 ];
 
-fn by_field<T>(
-    reader: &mut Reader,
-    table: &Section,
-    key: &str,
-    parse: fn(&str) -> Result<T, UnlocatedError>,
-) -> Vec<(String, Vec<T>)> {
+fn by_field<T>(reader: &mut Reader, table: &Section, key: &str, parse: fn(&str) -> Parsed<T>) -> Vec<(String, Vec<T>)> {
     let wanted = r#"a string for each field, like { path = "read", "options.url" = "url" }"#;
     let fields = table.get(key).and_then(|value| reader.section(value, key, wanted));
     let read = |(name, entry): (&str, Section)| Some((name.into(), reader.filled_list(&entry, name, parse)?));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::patterns::effect;
-use super::reader::{Reader, Section, UnlocatedError, choice};
+use super::reader::{Parsed, Reader, Section, UnlocatedError, choice};
 use crate::format::{FlagSpec, Flags, Role, did_you_mean};
 
 /// How many sets a misspelt name is compared with, so that many such names take linear time.
@@ -88,12 +88,12 @@ pub fn size(flag: &FlagSpec) -> usize {
         + flag.effects.len()
 }
 
-pub fn role(name: &str) -> Result<Role, UnlocatedError> {
+pub fn role(name: &str) -> Parsed<Role> {
     choice(name, "role", Role::NAMED.iter().copied())
 }
 
 /// One word like `-o|--output=?write!code`.
-fn flag(word: &str) -> Result<FlagSpec, UnlocatedError> {
+fn flag(word: &str) -> Parsed<FlagSpec> {
     let (form, effects) = match word.split_once('!').filter(|(form, _)| *form != "-") {
         Some((form, effects)) => (form, effects.split(['!', ',']).map(effect).collect::<Result<_, _>>()?),
         None => (word, Vec::new()),

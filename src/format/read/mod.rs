@@ -15,7 +15,7 @@ use std::mem::take;
 
 use toml::de::{DeTable, DeValue};
 
-use self::reader::{Item, Reader, Section, UnlocatedError};
+use self::reader::{Item, Parsed, Reader, Section, UnlocatedError};
 use super::document::{AGENT, TEST, TOP_LEVEL};
 use super::{AgentTable, Diagnostic, Document, Name, Test, keys};
 
@@ -167,7 +167,7 @@ fn syntax_help(message: &str, line: &str) -> Option<String> {
     Some(format!("this line has the character U+{:04X}: type plain spaces and quotes", u32::from(letter)))
 }
 
-fn to_json(value: &Item, room: usize) -> Result<serde_json::Value, UnlocatedError> {
+fn to_json(value: &Item, room: usize) -> Parsed<serde_json::Value> {
     let room = room.checked_sub(1).ok_or_else(|| UnlocatedError::new("this input is nested too deeply"))?;
     let out_of_range = || UnlocatedError::new("this input has a number that is out of range");
     Ok(match value.get_ref() {

@@ -1,7 +1,7 @@
 //! Checking path patterns, expanding their `{a,b}`, and giving each a root.
 
 use super::patterns::text;
-use super::reader::UnlocatedError;
+use super::reader::{Parsed, UnlocatedError};
 use crate::format::did_you_mean;
 
 const PLACEHOLDERS: [&str; 4] = ["{project}", "{tmp}", "{callvet}", "{policy}"];
@@ -9,7 +9,7 @@ const MAX_ALTERNATIVES: usize = 1024;
 const MAX_LENGTH: usize = 4096;
 
 /// The rooted patterns that one written pattern stands for.
-pub fn patterns(written: &str) -> Result<Vec<String>, UnlocatedError> {
+pub fn patterns(written: &str) -> Parsed<Vec<String>> {
     let too_much =
         || UnlocatedError::new("this pattern is too long or has too many alternatives").help("use a wildcard");
     if written.len() > MAX_LENGTH {
@@ -35,7 +35,7 @@ pub fn most_bytes(written: &str) -> usize {
 }
 
 /// A folder that is named, not matched: absolute, under `~`, or relative to the project.
-pub fn folder(written: &str) -> Result<String, UnlocatedError> {
+pub fn folder(written: &str) -> Parsed<String> {
     check_start(written)?;
     if written.contains('*') || PLACEHOLDERS.iter().any(|name| written.contains(name)) {
         let help = "give one folder: absolute, under `~`, or relative to the project";
@@ -55,7 +55,7 @@ fn unescaped(pattern: &str) -> impl Iterator<Item = (usize, char)> {
 }
 
 /// The pattern once for each alternative of its first `{a,b}`; `None` if it has none.
-fn alternatives(pattern: &str) -> Result<Option<Vec<String>>, UnlocatedError> {
+fn alternatives(pattern: &str) -> Parsed<Option<Vec<String>>> {
     let unbalanced = || UnlocatedError::new("this pattern has unbalanced braces").help(r"a literal brace is `\{`");
     let (mut depth, mut cuts) = (0_usize, Vec::new());
     for (at, letter) in unescaped(pattern) {
@@ -79,7 +79,7 @@ fn alternatives(pattern: &str) -> Result<Option<Vec<String>>, UnlocatedError> {
     if depth == 0 { Ok(None) } else { Err(unbalanced()) }
 }
 
-fn check_start(written: &str) -> Result<(), UnlocatedError> {
+fn check_start(written: &str) -> Parsed<()> {
     let first = written.split('/').next().unwrap_or_default();
     if first.starts_with('$') {
         let help = "a policy has no variables: use `~` for home, or a path relative to the project";
@@ -92,7 +92,7 @@ fn check_start(written: &str) -> Result<(), UnlocatedError> {
     Ok(())
 }
 
-fn rooted(pattern: &str) -> Result<String, UnlocatedError> {
+fn rooted(pattern: &str) -> Parsed<String> {
     check_start(&text(pattern)?)?;
     if pattern.starts_with('!') {
         return Err(UnlocatedError::new("a pattern cannot be negated with `!`").help("put it in `except`"));
@@ -115,7 +115,7 @@ fn rooted(pattern: &str) -> Result<String, UnlocatedError> {
     Ok(result)
 }
 
-fn check_part(part: &str, after_wildcard: bool) -> Result<(), UnlocatedError> {
+fn check_part(part: &str, after_wildcard: bool) -> Parsed<()> {
     if let Some((at, _)) = unescaped(part).find(|&(_, letter)| letter == '{') {
         let name = part.get(at..).and_then(|rest| rest.split_inclusive('}').next()).unwrap_or(part);
         return Err(if PLACEHOLDERS.contains(&name) {

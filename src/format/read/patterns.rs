@@ -1,6 +1,6 @@
 //! Checking one entry of a rule: a command, regex, host, tool, mode or effect.
 
-use super::reader::{UnlocatedError, choice};
+use super::reader::{Parsed, UnlocatedError, choice};
 use crate::format::{Pattern, did_you_mean};
 use crate::model::{Effect, PathState, tool};
 
@@ -18,14 +18,14 @@ const TOOLS: [&str; 9] = [
     tool::WEB_SEARCH,
 ];
 
-pub fn text(text: &str) -> Result<String, UnlocatedError> {
+pub fn text(text: &str) -> Parsed<String> {
     if text.trim().is_empty() {
         return Err(UnlocatedError::new("this string is empty").help("fill it in or remove it"));
     }
     Ok(text.into())
 }
 
-pub fn command(pattern: &str) -> Result<Vec<String>, UnlocatedError> {
+pub fn command(pattern: &str) -> Parsed<Vec<String>> {
     let pattern = pattern.trim();
     // Pasted from a web page, `git push` can be one word that no command has.
     if let Some(letter) = pattern.chars().find(|letter| letter.is_whitespace() && !letter.is_ascii()) {
@@ -74,7 +74,7 @@ fn shell_syntax(pattern: &str) -> Option<char> {
     None
 }
 
-pub fn regex(source: &str) -> Result<Pattern, UnlocatedError> {
+pub fn regex(source: &str) -> Parsed<Pattern> {
     if source.contains('\u{8}') {
         let help = r"in double quotes TOML reads \b as a backspace: use 'single quotes'";
         return Err(UnlocatedError::new("this regex contains a backspace character").help(help));
@@ -93,7 +93,7 @@ pub fn regex(source: &str) -> Result<Pattern, UnlocatedError> {
     Pattern::parse(source).map_err(invalid)
 }
 
-pub fn host(pattern: &str) -> Result<String, UnlocatedError> {
+pub fn host(pattern: &str) -> Parsed<String> {
     let has_port = pattern.matches(':').count() == 1;
     if has_port || pattern.contains(['/', '@']) || pattern.contains(char::is_whitespace) {
         let help = "give the name alone, like `example.com` or `*.example.com`, with no scheme, port or path";
@@ -102,7 +102,7 @@ pub fn host(pattern: &str) -> Result<String, UnlocatedError> {
     text(&pattern.trim_end_matches('.').to_lowercase())
 }
 
-pub fn tool(pattern: &str) -> Result<String, UnlocatedError> {
+pub fn tool(pattern: &str) -> Parsed<String> {
     let help = if pattern.contains('(') {
         Some("give the tool's name alone; match its argument with `command`, a path rule or `input`".into())
     } else if pattern.contains(['|', ',']) || pattern.contains(char::is_whitespace) {
@@ -116,7 +116,7 @@ pub fn tool(pattern: &str) -> Result<String, UnlocatedError> {
     )
 }
 
-pub fn mode(pattern: &str) -> Result<String, UnlocatedError> {
+pub fn mode(pattern: &str) -> Parsed<String> {
     let unknown = !MODES.contains(&pattern) && !pattern.contains('*');
     match unknown.then(|| did_you_mean(pattern, MODES)).flatten() {
         Some(help) => Err(UnlocatedError::new(format!("unknown permission mode `{pattern}`")).help(help)),
@@ -124,10 +124,10 @@ pub fn mode(pattern: &str) -> Result<String, UnlocatedError> {
     }
 }
 
-pub fn state(name: &str) -> Result<PathState, UnlocatedError> {
+pub fn state(name: &str) -> Parsed<PathState> {
     choice(name, "state", PathState::NAMED.iter().copied())
 }
 
-pub fn effect(name: &str) -> Result<Effect, UnlocatedError> {
+pub fn effect(name: &str) -> Parsed<Effect> {
     choice(name, "effect", Effect::ALL.iter().map(|&effect| (effect.name(), effect)))
 }

@@ -16,6 +16,7 @@ use crate::model::Verdict;
 const MAX_EXPANSION: usize = 16 << 20;
 
 pub type Item<'a> = Spanned<DeValue<'a>>;
+type Convert<'a, T> = fn(&'a DeValue<'a>) -> Option<T>;
 
 /// A table, and the place of its header, which for the top level is empty.
 pub struct Section<'a> {
@@ -38,6 +39,9 @@ pub struct UnlocatedError {
     pub message: String,
     pub help: Option<String>,
 }
+
+/// What a string of the file means, or why it means nothing.
+pub type Parsed<T> = Result<T, UnlocatedError>;
 
 #[derive(Default)]
 pub struct Reader<'a> {
@@ -104,11 +108,7 @@ impl UnlocatedError {
 }
 
 /// The value that `word` names among `options`.
-pub fn choice<'a, T>(
-    word: &str,
-    what: &str,
-    options: impl Iterator<Item = (&'a str, T)> + Clone,
-) -> Result<T, UnlocatedError> {
+pub fn choice<'a, T>(word: &str, what: &str, options: impl Iterator<Item = (&'a str, T)> + Clone) -> Parsed<T> {
     options.clone().find(|(name, _)| *name == word).map(|(_, value)| value).ok_or_else(|| {
         let names: Vec<_> = options.map(|(name, _)| name).collect();
         UnlocatedError::new(format!("unknown {what} `{word}`")).help(nearest_or_all(word, &names))
@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
         self.problems.push(self.origin(bytes).problem(message, Some(help.into())));
     }
 
-    pub fn checked<T>(&mut self, bytes: Range<usize>, result: Result<T, UnlocatedError>) -> Option<T> {
+    pub fn checked<T>(&mut self, bytes: Range<usize>, result: Parsed<T>) -> Option<T> {
         result.map_err(|error| self.problems.push(self.origin(bytes).problem(error.message, error.help))).ok()
     }
 
@@ -191,26 +191,26 @@ impl<'a> Reader<'a> {
         self.problems.len() == before
     }
 
-    fn mistyped(&mut self, value: &Item, key: &str, wanted: &str) {
-        let found = value.get_ref().type_str();
-        let article = if found.starts_with(['a', 'i']) { "an" } else { "a" };
-        self.report(value.span(), format!("`{key}` cannot hold {article} {found}"), format!("it takes {wanted}"));
+    /// What `convert` makes of the value of `key`. If nothing, it reports that the key takes what is `wanted`.
+    fn typed<'v, T>(&mut self, value: &'v Item<'v>, key: &str, wanted: &str, convert: Convert<'v, T>) -> Option<T> {
+        let converted = convert(value.get_ref());
+        if converted.is_none() {
+            let found = value.get_ref().type_str();
+            let article = if found.starts_with(['a', 'i']) { "an" } else { "a" };
+            self.report(value.span(), format!("`{key}` cannot hold {article} {found}"), format!("it takes {wanted}"));
+        }
+        converted
     }
 
     pub fn section<'v>(&mut self, value: &'v Item<'v>, key: &str, wanted: &str) -> Option<Section<'v>> {
-        let Some(table) = value.get_ref().as_table() else {
-            self.mistyped(value, key, wanted);
-            return None;
-        };
-        Some(Section::new(table, value.span()))
+        Some(Section::new(self.typed(value, key, wanted, DeValue::as_table)?, value.span()))
     }
 
     /// The tables of `[[key]]`.
     pub fn sections<'v>(&mut self, section: &Section<'v>, key: &str) -> Vec<Section<'v>> {
         let Some(value) = section.get(key) else { return Vec::new() };
         let wanted = ["tables, each under a header in double brackets: [[", key, "]]"].concat();
-        let Some(items) = value.get_ref().as_array() else {
-            self.mistyped(value, key, &wanted);
+        let Some(items) = self.typed(value, key, &wanted, DeValue::as_array) else {
             // `[deny]` still says what to deny.
             return Vec::from_iter(value.get_ref().as_table().and_then(|_| self.section(value, key, &wanted)));
         };
@@ -218,40 +218,23 @@ impl<'a> Reader<'a> {
     }
 
     pub fn switch(&mut self, section: &Section, key: &str) -> Option<bool> {
-        let value = section.get(key)?;
-        let truth = value.get_ref().as_bool();
-        if truth.is_none() {
-            self.mistyped(value, key, "true or false, without quotes");
-        }
-        truth
+        self.typed(section.get(key)?, key, "true or false, without quotes", DeValue::as_bool)
     }
 
     pub fn count(&mut self, section: &Section, key: &str) -> Option<usize> {
-        let value = section.get(key)?;
-        let count =
-            value.get_ref().as_integer().and_then(|number| usize::from_str_radix(number.as_str(), number.radix()).ok());
-        if count.is_none() {
-            self.mistyped(value, key, "a count, like 2");
-        }
-        count
+        self.typed(section.get(key)?, key, "a count, like 2", |value| {
+            value.as_integer().and_then(|number| usize::from_str_radix(number.as_str(), number.radix()).ok())
+        })
     }
 
-    fn text<'v>(&mut self, value: &'v Item, key: &str, wanted: &str) -> Option<Cow<'v, str>> {
-        let Some(text) = value.get_ref().as_str() else {
-            self.mistyped(value, key, wanted);
-            return None;
-        };
+    fn text<'v>(&mut self, value: &'v Item<'v>, key: &str, wanted: &str) -> Option<Cow<'v, str>> {
+        let text = self.typed(value, key, wanted, DeValue::as_str)?;
         // A multi-line string keeps the line endings that it was saved with.
         Some(if self.crlf { text.replace("\r\n", "\n").into() } else { text.into() })
     }
 
     /// The one string of `key`, parsed.
-    pub fn one<T>(
-        &mut self,
-        section: &Section,
-        key: &str,
-        parse: impl Fn(&str) -> Result<T, UnlocatedError>,
-    ) -> Option<T> {
+    pub fn one<T>(&mut self, section: &Section, key: &str, parse: impl Fn(&str) -> Parsed<T>) -> Option<T> {
         let value = section.get(key)?;
         let text = self.text(value, key, "one string")?;
         self.checked(value.span(), parse(&text))
@@ -262,7 +245,7 @@ impl<'a> Reader<'a> {
         &mut self,
         section: &Section,
         key: &str,
-        mut take: impl FnMut(&mut Self, &str, Range<usize>) -> Result<T, UnlocatedError>,
+        mut take: impl FnMut(&mut Self, &str, Range<usize>) -> Parsed<T>,
     ) -> Option<Vec<T>> {
         let value = section.get(key)?;
         let items = value.get_ref().as_array().map_or(slice::from_ref(value), |items| &items[..]);
@@ -276,22 +259,12 @@ impl<'a> Reader<'a> {
         Some(taken)
     }
 
-    pub fn list<T>(
-        &mut self,
-        section: &Section,
-        key: &str,
-        parse: fn(&str) -> Result<T, UnlocatedError>,
-    ) -> Option<Vec<T>> {
+    pub fn list<T>(&mut self, section: &Section, key: &str, parse: fn(&str) -> Parsed<T>) -> Option<Vec<T>> {
         self.each(section, key, |_, text, _| parse(text))
     }
 
     /// A list that would be a mistake if it were empty.
-    pub fn filled_list<T>(
-        &mut self,
-        section: &Section,
-        key: &str,
-        parse: fn(&str) -> Result<T, UnlocatedError>,
-    ) -> Option<Vec<T>> {
+    pub fn filled_list<T>(&mut self, section: &Section, key: &str, parse: fn(&str) -> Parsed<T>) -> Option<Vec<T>> {
         self.check_filled(section, key);
         self.list(section, key, parse)
     }

@@ -1,6 +1,6 @@
 //! Reading the `[[deny]]`, `[[defer]]`, `[[ask]]` and `[[allow]]` tables.
 
-use super::reader::{Reader, Section, UnlocatedError};
+use super::reader::{Parsed, Reader, Section};
 use super::{paths, patterns};
 use crate::format::keys::{self, Field};
 use crate::format::rule::{self, MATCHERS, OPTIONS};
@@ -91,8 +91,14 @@ impl Reader<'_> {
     }
 
     /// A list that narrows a rule. It must have an entry, and is left out whole if one has an error.
-    pub fn condition<T>(&mut self, table: &Section, key: &str, parse: fn(&str) -> Result<T, UnlocatedError>) -> Vec<T> {
+    pub fn condition<T>(&mut self, table: &Section, key: &str, parse: fn(&str) -> Parsed<T>) -> Vec<T> {
         self.whole(|reader| reader.filled_list(table, key, parse))
+    }
+
+    /// The same for path patterns.
+    pub fn path_condition(&mut self, table: &Section, key: &str) -> Paths {
+        self.check_filled(table, key);
+        self.whole(|reader| reader.paths(table, key))
     }
 
     pub fn paths(&mut self, rule: &Section, key: &str) -> Option<Paths> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::flags::{self, Sets, role};
 use super::patterns;
-use super::reader::{Reader, Section, UnlocatedError, choice, size_of_value};
+use super::reader::{Parsed, Reader, Section, UnlocatedError, choice, size_of_value};
 use crate::format::{Behaviour, Case, Operand, Spec, Traits, Trigger, keys, spec_keys};
 
 impl Reader<'_> {
@@ -83,7 +83,7 @@ impl Reader<'_> {
 }
 
 /// `notes list|ls` is the name `notes list` with the alias `ls`.
-fn name(written: &str) -> Result<(String, Vec<String>), UnlocatedError> {
+fn name(written: &str) -> Parsed<(String, Vec<String>)> {
     let mut words: Vec<_> = written.split_whitespace().collect();
     let mut spellings = words.pop().unwrap_or_default().split('|');
     words.extend(spellings.next());
@@ -99,7 +99,7 @@ fn name(written: &str) -> Result<(String, Vec<String>), UnlocatedError> {
     Ok((words.join(" "), aliases.into_iter().map(Into::into).collect()))
 }
 
-pub fn operands(written: &str) -> Result<Vec<Operand>, UnlocatedError> {
+pub fn operands(written: &str) -> Parsed<Vec<Operand>> {
     let operand = |word: &str| {
         let repeated = word.strip_suffix("...");
         Ok(Operand { role: role(repeated.unwrap_or(word))?, repeats: repeated.is_some() })
@@ -108,7 +108,7 @@ pub fn operands(written: &str) -> Result<Vec<Operand>, UnlocatedError> {
 }
 
 /// `-i -X=GET`: flags, each perhaps with a pattern for its value.
-pub fn conditions(written: &str) -> Result<Vec<(String, Option<String>)>, UnlocatedError> {
+pub fn conditions(written: &str) -> Parsed<Vec<(String, Option<String>)>> {
     let mut conditions = Vec::new();
     for word in patterns::text(written)?.split_whitespace() {
         let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
@@ -122,7 +122,7 @@ pub fn conditions(written: &str) -> Result<Vec<(String, Option<String>)>, Unloca
 }
 
 /// `--all=all-ids --bare=$HOME`: flags, each with what implies it.
-pub fn implied_flags(written: &str) -> Result<Vec<(String, Trigger)>, UnlocatedError> {
+pub fn implied_flags(written: &str) -> Parsed<Vec<(String, Trigger)>> {
     let entry = |word: &str| match word.split_once('=').filter(|(flag, _)| flag.starts_with('-')) {
         Some((flag, "all-ids")) => Ok((flag.into(), Trigger::AllIds)),
         Some((flag, "wildcard")) => Ok((flag.into(), Trigger::Wildcard)),
