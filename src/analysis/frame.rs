@@ -62,8 +62,9 @@ impl Frame {
         (self.stdin, self.piped, self.stdin_shared) = (stdin, None, false);
     }
 
-    pub fn piped_files(&self) -> &[String] {
-        self.piped.as_deref().unwrap_or_default()
+    /// The text on the standard input, if no other command may have read part of it.
+    pub fn whole_stdin(&self) -> Option<&Text> {
+        self.stdin.text().filter(|_| !self.stdin_shared)
     }
 
     /// Enters something that may not happen at all, and so can only restrict.

@@ -24,33 +24,23 @@ pub struct Process {
     pub branch: Option<Option<Rc<str>>>,
     /// It inherits nothing from the calling shell, as on another machine.
     pub new_session: bool,
-    /// The file that a test has found missing, as in `[ -f .env ] || cp .env.example .env`.
-    pub missing: MissingFile,
+    /// The absolute path that a test has found missing, as in `[ -f .env ] || cp .env.example .env`.
+    pub missing: Uncompared<Option<Rc<str>>>,
     /// It may still be on the branch before, as in `git checkout -b topic; git push`.
-    pub switch_failed: SwitchFailed,
+    pub switch_failed: Uncompared<bool>,
 }
 
-/// It is left out of comparisons, so that a checkout does not double the shell's states.
-#[derive(Clone, Copy, Debug, Default, Eq)]
-pub struct SwitchFailed(pub bool);
-
-impl PartialEq for SwitchFailed {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-/// An absolute path. It is left out of comparisons, so that a test does not double the shell's states.
+/// It is left out of comparisons, so that a test or a checkout does not double the shell's states.
 #[derive(Clone, Debug, Default, Eq)]
-pub struct MissingFile(pub Option<Rc<str>>);
+pub struct Uncompared<T>(pub T);
 
-impl PartialEq for MissingFile {
+impl<T> PartialEq for Uncompared<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl MissingFile {
+impl Uncompared<Option<Rc<str>>> {
     /// Where two ways through the code meet, it holds only if it does on both.
     pub fn merge(&mut self, other: &Self) {
         self.0.take_if(|file| other.0.as_ref() != Some(file));

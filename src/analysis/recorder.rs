@@ -77,6 +77,11 @@ impl Recorder {
         later.iter().filter(|action| action.owner == self.frame.owner).map(|action| &action.kind)
     }
 
+    /// The paths that it accesses in this way.
+    pub fn own_paths(&self, access: Access) -> impl Iterator<Item = &PathUse> {
+        self.own_actions().filter_map(move |kind| kind.as_path(access))
+    }
+
     /// Keeps the call from being allowed, and restricts nothing. In a script nothing is allowed anyway.
     pub fn block_allow(&mut self, span: Span, why: impl Into<String>) {
         if self.frame.inside.is_none() {

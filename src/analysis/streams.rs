@@ -20,6 +20,10 @@ impl Input {
     pub fn unknown() -> Self {
         Self::Text(Rc::new(Text::any()))
     }
+
+    pub fn text(&self) -> Option<&Text> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
 }
 
 /// Output that is probably this text. It counts as unknown, and where it is run as code, the text still restricts.

@@ -3,13 +3,13 @@
 use serde_json::Value;
 
 use super::{Context, limits};
-use crate::model::{Access, ActionKind, Effect, PathUse, Span, Via, path};
+use crate::model::{Access, ActionKind, Effect, PathUse, Span, Via};
 use crate::programs;
 use crate::text::tokens::{self, Token};
 
 /// Whether git tracks the file, or would take it with `git add -A`.
 fn may_be_committed(cx: &Context, file: &str) -> bool {
-    let Some(repository) = path::parent(file).and_then(|folder| cx.disk.repository(folder)) else { return false };
+    let Some(repository) = cx.disk.repository_around(file) else { return false };
     repository.relative(file).filter(|name| !name.starts_with(".git/")).is_some_and(|name| {
         repository.is_ignored(name, false) == Some(false) || repository.is_tracked(name) == Some(true)
     })
@@ -33,11 +33,8 @@ pub fn record_written_tokens(cx: &mut Context, file: &str, text: &str) {
 /// `text` goes into each file that the current command or tool writes.
 pub fn record_edited_tokens(cx: &mut Context, text: &str) {
     let tokens = tokens::find(text);
-    let leaks = |kind: &ActionKind| match kind {
-        ActionKind::Path(PathUse { access: Access::Write, resolved: Some(file), .. }) => adds_token(cx, file, &tokens),
-        _ => false,
-    };
-    if !tokens.is_empty() && cx.recorder.own_actions().any(leaks) {
+    let leaks = |used: &PathUse| used.resolved.as_ref().is_some_and(|file| adds_token(cx, file, &tokens));
+    if !tokens.is_empty() && cx.recorder.own_paths(Access::Write).any(leaks) {
         cx.recorder.effect(Effect::CommitToken, None, Span::default(), Via::Aside);
     }
 }

@@ -15,7 +15,7 @@ pub trait Lookup {
 }
 
 /// A repository as git finds it from some folder. All paths are resolved.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layout {
     pub top: String,
     /// Where its `HEAD` and index are.

@@ -46,6 +46,7 @@ pub struct Repository<'a> {
 }
 
 /// What has been read of a repository so far.
+#[derive(Default)]
 pub struct Parts {
     pub layout: Layout,
     user: User,
@@ -108,17 +109,7 @@ impl<'a> Repositories<'a> {
             let config = dirs.xdg_config.clone().unwrap_or_else(|| path::join(&dirs.home, ".config"));
             User { home: Some(dirs.home.clone()), folder: Some(path::join(&config, "git")) }
         };
-        let parts = Rc::new(Parts {
-            layout,
-            user: self.dirs.map(user).unwrap_or_default(),
-            config: OnceCell::new(),
-            index: OnceCell::new(),
-            ignores: OnceCell::new(),
-            packed_refs: OnceCell::new(),
-            staged: OnceCell::new(),
-            printed: RefCell::default(),
-            stalled: Cell::new(false),
-        });
+        let parts = Rc::new(Parts { layout, user: self.dirs.map(user).unwrap_or_default(), ..Parts::default() });
         open.push(Rc::clone(&parts));
         Repository { disk: self.disk, parts }
     }

@@ -72,6 +72,17 @@ pub enum ActionKind {
     Unknown(UnknownKind, String),
 }
 
+impl ActionKind {
+    pub fn as_run(&self) -> Option<&Run> {
+        if let Self::Run(run) = self { Some(run) } else { None }
+    }
+
+    /// Its use of a path, if that is of this kind.
+    pub fn as_path(&self, access: Access) -> Option<&PathUse> {
+        if let Self::Path(used) = self { Some(used).filter(|used| used.access == access) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnknownKind {
     /// Never allowed, but no cause for a prompt.
@@ -126,6 +137,13 @@ pub struct Run {
     pub keeps_files: bool,
 }
 
+impl Run {
+    /// Its assignments and words, with spaces between and no quotes.
+    pub fn line(&self) -> String {
+        Text::join(self.assignments.iter().chain(&self.words), " ").to_string()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flag {
     /// Its first name in the spec, or as written if the spec lacks it.
@@ -151,6 +169,11 @@ pub enum Access {
 }
 
 impl Access {
+    /// Whether the path is gone afterwards.
+    pub fn removes(self) -> bool {
+        matches!(self, Self::Delete | Self::Move)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::List => "list",

@@ -76,8 +76,4 @@ impl Effect {
     pub fn is(self, wanted: Self) -> bool {
         self == wanted || self.broad() == wanted || (self, wanted) == (Self::LocalGet, Self::HttpGet)
     }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|effect| effect.name() == name)
-    }
 }

@@ -11,6 +11,7 @@ use crate::text::glob;
 const KEYS: [RuleKey; 6] =
     [RuleKey::Tool, RuleKey::Program(""), RuleKey::Write, RuleKey::Read, RuleKey::Host, RuleKey::Effect];
 
+#[derive(Default)]
 pub struct Bounds {
     /// A tool must be in each of these lists.
     pub tools: Vec<Vec<String>>,
@@ -94,8 +95,7 @@ impl Policy {
 
     /// The bounds of a caller whom all of `agents` bind.
     pub fn bounds(&self, agents: &[String]) -> Bounds {
-        let mut bounds =
-            Bounds { tools: Vec::new(), unmatched: Verdict::Pass, restrictions: Vec::new(), allows: Vec::new() };
+        let mut bounds = Bounds::default();
         for layer in self.layers() {
             agents.iter().map(Some).chain(agents.is_empty().then_some(None)).for_each(|name| bounds.add(layer, name));
         }

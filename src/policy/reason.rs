@@ -81,9 +81,7 @@ impl Evaluation {
     /// The offending command, and what it would do.
     fn subject(&self, finding: &Finding) -> String {
         let shorten = |text: &str| self.quote(finding, text);
-        let words = |kind: &ActionKind| {
-            if let ActionKind::Run(run) = kind { Some(escape::shortened(&redacted(run), QUOTED)) } else { None }
-        };
+        let words = |kind: &ActionKind| kind.as_run().map(|run| escape::shortened(&redacted(run), QUOTED));
         let action = &finding.action;
         let owner = action.owner.and_then(|owner| self.findings.get(owner)).and_then(|owner| words(&owner.action.kind));
         let who = owner.map_or_else(|| "this call".into(), |words| format!("`{words}`"));
@@ -108,11 +106,8 @@ impl Evaluation {
     /// Part of the call, redacted before it is cut short, since half a secret is harder to recognise.
     fn quote(&self, finding: &Finding, text: &str) -> String {
         let owner = finding.action.owner.and_then(|owner| self.findings.get(owner));
-        let command = [finding].into_iter().chain(owner).find_map(|finding| {
-            let ActionKind::Run(run) = &finding.action.kind else { return None };
-            Some(Text::join(run.assignments.iter().chain(&run.words), " ").to_string())
-        });
-        escape::shortened(&redact::excerpt(text, &command.unwrap_or_default()), QUOTED)
+        let command = [finding].into_iter().chain(owner).find_map(|finding| finding.action.kind.as_run());
+        escape::shortened(&redact::excerpt(text, &command.map(Run::line).unwrap_or_default()), QUOTED)
     }
 }
 

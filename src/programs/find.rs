@@ -8,7 +8,7 @@ mod tests;
 use std::ops::Range;
 
 use self::selection::Selection;
-use crate::model::{Search, Text};
+use crate::model::{Access, Search, Text};
 
 const MAX_NESTING: usize = 32;
 
@@ -33,9 +33,8 @@ pub enum FindStep {
         search: Search,
         in_folder: bool,
     },
-    Write(usize),
-    Read(usize),
-    List(usize),
+    /// The word at this index names a file.
+    Path(Access, usize),
 }
 
 /// Reads the arguments that follow the program's name. Each [`Search`] holds at least the entries that get that far.
@@ -213,7 +212,7 @@ impl<'a> Parser<'a> {
         self.find.printed = printed.filter(|_| !self.prints_other_text && !self.lost).map(|split| split.search());
         let searches = self.find.steps.iter_mut().filter_map(|step| match step {
             FindStep::Delete(search) | FindStep::Exec { search, .. } => Some(search),
-            FindStep::Write(_) | FindStep::Read(_) | FindStep::List(_) => None,
+            FindStep::Path(..) => None,
         });
         for search in searches.chain(&mut self.find.printed) {
             if self.lost {

@@ -134,6 +134,19 @@ impl Invocation {
         self.values.iter().filter(move |value| value.role == role)
     }
 
+    pub fn with_roles(&self, roles: &[Role]) -> impl Iterator<Item = &Value> {
+        self.values.iter().filter(move |value| roles.contains(&value.role))
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.with_role(role).next().is_some()
+    }
+
+    /// Whether it is `python -m MODULE`.
+    pub fn starts_module(&self) -> bool {
+        self.behaviour.stdin == Some(Role::Python) && self.rest.as_ref().is_some_and(|rest| rest.role == Role::Module)
+    }
+
     /// Notes why the spec falls short. The first reason stands.
     pub fn cannot_explain(&mut self, why: impl FnOnce() -> String) {
         self.unexplained.get_or_insert_with(why);

@@ -1,10 +1,10 @@
 //! Requests that delete something in a service: by their method, their path or a GraphQL mutation.
 
 use super::ParsedCommand;
-use crate::analysis::fs::input_texts;
-use crate::analysis::{Context, limits};
+use crate::analysis::Context;
+use crate::analysis::fs::{input_texts, texts_of};
 use crate::format::Role;
-use crate::model::{Access, ActionKind, Effect, PathUse, Text, Via};
+use crate::model::{Access, Effect, Text, Via};
 use crate::programs::{self, Address, Arg};
 use crate::text::lists;
 use crate::text::url::UrlParts;
@@ -48,14 +48,8 @@ fn has_delete_mutation(body: &str) -> bool {
 
 /// What the request may carry: the command's words, its standard input and the files that it attaches.
 fn bodies(cx: &Context, cmd: &ParsedCommand) -> Vec<String> {
-    let files = cx.recorder.own_actions().filter_map(|kind| match kind {
-        ActionKind::Path(PathUse { access: Access::Read, resolved, .. }) => resolved.as_deref(),
-        _ => None,
-    });
-    let attached = files.flat_map(|file| {
-        let written = cx.pending.contents(file).iter().map(ToString::to_string);
-        written.chain(cx.disk.read(file, limits::SCRIPT_BYTES).ok())
-    });
+    let files = cx.recorder.own_paths(Access::Read).filter_map(|read| read.resolved.as_deref());
+    let attached = files.flat_map(|file| texts_of(cx, file));
     cmd.line.args().iter().map(|arg| arg.text.to_string()).chain(input_texts(cx)).chain(attached).collect()
 }
 
@@ -63,17 +57,15 @@ pub fn record_api_delete(cx: &mut Context, cmd @ ParsedCommand { parsed, line, .
     if parsed.traits.http_client != Some(true) {
         return;
     }
-    let urls = parsed.values.iter().filter(|value| matches!(value.role, Role::Host | Role::Download));
+    let urls = parsed.with_roles(&[Role::Host, Role::Download]);
     let urls: Vec<_> = urls.map(|value| &value.arg.text).filter(|url| is_service(url)).collect();
     let sends = parsed.has_effect(Effect::RemoteChange);
     let by_url = !urls.is_empty() && (has_delete_method(cmd) || (sends && urls.iter().any(|url| has_delete_path(url))));
     let is_graphql = |body: &String| {
         body.contains("query") || parsed.operands.iter().any(|url| url.text.to_string().contains("graphql"))
     };
-    let by_body = || {
-        let bodies = bodies(cx, cmd);
-        bodies.iter().any(|body| is_graphql(body) && has_delete_mutation(&body.replace("\\n", " ")))
-    };
+    let deletes = |body: &String| is_graphql(body) && has_delete_mutation(&body.replace("\\n", " "));
+    let by_body = || bodies(cx, cmd).iter().any(deletes);
     if by_url || (sends && (!urls.is_empty() || parsed.traits.forge.is_some()) && by_body()) {
         cx.recorder.effect(Effect::ApiDelete, None, line.span, Via::Aside);
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::ParsedCommand;
 use crate::analysis::fs::{
-    PathAccess, Placed, added_by_copy, adding, locate, note_contents, note_placed, places, record_path,
+    PathAccess, Placed, added_by_copy, adding, locate, note_contents, note_placed, places, record_file, record_path,
 };
 use crate::analysis::{Context, Scope};
 use crate::format::Role;
@@ -70,10 +70,10 @@ fn placed(cx: &Context, ParsedCommand { parsed, process, .. }: &ParsedCommand, s
 
 pub fn record_link_source(cx: &mut Context, cmd: &ParsedCommand, source: &Arg, via: &Via) {
     let target = source_path(cx, cmd, source);
-    record_path(cx, &cmd.process, &target, &PathAccess::file(Access::Read, via.clone()));
+    record_file(cx, &cmd.process, &target, Access::Read, via);
     // A hard link is the same file under another name, which no later call could see through.
     if !is_symbolic(&cmd.parsed) {
-        record_path(cx, &cmd.process, &target, &PathAccess::file(Access::Write, via.clone()));
+        record_file(cx, &cmd.process, &target, Access::Write, via);
     }
 }
 
@@ -109,13 +109,12 @@ fn record_overwritten(cx: &mut Context, cmd: &ParsedCommand, from: &str, target:
 pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, recursive: bool) {
     let ParsedCommand { parsed, process, .. } = cmd;
     // BSD cp and rsync take an empty destination for the working folder.
-    let dest =
-        &if dest.arg.text.is("") { Value { arg: Arg::new(".", dest.arg.span), ..dest.clone() } } else { dest.clone() };
-    let is_source =
-        |value: &&Value| matches!(value.role, Role::Read | Role::Move | Role::Link) && value.position.is_some();
-    let sources: Vec<_> = parsed.values.iter().filter(is_source).collect();
+    let arg = if dest.arg.text.is("") { Arg::new(".", dest.arg.span) } else { dest.arg.clone() };
+    let dest = &Value { arg, ..dest.clone() };
+    let sources = parsed.with_roles(&[Role::Read, Role::Move, Role::Link]);
+    let sources: Vec<_> = sources.filter(|value| value.position.is_some()).collect();
     if sources.is_empty() {
-        record_path(cx, process, &dest.arg, &PathAccess::file(Access::Write, dest.via.clone()));
+        record_file(cx, process, &dest.arg, Access::Write, &dest.via);
     }
     let located = locate(cx, process, &dest.arg.text);
     let kind = located.as_ref().and_then(|located| cx.disk.kind(located));
@@ -137,7 +136,8 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
         let from = locate(cx, process, &source_path(cx, cmd, &source.arg).text);
         let is_file = from.as_ref().is_some_and(|from| cx.disk.kind(from) == Some(FileKind::File));
         // `cp -P link new` makes a link, through which a later command may write.
-        let stays_link = (recursive || parsed.has_any(&["--no-dereference", "-d"])) && is_link(cx, cmd, &source.arg);
+        let may_be_link = recursive || parsed.has_any(&["--no-dereference", "-d"]);
+        let stays_link = may_be_link && is_link(cx, cmd, &source.arg);
         let replaces = source.role != Role::Read || (recursive && !is_file) || stays_link;
         let usage = PathAccess::new(Access::Write, (replaces && !is_file).then(Rc::default), dest.via.clone())
             .replacing(parsed.traits.keeps_contents != Some(true));
@@ -145,7 +145,6 @@ pub fn record_destination(cx: &mut Context, cmd: &ParsedCommand, dest: &Value, r
         let may_match_more = perhaps_into && source.arg.glob.is_some() && (has_unlisted || is_missing);
         let usage = PathAccess { unlisted: may_match_more.then_some(Unlisted::Siblings), ..usage };
         // The call itself may have put a symlink there.
-        let may_be_link = recursive || parsed.has_any(&["--no-dereference", "-d"]);
         let placed = if replaces || may_be_link { placed(cx, cmd, &source.arg) } else { Vec::new() };
         for (target, merges) in inside.map(|inside| (inside, false)).into_iter().chain(itself.map(|own| (own, merges)))
         {

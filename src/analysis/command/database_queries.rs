@@ -2,7 +2,7 @@
 
 use super::ParsedCommand;
 use crate::analysis::Context;
-use crate::analysis::fs::locate;
+use crate::analysis::fs::is_on_disk;
 use crate::format::Origin;
 use crate::languages::only_reads_sqlite;
 use crate::model::{Effect, Via};
@@ -23,8 +23,7 @@ pub fn classify_query(cx: &Context, ParsedCommand { parsed, process, .. }: &mut 
         && file.glob.is_none()
         && parsed.flags.iter().all(|flag| lists::SQLITE_DISPLAY_FLAGS.has(&flag.name));
     // It creates a database that is missing.
-    let is_there = || locate(cx, process, &file.text).is_some_and(|file| cx.disk.kind(&file).is_some());
-    if is_query && (parsed.has_any(&["-readonly"]) || is_there()) {
+    if is_query && (parsed.has_any(&["-readonly"]) || is_on_disk(cx, process, &file.text)) {
         parsed.effects.retain(|own| *own != (Effect::Code, Via::Itself));
         parsed.effects.push((Effect::Query, Via::Itself));
     }

@@ -83,8 +83,7 @@ pub fn recursive_search(parsed: &Invocation) -> Option<Rc<Search>> {
         ignore_files: ignore_files(parsed),
         ..Search::default()
     };
-    let filters =
-        || parsed.values.iter().filter(|value| matches!(value.role, Role::Include | Role::Exclude | Role::Prune));
+    let filters = || parsed.with_roles(&[Role::Include, Role::Exclude, Role::Prune]);
     let here = parsed.with_role(Role::Read).all(|value| value.arg.text.is("."));
     for Value { role, arg, .. } in filters() {
         // To grep, `!` is a letter like any other.

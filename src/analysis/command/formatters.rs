@@ -2,7 +2,7 @@
 
 use super::ParsedCommand;
 use crate::analysis::Context;
-use crate::analysis::fs::{PathAccess, locate, record_path, working_folder};
+use crate::analysis::fs::{PathAccess, locate, record_file, record_path, working_folder};
 use crate::analysis::handlers::work_tree;
 use crate::format::Role;
 use crate::model::{Access, FileKind, Search, Via, path};
@@ -19,7 +19,7 @@ pub fn record_rewrites(cx: &mut Context, ParsedCommand { parsed, process, line }
     let Some(names) = parsed.behaviour.rewrites.as_deref().filter(|names| !names.trim().is_empty()) else { return };
     let search = Search { include: names.split_whitespace().map(Into::into).collect(), elective: true, ..work_tree() };
     let tree = PathAccess::tree(Access::Write, search, Via::Itself);
-    let has_edits = parsed.with_role(Role::Edit).next().is_some();
+    let has_edits = parsed.has_role(Role::Edit);
     // An operand that is not there may be the value of a flag that the spec lacks.
     let mut is_aimed = false;
     for operand in &parsed.operands {
@@ -28,15 +28,13 @@ pub fn record_rewrites(cx: &mut Context, ParsedCommand { parsed, process, line }
         is_aimed |= kind.is_some() || operand.known().is_none_or(|word| path::base_name(word).contains('.'));
         match fixed.zip(kind) {
             Some((folder, FileKind::Folder)) => record_path(cx, process, &folder, &tree),
-            Some((file, _)) if !has_edits => {
-                record_path(cx, process, &file, &PathAccess::file(Access::Write, Via::Itself))
-            }
+            Some((file, _)) if !has_edits => record_file(cx, process, &file, Access::Write, &Via::Itself),
             _ => {}
         }
     }
     // Cargo formats the whole package, wherever in it it starts.
     let package = parsed.traits.package_manifest.as_deref().and_then(|manifest| {
-        let has_manifest = |folder: &&str| cx.disk.kind(&path::join(folder, manifest)).is_some();
+        let has_manifest = |folder: &&str| cx.disk.holds(folder, manifest);
         path::ancestors(&working_folder(cx, process)?).find(has_manifest).map(String::from)
     });
     if package.is_some() || !is_aimed {

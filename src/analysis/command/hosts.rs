@@ -1,7 +1,7 @@
 //! The hosts that a command reaches although its spec gives no word that role.
 
 use super::ParsedCommand;
-use crate::analysis::fs::{PathAccess, record_path};
+use crate::analysis::fs::record_file;
 use crate::analysis::{Context, Process};
 use crate::format::{Forge, HostsIn, Role};
 use crate::model::{Access, Effect, Text, Via};
@@ -96,13 +96,19 @@ fn names_registry(image: &Text) -> bool {
 pub fn record_implicit_hosts(cx: &mut Context, cmd: &ParsedCommand) {
     record_urls(cx, cmd);
     record_proxies(cx, cmd);
-    record_servers(cx, cmd);
-    record_connections(cx, cmd);
+    record_servers(cx, cmd, named_servers(cmd));
+    record_servers(cx, cmd, connection_servers(cmd));
+}
+
+fn record_servers(cx: &mut Context, cmd: &ParsedCommand, servers: impl IntoIterator<Item = Text>) {
+    for server in servers {
+        record_host(cx, &cmd.process, &Arg::new(server, cmd.line.span), &Via::Itself);
+    }
 }
 
 /// A query is harmless only where it goes to the server that the user set up. Any other needs a rule of its own.
 pub fn record_other_servers(cx: &mut Context, cmd: &ParsedCommand) {
-    let ParsedCommand { parsed, process, line } = cmd;
+    let ParsedCommand { parsed, line, .. } = cmd;
     if !parsed.has_effect(Effect::Query) {
         return;
     }
@@ -110,16 +116,14 @@ pub fn record_other_servers(cx: &mut Context, cmd: &ParsedCommand) {
     // `docker compose -f oci://...` fetches its file.
     let files = parsed.with_role(Role::Read).map(|value| value.arg.text.clone());
     let files = files.filter(|file| programs::is_remote(file) || file.prefix().starts_with("github.com/"));
-    for server in forges.chain(files) {
-        record_host(cx, process, &Arg::new(server, line.span), &Via::Itself);
-    }
+    record_servers(cx, cmd, forges.chain(files));
     if forge_words(cmd).iter().any(|word| word.is_open() && !names_forge(word, false)) {
         cx.recorder.effect(Effect::Network, None, line.span, Via::Itself);
     }
 }
 
 /// The servers that a database client is given, and those in `DATABASE_URL` and the like.
-fn record_connections(cx: &mut Context, ParsedCommand { parsed, process, line }: &ParsedCommand) {
+fn connection_servers(ParsedCommand { parsed, process, .. }: &ParsedCommand) -> Vec<Text> {
     let variables =
         process.variables.iter().filter(|(name, variable)| variable.exported && lists::CONNECTION_VARIABLES.has(name));
     let variables = variables.map(|(_, variable)| variable.first()).filter(|value| !value.starts_open());
@@ -132,11 +136,7 @@ fn record_connections(cx: &mut Context, ParsedCommand { parsed, process, line }:
     let hosts = parsed.with_role(Role::Host).filter(|value| matches!(&value.via, Via::Flag(_)));
     let sets = hosts.filter(|_| parsed.traits.hosts_in == Some(HostsIn::ReplicaSets));
     let members = sets.filter_map(|value| Some(value.arg.known()?.split_once('/')?.1.into()));
-    for server in
-        connections.flat_map(|connection| programs::connection_servers(&connection)).chain(lists).chain(members)
-    {
-        record_host(cx, process, &Arg::new(server, line.span), &Via::Itself);
-    }
+    connections.flat_map(|connection| programs::connection_servers(&connection)).chain(lists).chain(members).collect()
 }
 
 /// `pip install URL`. Other flags' values are often text to send, so only a fetching command's count.
@@ -177,12 +177,11 @@ fn record_proxies(cx: &mut Context, ParsedCommand { parsed, process, line }: &Pa
 }
 
 /// The server in a repository's or a module's name, and the registry in an image's.
-fn record_servers(cx: &mut Context, cmd: &ParsedCommand) {
-    let ParsedCommand { parsed, process, line } = cmd;
+fn named_servers(cmd @ ParsedCommand { parsed, .. }: &ParsedCommand) -> Vec<Text> {
     // Where flags end at the first operand, the words after it are that image's or module's own.
     let count = if parsed.spec.as_ref().is_some_and(|spec| spec.flags_first) { 1 } else { usize::MAX };
     let operands = parsed.operands.iter().take(count).map(|operand| operand.text.clone());
-    let hosts: Vec<_> = match parsed.traits.hosts_in {
+    match parsed.traits.hosts_in {
         Some(HostsIn::Operands) => operands.collect(),
         Some(HostsIn::Images) => operands.filter(names_registry).collect(),
         Some(HostsIn::Tags) => {
@@ -195,8 +194,7 @@ fn record_servers(cx: &mut Context, cmd: &ParsedCommand) {
         }
         Some(HostsIn::Sockets) => operands.flat_map(|address| socket_hosts(&address)).collect(),
         Some(HostsIn::ReplicaSets) | None => forge_servers(cmd),
-    };
-    hosts.into_iter().for_each(|host| record_host(cx, process, &Arg::new(host, line.span), &Via::Itself));
+    }
 }
 
 pub fn record_host(cx: &mut Context, process: &Process, arg: &Arg, via: &Via) {
@@ -204,7 +202,7 @@ pub fn record_host(cx: &mut Context, process: &Process, arg: &Arg, via: &Via) {
         Address::Hosts(hosts) => cx.recorder.hosts(hosts, arg.span, via),
         Address::File(file) => {
             cx.recorder.block_allow(arg.span, "a `file:` URL may be read or written");
-            record_path(cx, process, &Arg::new(file, arg.span), &PathAccess::file(Access::Read, via.clone()));
+            record_file(cx, process, &Arg::new(file, arg.span), Access::Read, via);
         }
     }
 }

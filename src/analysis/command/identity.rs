@@ -10,7 +10,7 @@ use super::settings::named_settings;
 use crate::analysis::fs::{Placeholder, locate, working_folder};
 use crate::analysis::handlers::may_be_other_package;
 use crate::analysis::{Context, Process, Variable, limits};
-use crate::format::{Role, Style};
+use crate::format::Style;
 use crate::model::{Effect, Hole, Piece, Run, Text, path};
 use crate::programs::{Arg, Invocation, environment};
 
@@ -42,11 +42,11 @@ pub fn check_spec_applies(cx: &mut Context, run: &mut Run, cmd: &ParsedCommand, 
     let project_script = parsed.has_effect(Effect::ProjectScript);
     let project_code = project_script || parsed.has_effect(Effect::ProjectCode);
     let word = run.words.first().map(Text::to_string).unwrap_or_default();
-    let is_system_program = run.words.first().and_then(Text::known).is_some_and(environment::is_system_program);
+    let program = run.words.first().and_then(Text::known);
+    let is_system_program = program.is_some_and(environment::is_system_program);
     // A project's own copy of a tool, like `.venv/bin/pytest`, is project code as much as what the tool runs.
     let in_project = || {
-        let file = run.words.first().and_then(Text::known).and_then(|word| process.absolute(word));
-        let file = file.and_then(|file| cx.disk.trace(&file, false, |_| {}));
+        let file = program.and_then(|word| cx.disk.trace(&process.absolute(word)?, false, |_| {}));
         file.is_some_and(|file| cx.workspace.in_project(cx.disk, &file).is_some())
     };
     let influential = process
@@ -59,9 +59,7 @@ pub fn check_spec_applies(cx: &mut Context, run: &mut Run, cmd: &ParsedCommand, 
         !environment::redirects_programs(name) || environment::only_tunes_toolchain(name, variable.first().known())
     };
     // The module of `python -m` gets the same variables, and is judged with them.
-    let starts_module = parsed.behaviour.stdin == Some(Role::Python)
-        && parsed.rest.as_ref().is_some_and(|rest| rest.role == Role::Module);
-    if (project_code || starts_module)
+    if (project_code || parsed.starts_module())
         && run.environment_change.is_some()
         && process.variables.iter().all(only_tunes_toolchain)
     {

@@ -3,7 +3,7 @@
 use super::ParsedCommand;
 use super::hosts::{record_implicit_hosts, record_other_servers};
 use super::unknown_programs::record_given_files;
-use crate::analysis::fs::{PathAccess, input_files, input_texts, record_path};
+use crate::analysis::fs::{PathAccess, input_files, input_texts, record_file, record_path};
 use crate::analysis::handlers::{handler_for, record_patched_files};
 use crate::analysis::{Context, Scope};
 use crate::format::{DefaultOutput, Role, Traits};
@@ -42,7 +42,7 @@ fn record_database(cx: &mut Context, ParsedCommand { parsed, process, .. }: &Par
     if given().any(Text::starts_open) || texts.any(|text| cx.recorder.spend(text.len()) && changes_database(&text)) {
         let uri = file.known().and_then(|name| name.strip_prefix("file:")?.split('?').next());
         let file = uri.map_or_else(|| file.clone(), |name| Arg::new(name, file.span));
-        record_path(cx, process, &file, &PathAccess::file(Access::Write, Via::Itself));
+        record_file(cx, process, &file, Access::Write, &Via::Itself);
     }
 }
 

@@ -61,40 +61,34 @@ fn record_steps(cx: &mut Context, process: &Process, role: Role, code: &Arg, via
     };
     cx.with_frame(enter, |cx| {
         for step in languages::steps(role, &source).into_iter().filter(keep) {
-            let (file, usage) = match step {
-                Step::Read(file) => (file, PathAccess::file(Access::Read, via.clone())),
-                Step::Write(file) => (file, PathAccess::file(Access::Write, via.clone())),
-                Step::Overwrite(file) => (file, PathAccess::file(Access::Write, via.clone()).replacing(true)),
-                Step::Move(file) => (file, PathAccess::tree(Access::Move, Default::default(), via.clone())),
-                Step::Delete { path, recursive } => {
-                    (path, PathAccess::new(Access::Delete, recursive.then(Default::default), via.clone()))
-                }
-                other => {
-                    record_step(cx, &mut process, other, span);
-                    continue;
-                }
+            let mut record = |file: String, usage: PathAccess| {
+                let file = if is_general(role) { expand_home(cx, &file) } else { file };
+                adding(cx, &added.to(&file), |cx| record_path(cx, &process, &Arg::new(file, span), &usage));
             };
-            let file = if is_general(role) { expand_home(cx, &file) } else { file };
-            adding(cx, &added.to(&file), |cx| record_path(cx, &process, &Arg::new(file, span), &usage));
+            match step {
+                Step::Read(file) => record(file, PathAccess::file(Access::Read, via.clone())),
+                Step::Write(file) => record(file, PathAccess::file(Access::Write, via.clone())),
+                Step::Overwrite(file) => record(file, PathAccess::file(Access::Write, via.clone()).replacing(true)),
+                Step::Move(file) => record(file, PathAccess::tree(Access::Move, Default::default(), via.clone())),
+                Step::Delete { path, recursive } => {
+                    record(path, PathAccess::new(Access::Delete, recursive.then(Default::default), via.clone()))
+                }
+                Step::ChangeFolder(folder) => {
+                    enter_folder(cx, &mut process, &expand_home(cx, &folder).into(), true, span)
+                }
+                Step::Shell(code) => {
+                    cx.recorder.block_allow(span, "its script runs a command");
+                    cx.with_stdin(Input::unknown(), |cx| run_with_sh(cx, &process, &code.into(), span, &[]));
+                }
+                Step::Argv(words) => {
+                    let words: Vec<_> = words.iter().map(|word| Arg::new(expand_home(cx, word), span)).collect();
+                    run_child(cx, &process, &words);
+                }
+                Step::Host(address) => record_host(cx, &process, &Arg::new(address, span), &Via::Aside),
+                Step::Effect(effect @ Effect::UnknownProgram) => cx.recorder.unknown_effect(effect, span),
+                Step::Effect(effect) => cx.recorder.effect(effect, None, span, Via::Aside),
+                Step::Unknown(why) => cx.recorder.block_allow(span, why),
+            }
         }
     });
-}
-
-fn record_step(cx: &mut Context, process: &mut Process, step: Step, span: Span) {
-    match step {
-        Step::ChangeFolder(folder) => enter_folder(cx, process, &expand_home(cx, &folder).into(), true, span),
-        Step::Shell(code) => {
-            cx.recorder.block_allow(span, "its script runs a command");
-            cx.with_stdin(Input::unknown(), |cx| run_with_sh(cx, process, &code.into(), span, &[]));
-        }
-        Step::Argv(words) => {
-            let words: Vec<_> = words.iter().map(|word| Arg::new(expand_home(cx, word), span)).collect();
-            run_child(cx, process, &words);
-        }
-        Step::Host(address) => record_host(cx, process, &Arg::new(address, span), &Via::Aside),
-        Step::Effect(effect @ Effect::UnknownProgram) => cx.recorder.unknown_effect(effect, span),
-        Step::Effect(effect) => cx.recorder.effect(effect, None, span, Via::Aside),
-        Step::Unknown(why) => cx.recorder.block_allow(span, why),
-        Step::Read(_) | Step::Write(_) | Step::Overwrite(_) | Step::Move(_) | Step::Delete { .. } => {}
-    }
 }

@@ -1,7 +1,7 @@
 //! Reads that show none of a file's values: its size, the names of its variables, or whether it has one of them.
 
 use super::ParsedCommand;
-use crate::analysis::fs::locate;
+use crate::analysis::fs::{is_on_disk, locate};
 use crate::analysis::{Context, Process, limits};
 use crate::languages::dotenv;
 use crate::model::{Text, Unreadable, path};
@@ -115,9 +115,7 @@ fn tests_for_name(parsed: &Invocation, text: &str) -> bool {
 
 /// What a read shows of a file that is not there yet could not be checked. That is no reason to stop it.
 pub fn block_allow_if_missing(cx: &mut Context, process: &Process, file: &Arg) {
-    if locate(cx, process, &file.text).is_none_or(|file| cx.disk.kind(&file).is_none())
-        && dotenv_text(cx, process, file).is_some()
-    {
+    if !is_on_disk(cx, process, &file.text) && dotenv_text(cx, process, file).is_some() {
         cx.recorder.block_allow(file.span, "the file is missing, so its lines cannot be checked");
     }
 }

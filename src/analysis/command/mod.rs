@@ -192,10 +192,7 @@ pub fn run_parsed(cx: &mut Context, line: CommandLine, name: &str, parsed: Invoc
 pub fn apply_arguments(cx: &mut Context, cmd: &mut ParsedCommand) {
     let ParsedCommand { parsed, process, line } = cmd;
     // `.venv/bin/python -m pytest` starts the project's own copy of Python.
-    if parsed.behaviour.stdin == Some(Role::Python)
-        && parsed.rest.as_ref().is_some_and(|rest| rest.role == Role::Module)
-        && !line.words.first().and_then(Arg::known).is_some_and(environment::is_system_program)
-    {
+    if parsed.starts_module() && !line.words.first().and_then(Arg::known).is_some_and(environment::is_system_program) {
         parsed.effects.push((Effect::ProjectCode, Via::Itself));
     }
     (handler_for(parsed.program()).set_environment)(parsed, process);

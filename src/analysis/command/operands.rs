@@ -9,7 +9,7 @@ use super::filters::recursive_search;
 use super::hosts::record_host;
 use super::masked_reads::{block_allow_if_missing, shows_no_value};
 use super::transfers::{names_all_downloads, record_download, record_mount};
-use crate::analysis::fs::{PathAccess, adding, contents_key, locate, note_contents, record_path};
+use crate::analysis::fs::{PathAccess, adding, contents_key, locate, note_contents, record_file, record_path};
 use crate::analysis::handlers::{for_each_tar_value, record_revision};
 use crate::analysis::{Context, Input, Process, Scope};
 use crate::format::{CopyMode, Role, Style};
@@ -28,15 +28,11 @@ struct PathHandling {
 pub fn record_values(cx: &mut Context, cmd: &ParsedCommand, outside: &Process) {
     let ParsedCommand { parsed, process, .. } = cmd;
     let tree = recursive_search(parsed);
-    let edits = parsed
-        .values
-        .iter()
-        .any(|value| matches!(value.role, Role::Sed | Role::Awk | Role::Jq | Role::Perl | Role::Ruby));
+    let edits = parsed.with_roles(&[Role::Sed, Role::Awk, Role::Jq, Role::Perl, Role::Ruby]).next().is_some();
     // `tar -c --remove-files` reads what it deletes.
-    let reads_operands =
-        parsed.with_role(Role::Read).chain(parsed.with_role(Role::Delete)).any(|value| value.position.is_some());
+    let reads_operands = parsed.with_roles(&[Role::Read, Role::Delete]).any(|value| value.position.is_some());
     let handling = PathHandling { tree, edits, reads_operands };
-    let added = parsed.with_role(Role::Write).next().map(|_| added_by(cx, cmd));
+    let added = parsed.has_role(Role::Write).then(|| added_by(cx, cmd));
     let record = |cx: &mut Context, process: &Process, value: &Value| match &added {
         Some(added) if value.role == Role::Write => {
             adding(cx, added, |cx| record_value(cx, cmd, process, value, &handling))
@@ -62,6 +58,7 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
         record_host(cx, process, arg, via);
         return;
     }
+    let is_piped = cx.recorder.frame.whole_stdin().is_some();
     let keeps = parsed.traits.keeps_contents == Some(true);
     let stream = arg.text.is("-") && position.is_none_or(|_| !edits || *role != Role::Write);
     match role {
@@ -70,7 +67,7 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
         }
         Role::Read | Role::Write | Role::Archive if stream => {}
         // Given a pipe and no path, ripgrep and the like read the pipe.
-        Role::Read if *implied && parsed.traits.prefers_stdin == Some(true) && is_piped(cx) => {}
+        Role::Read if *implied && parsed.traits.prefers_stdin == Some(true) && is_piped => {}
         Role::TextOrRead => {
             let file = locate(cx, process, &arg.text);
             if file.is_none_or(|file| cx.disk.kind(&file).is_some() || cx.pending.may_exist(&file)) {
@@ -107,9 +104,9 @@ fn record_value(cx: &mut Context, cmd: &ParsedCommand, process: &Process, value:
             }
         }
         Role::Move => {
-            record_path(cx, process, arg, &PathAccess::file(Access::Read, via.clone()));
+            record_file(cx, process, arg, Access::Read, via);
             // Without a destination the source is gone, unless the program makes up the new name.
-            let is_kept = parsed.with_role(Role::Dest).next().is_some() || parsed.traits.renames == Some(true);
+            let is_kept = parsed.has_role(Role::Dest) || parsed.traits.renames == Some(true);
             let access = if is_kept { Access::Move } else { Access::Delete };
             let tree = tree.clone().or_else(|| is_kept.then(Rc::default));
             record_path(cx, process, arg, &PathAccess::new(access, tree, via.clone()));
@@ -146,17 +143,13 @@ pub(super) fn unpacking(parsed: &Invocation, usage: PathAccess) -> PathAccess {
     PathAccess { unlisted: (parsed.behaviour.follows_links == Some(true)).then_some(Unlisted::BehindLinks), ..usage }
 }
 
-fn is_piped(cx: &Context) -> bool {
-    matches!(&cx.recorder.frame.stdin, Input::Text(_)) && !cx.recorder.frame.stdin_shared
-}
-
 /// `sed -i.bak` also writes the file's name with that suffix.
 fn record_backup(cx: &mut Context, ParsedCommand { parsed, process, .. }: &ParsedCommand, file: &Arg, via: &Via) {
     for suffix in parsed.with_role(Role::Suffix).filter(|suffix| !suffix.arg.text.is("")) {
         match file.known().zip(suffix.arg.known()) {
             Some((name, suffix)) => {
                 let copy = Arg::new([name, suffix].concat(), file.span);
-                record_path(cx, process, &copy, &PathAccess::file(Access::Write, via.clone()));
+                record_file(cx, process, &copy, Access::Write, via);
             }
             None => cx.recorder.block_allow(file.span, "the name of its backup is not known"),
         }
@@ -171,7 +164,7 @@ fn note_written_contents(cx: &mut Context, cmd: &ParsedCommand, arg: &Arg) {
         Input::Text(text) if let Some(mode) = parsed.traits.copies_stdin => {
             note_contents(cx, &file, text, mode == CopyMode::Append)
         }
-        _ if parsed.with_role(Role::Host).next().is_some() || parsed.traits.downloads == Some(true) => {
+        _ if parsed.has_role(Role::Host) || parsed.traits.downloads == Some(true) => {
             note_contents(cx, &file, &Text::any(), false)
         }
         _ => {}
@@ -189,7 +182,7 @@ fn record_attachment(cx: &mut Context, process: &Process, arg: &Arg, via: &Via) 
         Some(file) if file.text.is("-") => {}
         Some(file) => {
             let name = file.known().and_then(|name| name.split(';').next()).map_or(file.text.clone(), Text::from);
-            record_path(cx, process, &Arg::new(name, arg.span), &PathAccess::file(Access::Read, via.clone()));
+            record_file(cx, process, &Arg::new(name, arg.span), Access::Read, via);
         }
         None if arg.text.is_open() && sign.is_none_or(|at| at == text.len()) => {
             cx.recorder.block_allow(arg.span, "an unknown value could name a file to send");
@@ -207,6 +200,6 @@ pub fn record_project_path(cx: &mut Context, process: &Process, arg: &Arg, via: 
     if arg.known().is_none_or(|name| !matches!(name, "" | "-" | "/dev/null")) {
         cx.recorder.effect(Effect::ProjectCode, place, arg.span, via.clone());
         // A linter quotes the lines that it cannot parse.
-        cx.with_guess("its input", |cx| record_path(cx, process, arg, &PathAccess::file(Access::Read, via.clone())));
+        cx.with_guess("its input", |cx| record_file(cx, process, arg, Access::Read, via));
     }
 }

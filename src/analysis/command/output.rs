@@ -10,9 +10,9 @@ use super::transfers::stdin_holds;
 use super::uploads::archive_output;
 use crate::analysis::fs::{contents_key, locate, search_output, working_folder};
 use crate::analysis::handlers::{current_branch, repository_top, work_tree};
-use crate::analysis::{Context, Input, limits, uncertain_output};
+use crate::analysis::{Context, limits, uncertain_output};
 use crate::format::{Prints, Role};
-use crate::model::{External, FileKind, Hole, Piece, Search, Text, path};
+use crate::model::{External, FileKind, Hole, Piece, Search, Text, Via, path};
 use crate::programs::{Arg, Invocation, environment};
 use crate::text::{glob, lists};
 
@@ -95,11 +95,7 @@ fn is_one_file(cx: &Context, cmd: &ParsedCommand, word: &Arg) -> bool {
 }
 
 /// The names that `git ls-files` prints for these pathspecs.
-fn tracked_names(
-    cx: &Context,
-    ParsedCommand { process, line, .. }: &ParsedCommand,
-    names: &[Option<&str>],
-) -> Option<Text> {
+fn tracked_names(cx: &Context, cmd: &ParsedCommand, names: &[Option<&str>]) -> Option<Text> {
     let lines = |name: &Option<&str>| {
         let name = name.filter(|name| !name.contains("..") && !name.starts_with(['/', ':']))?;
         let (root, include) = match name.strip_prefix('*') {
@@ -108,17 +104,14 @@ fn tracked_names(
             _ => (name, Vec::new()),
         };
         let search = Search { include, names_split: true, ..work_tree() };
-        Some(search_output(cx, process, &Arg::new(root, line.span), &search))
+        Some(search_output(cx, &cmd.process, &Arg::new(root, cmd.line.span), &search))
     };
     let names = if names.is_empty() { &[Some(".")] } else { names };
     Some(Text::join(&names.iter().map(lines).collect::<Option<Vec<_>>>()?, ""))
 }
 
 fn stdin_text(cx: &Context) -> Option<Text> {
-    match &cx.recorder.frame.stdin {
-        Input::Text(text) if !cx.recorder.frame.stdin_shared => Some(Text::clone(text)),
-        Input::Text(_) | Input::File(_) | Input::Inherited => None,
-    }
+    cx.recorder.frame.whole_stdin().cloned()
 }
 
 /// What `cat file` prints is left unknown, since the file may change. What the call put there can still restrict.
@@ -168,10 +161,7 @@ fn listed_files(cx: &Context, cmd: &ParsedCommand) -> Option<Text> {
 /// The names that `grep -rl` prints.
 fn matching_files(cx: &Context, cmd: &ParsedCommand) -> Option<Text> {
     let search = Search { narrowed: true, names_split: true, ..Search::clone(&*recursive_search(&cmd.parsed)?) };
-    let is_root = |value: &&crate::programs::Value| {
-        matches!(value.role, Role::Read | Role::List) && value.via == crate::model::Via::Itself
-    };
-    let roots = cmd.parsed.values.iter().filter(is_root);
+    let roots = cmd.parsed.with_roles(&[Role::Read, Role::List]).filter(|value| value.via == Via::Itself);
     let lines: Vec<_> = roots.map(|root| search_output(cx, &cmd.process, &root.arg, &search)).collect();
     (!lines.is_empty()).then(|| Text::join(&lines, ""))
 }

@@ -36,7 +36,7 @@ fn unlisted_paths(settings: &[Setting], is_wanted: fn(&str) -> bool) -> impl Ite
 /// Why a folder that the command is told to write to is no place for output.
 pub fn misplaced_output(cx: &Context, cmd: &ParsedCommand, settings: &[Setting]) -> Option<String> {
     let ParsedCommand { parsed, process, .. } = cmd;
-    let listed = parsed.values.iter().filter(|value| matches!(value.role, Role::Write | Role::Delete));
+    let listed = parsed.with_roles(&[Role::Write, Role::Delete]);
     let mut outputs =
         listed.map(|value| value.arg.text.clone()).chain(unlisted_paths(settings, may_name_output).map(|arg| arg.text));
     let is_misplaced = |text: &Text| match locate(cx, process, text) {
@@ -77,8 +77,7 @@ fn holds_sources(cx: &Context, folder: &str) -> bool {
     }
     let listing = cx.disk.list(folder, ENTRIES);
     let names = || listing.entries.iter().map(|(name, _)| name.to_ascii_lowercase());
-    let is_marked =
-        |above: &str| lists::OUTPUT_MARKERS.words().any(|name| cx.disk.kind(&path::join(above, name)).is_some());
+    let is_marked = |above: &str| lists::OUTPUT_MARKERS.words().any(|name| cx.disk.holds(above, name));
     let is_source = |name: String| lists::SOURCE_FILES.has(&name) && !name.ends_with(".d.ts");
     // A build in the source tree leaves its marker beside the sources.
     if is_marked(folder) {

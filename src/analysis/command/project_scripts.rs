@@ -11,7 +11,7 @@ use super::outside_paths::{is_risky_flag, leaves_project};
 use super::scripts::run_script_file;
 use super::tasks::{is_command, is_plain, is_sensitive};
 use super::unknown_programs::record_named_files;
-use crate::analysis::fs::{Placeholder, is_under, locate, working_folder};
+use crate::analysis::fs::{Placeholder, is_on_disk, is_under, locate, working_folder};
 use crate::analysis::{Context, Input, Package, Process, Scope, limits};
 use crate::format::Role;
 use crate::model::{Access, Action, ActionKind, Effect, FileKind, PathUse, Text, Via, path};
@@ -110,8 +110,7 @@ pub fn classify_program(
     let (file, language) = if cx.recorder.frame.package == Some(Package::Module) {
         let stem = first.known().filter(|name| is_plain(name, "_."))?.replace('.', "/");
         let mut files = ["/__main__.py", ".py"].into_iter().map(|end| Arg::new(format!("./{stem}{end}"), first.span));
-        let exists = |file: &Arg| locate(cx, process, &file.text).is_some_and(|file| cx.disk.kind(&file).is_some());
-        (files.find(exists)?, Some(Role::Python))
+        (files.find(|file| is_on_disk(cx, process, &file.text))?, Some(Role::Python))
     } else {
         (Some(first).filter(|_| !environment::is_system_program(line.name()))?.clone(), None)
     };
@@ -208,7 +207,7 @@ fn own_file(cx: &Context, process: &Process, words: &[Arg]) -> Option<String> {
 }
 
 fn is_tracked(cx: &Context, file: &str) -> bool {
-    let repository = path::parent(file).and_then(|folder| cx.disk.repository(folder));
+    let repository = cx.disk.repository_around(file);
     repository.is_some_and(|own| own.relative(file).and_then(|name| own.is_tracked(name)) == Some(true))
 }
 
@@ -218,7 +217,7 @@ fn is_built(cx: &Context, file: &str, inner: &str) -> bool {
     let is_placed = path::parts(inner).any(|part| lists::PROGRAM_FOLDERS.has(part))
         || cx.disk.kind(&sources) == Some(FileKind::Folder);
     let is_ignored = || {
-        let repository = path::parent(file).and_then(|folder| cx.disk.repository(folder));
+        let repository = cx.disk.repository_around(file);
         repository.is_some_and(|own| own.relative(file).and_then(|name| own.is_ignored(name, false)) == Some(true))
     };
     is_placed
@@ -244,12 +243,10 @@ fn writer(cx: &Context, file: &str) -> Writer {
         return Writer::Other;
     }
     let actions = &cx.recorder.actions;
-    let writes = |action: &&Action| match &action.kind {
-        ActionKind::Path(PathUse { access: Access::Write, resolved: Some(written), tree, .. }) => {
-            written == file || (tree.is_some() && path::beneath(file, written).is_some())
-        }
-        _ => false,
+    let reaches = |PathUse { resolved, tree, .. }: &PathUse| {
+        resolved.as_ref().is_some_and(|own| own == file || (tree.is_some() && path::beneath(file, own).is_some()))
     };
+    let writes = |action: &&Action| action.kind.as_path(Access::Write).is_some_and(reaches);
     let by = |write: &Action| match write.owner.and_then(|owner| actions.get(owner)).map(|owner| &owner.kind) {
         Some(ActionKind::Run(run)) if run.command.first().is_some_and(|name| name == "chmod") => Writer::Nobody,
         Some(_)

@@ -8,9 +8,9 @@ use super::plain_python::run_plain_python;
 use super::project_scripts::record_own_script;
 use super::script_files::{for_each_file_script, for_each_script, for_each_stdin_script};
 use super::tasks::{record_property, record_task, record_task_argument};
-use crate::analysis::fs::{PathAccess, locate, record_path};
+use crate::analysis::fs::{locate, record_file};
 use crate::analysis::handlers::{handler_for, run_package_command, run_package_script};
-use crate::analysis::{CommandLine, Context, Frame, Input, Package, Process, Scope};
+use crate::analysis::{CommandLine, Context, Frame, Package, Process, Scope};
 use crate::format::{Role, ShellDialect};
 use crate::languages::{self, is_general};
 use crate::model::{Access, Effect, Span, Text, Via, path};
@@ -133,9 +133,7 @@ fn run_rest(cx: &mut Context, cmd: &ParsedCommand, process: &Process, rest: &Res
             // `python -m cat` is not cat.
             cx.with_frame(|frame| frame.package = Some(Package::Module), |cx| run_child(cx, process, &rest.words));
         }
-        Role::ShellScript if parsed.has_any(&["-n"]) => {
-            record_path(cx, process, first, &PathAccess::file(Access::Read, Via::Itself))
-        }
+        Role::ShellScript if parsed.has_any(&["-n"]) => record_file(cx, process, first, Access::Read, &Via::Itself),
         Role::ShellScript | Role::Script => {
             let language = if rest.role == Role::Script { parsed.behaviour.stdin } else { Some(Role::Shell) };
             let place = locate(cx, process, &first.text);
@@ -149,8 +147,7 @@ fn run_rest(cx: &mut Context, cmd: &ParsedCommand, process: &Process, rest: &Res
             // `python manage.py flush` is `manage.py flush`.
             let name = first.known().map(path::base_name).filter(|name| cx.catalog.child_name("", name).is_some());
             if let Some(name) = name {
-                let words: Vec<_> = [Arg::new(name, first.span)].into_iter().chain(args.iter().cloned()).collect();
-                run_as_guess(cx, process, &words);
+                run_as_guess(cx, process, &[&[Arg::new(name, first.span)], args].concat());
             }
         }
         _ => {
@@ -172,10 +169,9 @@ fn run_stdin_code(cx: &mut Context, cmd: &ParsedCommand, process: &Process, role
     if runs_code && !cx.recorder.frame.remote {
         cx.recorder.effect(Effect::Code, None, span, Via::Itself);
     }
-    let args: Vec<_> =
-        [Arg::new(cmd.parsed.program(), span)].into_iter().chain(cmd.parsed.operands.iter().cloned()).collect();
+    let args = [&[Arg::new(cmd.parsed.program(), span)], cmd.parsed.operands.as_slice()].concat();
     if role == Role::Patch {
-        let patch = if let Input::Text(text) = &cx.recorder.frame.stdin { Text::clone(text) } else { Text::any() };
+        let patch = cx.recorder.frame.stdin.text().cloned().unwrap_or_else(Text::any);
         return run_inline_code(cx, process, role, &Arg::new(patch, span), &Via::Itself);
     }
     // Code that comes down a pipe is unseen, and asks anyway. Statements would go unread.

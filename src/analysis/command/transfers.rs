@@ -2,9 +2,9 @@
 
 use super::ParsedCommand;
 use super::hosts::record_host;
-use crate::analysis::fs::{PathAccess, contents_key, locate, note_contents, record_path};
+use crate::analysis::fs::{PathAccess, contents_key, locate, note_contents, record_file, record_path};
 use crate::analysis::token_leaks::{record_edited_tokens, record_sent_tokens};
-use crate::analysis::{Context, Input, Process};
+use crate::analysis::{Context, Process};
 use crate::format::{DefaultOutput, Forge, Role};
 use crate::model::{Access, ActionKind, Effect, External, Hole, Piece, Search, Text, Via};
 use crate::programs::{self, Arg, Invocation};
@@ -34,14 +34,12 @@ pub fn is_id_list(text: &Text) -> bool {
 
 /// `curl URL | tar x`, or `wget URL/a.zip && unzip a.zip`.
 fn unpacks_download(cx: &Context, ParsedCommand { parsed, process, .. }: &ParsedCommand) -> bool {
-    let unpacks =
-        parsed.traits.default_output == Some(DefaultOutput::Tree) || parsed.with_role(Role::Unpack).next().is_some();
-    let archives = parsed.values.iter().filter(|value| matches!(value.role, Role::Read | Role::Archive));
+    let unpacks = parsed.traits.default_output == Some(DefaultOutput::Tree) || parsed.has_role(Role::Unpack);
+    let archives = parsed.with_roles(&[Role::Read, Role::Archive]);
     let mut archives = archives.filter_map(|archive| contents_key(cx, process, &archive.arg.text));
     unpacks
         && !parsed.has_effect(Effect::Network)
-        && (matches!(cx.recorder.frame.stdin, Input::Text(_))
-            || archives.any(|file| !cx.pending.contents(&file).is_empty()))
+        && (cx.recorder.frame.stdin.text().is_some() || archives.any(|file| !cx.pending.contents(&file).is_empty()))
         && cx.recorder.actions.iter().any(|action| matches!(action.kind, ActionKind::Host(_)))
 }
 
@@ -66,14 +64,13 @@ pub fn note_downloaded_folder(cx: &mut Context, cmd @ ParsedCommand { parsed, pr
 
 /// Literal tokens in the command's words or standard input, which it may send or edit into a file.
 pub fn record_given_tokens(cx: &mut Context, ParsedCommand { parsed, line, .. }: &ParsedCommand) {
-    for script in parsed.values.iter().filter(|value| matches!(value.role, Role::Sed | Role::Perl)) {
+    for script in parsed.with_roles(&[Role::Sed, Role::Perl]) {
         record_edited_tokens(cx, &script.arg.text.fill(|_| " "));
     }
     // What ssh is given goes to the user's own machine, to be used there.
     let connects = parsed.has_effect(Effect::Network) || parsed.has_effect(Effect::RemoteChange);
     if connects && parsed.spec.as_ref().is_some_and(|spec| !spec.remote) {
-        let stdin = if let Input::Text(text) = &cx.recorder.frame.stdin { Some(&**text) } else { None };
-        let sent = Text::join(line.args().iter().map(|arg| &arg.text).chain(stdin), " ");
+        let sent = Text::join(line.args().iter().map(|arg| &arg.text).chain(cx.recorder.frame.stdin.text()), " ");
         record_sent_tokens(cx, &sent.fill(|_| " "), line.span);
     }
 }
@@ -88,7 +85,7 @@ pub fn record_download(cx: &mut Context, cmd: &ParsedCommand, url: &Arg, via: &V
     let folder = parsed.with_role(Role::Unpack).last().filter(|folder| !folder.arg.text.is(""));
     let folder = folder.map_or_else(|| ".".into(), |folder| folder.arg.text.clone());
     let file = Arg::new(Text::join([&folder, &name.into()], "/"), url.span);
-    record_path(cx, process, &file, &PathAccess::file(Access::Write, via.clone()));
+    record_file(cx, process, &file, Access::Write, via);
     if let Some(file) = contents_key(cx, process, &file.text) {
         note_contents(cx, &file, &Text::any(), false);
     }
@@ -100,24 +97,20 @@ pub fn record_mount(cx: &mut Context, process: &Process, arg: &Arg, via: &Via) {
     let keyed = text.split(',').find_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
     let source = keyed.filter(|_| arg.known().is_some()).or_else(|| Some(text.split_once(':')?.0));
     if let Some(source) = source.filter(|source| source.starts_with(['/', '.'])) {
-        record_path(
-            cx,
-            process,
-            &Arg::new(source, arg.span),
-            &PathAccess::tree(Access::Read, Search::default(), via.clone()),
-        );
+        let tree = PathAccess::tree(Access::Read, Search::default(), via.clone());
+        record_path(cx, process, &Arg::new(source, arg.span), &tree);
     }
 }
 
 pub fn stdin_holds(cx: &Context, kind: &External) -> bool {
-    matches!(&cx.recorder.frame.stdin, Input::Text(text) if holds(text, kind))
+    cx.recorder.frame.stdin.text().is_some_and(|text| holds(text, kind))
 }
 
 pub fn record_sent_environment(cx: &mut Context, ParsedCommand { parsed, line, .. }: &ParsedCommand) {
     let given = stdin_holds(cx, &External::Environment)
         || line.args().iter().any(|arg| holds(&arg.text, &External::Environment));
     if given
-        && (parsed.with_role(Role::Host).next().is_some()
+        && (parsed.has_role(Role::Host)
             || (parsed.traits.forge == Some(Forge::GitHub) && parsed.has_effect(Effect::RemoteChange)))
     {
         cx.recorder.effect(Effect::SendEnvironment, None, line.span, Via::Aside);

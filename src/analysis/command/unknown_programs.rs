@@ -9,10 +9,9 @@ use crate::programs::Arg;
 /// Records a read of each word that names a file: `key`, `--input=key`, `@key`, `-f/etc/key` or `file:///key`.
 pub fn record_given_files(cx: &mut Context, ParsedCommand { parsed, process, line }: &ParsedCommand) {
     // A project's script hands its settings to the project's tools.
-    if parsed.spec.is_some() || cx.recorder.frame.lenient {
-        return;
+    if parsed.spec.is_none() && !cx.recorder.frame.lenient {
+        record_named_files(cx, process, line.args());
     }
-    record_named_files(cx, process, line.args());
 }
 
 pub fn record_named_files(cx: &mut Context, process: &Process, words: &[Arg]) {

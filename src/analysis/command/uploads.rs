@@ -10,13 +10,9 @@ use crate::format::{FilterSyntax, Prints, Role};
 use crate::model::{Access, ActionKind, Effect, External, Hole, PathUse, Search, Text, Via};
 use crate::programs::{self, Value};
 
-/// The paths that the current command accesses in this way.
-fn own_paths(cx: &Context, access: Access) -> Vec<PathUse> {
-    let paths = cx.recorder.own_actions().filter_map(|kind| match kind {
-        ActionKind::Path(path) if path.access == access => Some(path.clone()),
-        _ => None,
-    });
-    paths.collect()
+/// The resolved files that the current command accesses in this way.
+fn own_files(cx: &Context, access: Access) -> Vec<String> {
+    cx.recorder.own_paths(access).filter_map(|path| path.resolved.clone()).collect()
 }
 
 /// Narrows a search by the filters that are too uncertain to allow a command, and good enough to spare a prompt.
@@ -50,12 +46,12 @@ fn own_trees(cx: &Context, cmd: &ParsedCommand) -> Vec<PathUse> {
     if cmd.parsed.has_any(&["--dry-run", "--dryrun", "--files-from", "--filter-from", "--no-recursion"]) {
         return Vec::new();
     }
-    let as_sent = |path: PathUse| {
+    let as_sent = |path: &PathUse| {
         let mut search = Search { uploaded: true, ..Search::clone(path.tree.as_ref()?) };
         apply_filters(cx, cmd, &mut search);
-        Some(PathUse { tree: Some(search.into()), ..path })
+        Some(PathUse { tree: Some(search.into()), ..path.clone() })
     };
-    own_paths(cx, Access::Read).into_iter().filter_map(as_sent).collect()
+    cx.recorder.own_paths(Access::Read).filter_map(as_sent).collect()
 }
 
 /// The trees in the archives that the command is given: as files, in its words or on its standard input.
@@ -63,7 +59,7 @@ fn given_trees(cx: &Context, cmd: &ParsedCommand) -> Vec<PathUse> {
     if !cx.streams.has_archives {
         return Vec::new();
     }
-    let mut files: Vec<_> = own_paths(cx, Access::Read).into_iter().filter_map(|path| path.resolved).collect();
+    let mut files = own_files(cx, Access::Read);
     files.extend(cmd.parsed.with_role(Role::Read).filter_map(|file| contents_key(cx, &cmd.process, &file.arg.text)));
     let mut texts: Vec<&Text> = cmd.line.args().iter().map(|arg| &arg.text).collect();
     match &cx.recorder.frame.stdin {
@@ -115,7 +111,7 @@ pub fn record_uploads(cx: &mut Context, cmd: &ParsedCommand) {
             cx.with_guess("what it uploads", |cx| cx.recorder.record(ActionKind::Path(tree), line.span, Via::Aside));
         }
     } else if let Some(archive) = archive_output(cx, cmd) {
-        for file in own_paths(cx, Access::Write).into_iter().filter_map(|path| path.resolved) {
+        for file in own_files(cx, Access::Write) {
             note_contents(cx, &file, &archive, false);
         }
     }

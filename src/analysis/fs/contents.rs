@@ -42,10 +42,12 @@ pub fn input_texts(cx: &Context) -> Vec<String> {
         Input::File(file) => texts_of(cx, file),
         Input::Inherited => Vec::new(),
     };
-    cx.recorder.frame.piped_files().iter().flat_map(|file| texts_of(cx, file)).chain(own).collect()
+    let piped = cx.recorder.frame.piped.as_deref().unwrap_or_default();
+    piped.iter().flat_map(|file| texts_of(cx, file)).chain(own).collect()
 }
 
-fn texts_of(cx: &Context, file: &str) -> Vec<String> {
+/// Each text that a resolved file may hold.
+pub fn texts_of(cx: &Context, file: &str) -> Vec<String> {
     let written = cx.pending.contents(file).iter().map(ToString::to_string);
     written.chain(cx.disk.read(file, limits::SCRIPT_BYTES).ok()).collect()
 }

@@ -43,17 +43,9 @@ enum Traced {
 
 impl<'a> BudgetedDisk<'a> {
     pub fn new(disk: &'a dyn Disk) -> Self {
-        Self {
-            disk,
-            git: Repositories::new(disk, None),
-            kinds: RefCell::default(),
-            listings: RefCell::default(),
-            lookups: Cell::new(0),
-            trees: RefCell::default(),
-            earlier_trees: Vec::new(),
-            walked: Cell::new(0),
-            walk_time: Cell::default(),
-        }
+        let (kinds, listings, lookups, trees, earlier_trees, walked, walk_time) = Default::default();
+        let git = Repositories::new(disk, None);
+        Self { disk, git, kinds, listings, lookups, trees, earlier_trees, walked, walk_time }
     }
 
     pub fn recall(&mut self, Memory { trees, repositories }: Memory) {
@@ -88,6 +80,11 @@ impl<'a> BudgetedDisk<'a> {
         let kind = self.spend(1).then(|| self.disk.kind(path)).flatten();
         self.kinds.borrow_mut().insert(path.into(), kind);
         kind
+    }
+
+    /// Whether a resolved folder has an entry of this name.
+    pub fn holds(&self, folder: &str, name: &str) -> bool {
+        self.kind(&path::join(folder, name)).is_some()
     }
 
     pub(super) fn link(&self, path: &str) -> Option<String> {

@@ -52,7 +52,7 @@ impl Ignores {
             inner.in_repository = true;
             inner.files.retain(|file| file.name != GITIGNORE);
             let exclude = ".git/info/exclude";
-            if disk.kind(&path::join(folder, exclude)).is_some() {
+            if disk.holds(folder, exclude) {
                 inner.files.push(read(GITIGNORE, exclude));
             }
         }

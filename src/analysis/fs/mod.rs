@@ -17,13 +17,13 @@ mod walk;
 mod workspace;
 
 pub use added::{added_by_copy, adding};
-pub use contents::{contents_key, input_files, input_texts, note_contents};
+pub use contents::{contents_key, input_files, input_texts, note_contents, texts_of};
 pub use detours::{Placed, note_placed, places};
 pub use disk::{BudgetedDisk, Memory};
 pub use disposable::is_disposable;
 pub use folders::{enter_folder, expand_home, is_under, working_folder};
 pub use globs::{expand_glob, fixed_folder, to_glob};
-pub use paths::{PathAccess, locate, record_path};
+pub use paths::{PathAccess, is_on_disk, locate, record_file, record_path};
 pub use pending::PendingChanges;
 pub use searches::{search_output, search_result};
 pub use stakes::{Stake, Stakes};

@@ -66,15 +66,15 @@ impl PathAccess {
     pub fn replacing(self, replaces: bool) -> Self {
         Self { replaces, ..self }
     }
-
-    fn removes(&self) -> bool {
-        matches!(self.access, Access::Delete | Access::Move)
-    }
 }
 
 /// Where a word leads on this machine's disk as it is now, if that is known.
 pub fn locate(cx: &Context, process: &Process, text: &Text) -> Option<String> {
     cx.disk.resolve(&process.absolute(text.known().filter(|_| !cx.recorder.frame.remote)?)?)
+}
+
+pub fn is_on_disk(cx: &Context, process: &Process, text: &Text) -> bool {
+    locate(cx, process, text).is_some_and(|file| cx.disk.kind(&file).is_some())
 }
 
 pub fn record_path(cx: &mut Context, process: &Process, arg: &Arg, usage: &PathAccess) {
@@ -108,21 +108,26 @@ pub fn record_path(cx: &mut Context, process: &Process, arg: &Arg, usage: &PathA
             // An inherited variable may be empty: `cat .env$SUFFIX`.
             let bare = arg.text.fill(|_| "");
             let only_variables = arg.text.holes().all(|hole| matches!(hole, Hole::Inherited(_)));
-            if !usage.removes() && !cx.recorder.frame.lenient && only_variables && !path::base_name(&bare).is_empty() {
+            if !usage.access.removes()
+                && !cx.recorder.frame.lenient
+                && only_variables
+                && !path::base_name(&bare).is_empty()
+            {
                 cx.with_guess("an empty variable", |cx| record_named_path(cx, process, &bare, arg, usage));
             }
         }
     }
 }
 
+/// The same for a plain access, which reaches nothing beneath the path.
+pub fn record_file(cx: &mut Context, process: &Process, arg: &Arg, access: Access, via: &Via) {
+    record_path(cx, process, arg, &PathAccess::file(access, via.clone()));
+}
+
 fn record_named_path(cx: &mut Context, process: &Process, name: &str, arg: &Arg, usage: &PathAccess) {
     let Some(absolute) = process.absolute(name) else {
-        return record_unknown_path(
-            cx,
-            Text::join([&Text::any(), &restore_tokens(name.into(), &arg.text)], "/"),
-            arg,
-            usage,
-        );
+        let written = Text::join([&Text::any(), &restore_tokens(name.into(), &arg.text)], "/");
+        return record_unknown_path(cx, written, arg, usage);
     };
     if record_device(cx, &absolute, arg, usage) {
         return;
@@ -132,7 +137,8 @@ fn record_named_path(cx: &mut Context, process: &Process, name: &str, arg: &Arg,
     record_known_path(cx, &absolute, unmatched, arg, &usage.clone().replacing(usage.replaces && !is_missing));
     // `rm -rf dir/*` empties dir, whatever is in it now.
     let everything = arg.glob.as_deref().filter(|pattern| !unmatched && path::base_name(pattern) == "*");
-    if let Some(all) = everything.filter(|_| usage.removes() || (usage.tree.is_some() && usage.access != Access::List))
+    if let Some(all) =
+        everything.filter(|_| usage.access.removes() || (usage.tree.is_some() && usage.access != Access::List))
         && let Some(all) = process.absolute(&glob::unescape(all))
     {
         record_known_path(cx, &all, true, arg, usage);
@@ -141,7 +147,7 @@ fn record_named_path(cx: &mut Context, process: &Process, name: &str, arg: &Arg,
 
 /// Handles the files that stand for a stream. False for any other path.
 fn record_device(cx: &mut Context, absolute: &str, arg: &Arg, usage: &PathAccess) -> bool {
-    let Some(device) = absolute.strip_prefix("/dev/").filter(|_| !usage.removes()) else { return false };
+    let Some(device) = absolute.strip_prefix("/dev/").filter(|_| !usage.access.removes()) else { return false };
     if let Some(peer) = device.strip_prefix("tcp/").or_else(|| device.strip_prefix("udp/")) {
         let programs::Address::Hosts(hosts) = programs::address(&peer.into()) else { return false };
         cx.recorder.hosts(hosts, arg.span, &usage.via);
@@ -156,7 +162,7 @@ fn record_device(cx: &mut Context, absolute: &str, arg: &Arg, usage: &PathAccess
 
 fn record_known_path(cx: &mut Context, absolute: &str, glob: bool, arg: &Arg, usage: &PathAccess) {
     // Removing a link leaves its target, unless the path goes on into it.
-    let follow = !usage.removes() || absolute.ends_with('/') || absolute.ends_with("/.");
+    let follow = !usage.access.removes() || absolute.ends_with('/') || absolute.ends_with("/.");
     let mut replaced = false;
     let resolved = cx.disk.trace(absolute, follow, |entry| replaced |= cx.pending.is_replaced(entry));
     let is_file =
@@ -189,7 +195,7 @@ fn record_known_path(cx: &mut Context, absolute: &str, glob: bool, arg: &Arg, us
     };
     let resolved = resolved.filter(|_| !replaced);
     let is_plain = || cx.pending.placements.is_empty() && resolved.as_deref() == Some(absolute);
-    if (usage.removes() || usage.access == Access::Write) && !is_plain() {
+    if (usage.access.removes() || usage.access == Access::Write) && !is_plain() {
         let others = places(cx, absolute, follow).into_iter().filter(|place| Some(place) != resolved.as_ref());
         change.detours = others.collect();
     }

@@ -126,10 +126,8 @@ impl PendingChanges {
         let carried = from.as_deref().map(|from| self.moved_into(from)).unwrap_or_default();
         // A loop that moves a folder into itself must not make ever longer paths.
         let is_full = self.moved.len() >= MOVES;
-        self.moved.extend(carried.into_iter().chain([from]).map(|from| match is_full {
-            true => ("/".to_owned(), None),
-            false => (to.to_owned(), from),
-        }));
+        let entry = |from| if is_full { ("/".to_owned(), None) } else { (to.to_owned(), from) };
+        self.moved.extend(carried.into_iter().chain([from]).map(entry));
     }
 
     fn moved_into(&self, file: &str) -> Vec<Option<String>> {

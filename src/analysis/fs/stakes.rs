@@ -134,15 +134,13 @@ impl<'a> Stakes<'a> {
         let mut stakes = Vec::new();
         for name in repository.overwritten(revision, &pathspecs)? {
             let file = repository.absolute(&name);
-            match self.disk.uncounted(|| self.disk.kind(&file)) {
-                _ if revision.is_some() && repository.is_staged(&name)? => {
-                    stakes.push(Stake::file(&file, PathState::Changed));
-                }
-                None => stakes.push(Stake::file(&file, PathState::Absent)),
+            stakes.push(match self.disk.uncounted(|| self.disk.kind(&file)) {
+                _ if revision.is_some() && repository.is_staged(&name)? => Stake::file(&file, PathState::Changed),
+                None => Stake::file(&file, PathState::Absent),
                 // Git removes a folder that stands in a file's place.
-                Some(FileKind::Folder) => stakes.push(Stake::folder(&file, PathState::Unknown)),
-                Some(_) => stakes.push(Stake::file(&file, self.file_state(Some(&repository), &file))),
-            }
+                Some(FileKind::Folder) => Stake::folder(&file, PathState::Unknown),
+                Some(_) => Stake::file(&file, self.classify(&file, git_state(Some(&repository), &file))),
+            });
         }
         let is_tracked = |file: &str| repository.relative(file).and_then(|name| repository.is_tracked(name));
         let edited = files.written.iter().filter(|file| is_named(file) && is_tracked(file) == Some(true));
@@ -152,16 +150,14 @@ impl<'a> Stakes<'a> {
 
     /// Whether a resolved path is a disposable folder, or lies in one.
     pub fn is_in_disposable(&self, file: &str) -> bool {
-        let repository = self.repository_around(file);
+        let repository = self.disk.repository_around(file);
         let is_top = |folder: &str| {
             repository.as_ref().is_some_and(|own| own.layout.top == folder)
                 || self.kept_folders().any(|kept| path::beneath(kept, folder).is_some())
         };
         let folders = path::ancestors(file).take_while(|folder| !is_top(folder));
         let mut folders = folders.filter(|folder| self.disk.kind(folder) == Some(FileKind::Folder));
-        folders.any(|folder| {
-            is_disposable(repository.as_ref(), folder, |name| self.disk.kind(&path::join(folder, name)).is_some())
-        })
+        folders.any(|folder| is_disposable(repository.as_ref(), folder, |name| self.disk.holds(folder, name)))
     }
 
     /// Whether a path lies in temp. A project or a home folder there is not temporary.
@@ -187,30 +183,21 @@ impl<'a> Stakes<'a> {
         }
     }
 
-    /// The repository that a path is an entry of, which for the top of another is the outer one.
-    fn repository_around(&self, file: &str) -> Option<Repository<'a>> {
-        self.disk.repository(path::parent(file)?)
-    }
-
     /// A path by itself, without what lies beneath it.
     fn entry(&self, file: &str) -> Stake {
         let Some(kind) = self.disk.kind(file) else { return Stake::file(file, PathState::Absent) };
         if kind == FileKind::Special {
             return Stake::file(file, PathState::Unknown);
         }
-        let repository = self.repository_around(file);
+        let repository = self.disk.repository_around(file);
         let is_tracked = |own: &Repository| own.relative(file).and_then(|name| own.is_tracked(name)) == Some(true);
         let state = match kind {
             _ if self.is_in_disposable(file) => PathState::Disposable,
             FileKind::Folder if repository.as_ref().is_some_and(is_tracked) => PathState::Committed,
             FileKind::Folder if is_empty(self.disk, file) => PathState::Disposable,
-            _ => self.file_state(repository.as_ref(), file),
+            _ => self.classify(file, git_state(repository.as_ref(), file)),
         };
         Stake::file(file, state)
-    }
-
-    fn file_state(&self, repository: Option<&Repository>, file: &str) -> PathState {
-        self.classify(file, git_state(repository, file))
     }
 
     fn classify(&self, file: &str, in_git: FileState) -> PathState {
@@ -257,7 +244,7 @@ impl<'a> Stakes<'a> {
     fn holds_work(&self, top: &str) -> bool {
         self.disk.uncounted(|| {
             self.disk.repository(top).filter(|clone| clone.layout.top == top).is_some_and(|clone| {
-                self.disk.kind(&path::join(&clone.layout.git_folder, "COMMIT_EDITMSG")).is_some()
+                self.disk.holds(&clone.layout.git_folder, "COMMIT_EDITMSG")
                     || clone.changed(|_| true).is_some_and(|files| !files.is_empty())
             })
         })
@@ -267,7 +254,7 @@ impl<'a> Stakes<'a> {
         if self.disk.kind(root) != Some(FileKind::Folder) {
             let is_wanted = match selection {
                 Selection::Search(..) => true,
-                Selection::Clean { .. } => selection.takes(git_state(self.repository_around(root).as_ref(), root)),
+                Selection::Clean { .. } => selection.takes(git_state(self.disk.repository_around(root).as_ref(), root)),
             };
             return Vec::from_iter(is_wanted.then(|| self.entry(root)));
         }
@@ -290,8 +277,8 @@ impl<'a> Stakes<'a> {
             }
             if !listing.complete {
                 // What cannot be seen may be anybody's work, unless git ignores it all.
-                let in_git = Some(git_state(outer.as_ref(), &folder)).filter(|state| *state == FileState::Ignored);
-                let state = if in_git.is_some() { PathState::Ignored } else { PathState::Changed };
+                let is_ignored = git_state(outer.as_ref(), &folder) == FileState::Ignored;
+                let state = if is_ignored { PathState::Ignored } else { PathState::Changed };
                 stakes.push(Stake { in_tree: whole, ..Stake::folder(&folder, self.unless_temporary(&folder, state)) });
             }
             let is_nested = has(".git") && outer.as_ref().is_none_or(|own| own.layout.top != folder);

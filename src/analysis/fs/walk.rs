@@ -86,7 +86,7 @@ impl Tree {
         let is_disposable =
             |folder: &str, has: &dyn Fn(&str) -> bool| disposable::is_disposable(repository, folder, has);
         let mut around = path::ancestors(root).take_while(is_below_top);
-        let main = match around.any(|folder| is_disposable(folder, &|name| holds(disk, folder, name))) {
+        let main = match around.any(|folder| is_disposable(folder, &|name| disk.holds(folder, name))) {
             true => Walk { complete: true, postponed: vec![start], ..Walk::default() },
             false => Walk::new(disk, root, search, vec![start], &is_disposable),
         };
@@ -102,13 +102,9 @@ impl Tree {
 fn start(disk: &BudgetedDisk, root: &str, search: &Search) -> Folder {
     let above: Vec<_> = path::ancestors(root).skip(1).collect();
     let ignores = above.into_iter().rev().fold(Rc::<Ignores>::default(), |ignores, folder| {
-        ignores.entering(disk, folder, search, true, |name| holds(disk, folder, name))
+        ignores.entering(disk, folder, search, true, |name| disk.holds(folder, name))
     });
     Folder { path: root.into(), ignores }
-}
-
-fn holds(disk: &BudgetedDisk, folder: &str, name: &str) -> bool {
-    disk.kind(&path::join(folder, name)).is_some()
 }
 
 /// Whether hiding or an ignore file keeps a search from an entry that no `include` names.
@@ -122,7 +118,7 @@ pub fn never_reaches(disk: &BudgetedDisk, root: &str, search: &Search, target: &
     let Folder { path: mut here, mut ignores } = start(disk, root, search);
     let mut parts = path::parts(path::beneath(target, root).unwrap_or_default()).peekable();
     while let Some(name) = parts.next() {
-        ignores = ignores.entering(disk, &here, search, false, |name| holds(disk, &here, name));
+        ignores = ignores.entering(disk, &here, search, false, |name| disk.holds(&here, name));
         here = path::join(&here, name);
         if !search.includes(name) && is_skipped(&ignores, search, &here, is_folder || parts.peek().is_some()) {
             return true;

@@ -1,6 +1,7 @@
 //! The folders that paths are judged against: home, temp, and the project with its repository and worktrees.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use super::disk::BudgetedDisk;
 use crate::git::{Layout, Lookup, Repository};
@@ -57,14 +58,8 @@ impl Workspace {
                 Placeholder::Own => self.dirs.own.iter().map(String::as_str).collect(),
                 Placeholder::Policy => self.dirs.policy_files.iter().map(String::as_str).collect(),
             };
-            let mut all: Vec<_> = given
-                .into_iter()
-                .flat_map(|path| [Some(path::normalize(path)), disk.resolve(path)])
-                .flatten()
-                .collect();
-            all.sort();
-            all.dedup();
-            all
+            let spellings = given.into_iter().flat_map(|path| [Some(path::normalize(path)), disk.resolve(path)]);
+            Vec::from_iter(spellings.flatten().collect::<BTreeSet<_>>())
         };
         self.spellings.get(start as usize).map_or(&[], |kept| kept.get_or_init(find))
     }
@@ -103,10 +98,9 @@ impl Workspace {
     /// Whether there are linked worktrees, and `file` lies in the project but certainly in none of the others.
     pub fn is_outside_linked_worktrees(&self, disk: &BudgetedDisk, file: &str) -> bool {
         let OwnFolders { folders, repository: Some(own) } = self.own(disk) else { return false };
-        let is_other_top = |folder: &str| {
-            folder != own.top && Some(folder) != own.main_top() && disk.kind(&path::join(folder, ".git")).is_some()
-        };
-        disk.kind(&path::join(&own.common, "worktrees")).is_some()
+        let is_other_top =
+            |folder: &str| folder != own.top && Some(folder) != own.main_top() && disk.holds(folder, ".git");
+        disk.holds(&own.common, "worktrees")
             && folders.iter().any(|project| path::beneath(file, project).is_some())
             && !path::ancestors(file).any(is_other_top)
     }
@@ -136,6 +130,11 @@ impl<'a> BudgetedDisk<'a> {
     /// The repository that git finds from a resolved folder. Nothing in it is read yet.
     pub fn repository(&self, folder: &str) -> Option<Repository<'a>> {
         Some(self.git.open(Layout::at(self, folder)?))
+    }
+
+    /// The repository that a path is an entry of, which for the top of another is the outer one.
+    pub fn repository_around(&self, file: &str) -> Option<Repository<'a>> {
+        self.repository(path::parent(file)?)
     }
 }
 

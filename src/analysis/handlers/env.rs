@@ -30,7 +30,7 @@ pub fn unset_variables(parsed: &Invocation, process: &mut Process) {
 }
 
 pub fn record_printed_environment(cx: &mut Context, ParsedCommand { parsed, line, .. }: &ParsedCommand) {
-    if parsed.rest.is_none() && parsed.with_role(Role::Shell).next().is_none() {
+    if parsed.rest.is_none() && !parsed.has_role(Role::Shell) {
         cx.recorder.effect(Effect::Environment, None, line.span, Via::Itself);
     }
 }

@@ -1,7 +1,7 @@
 //! `find`: the trees that it lists or deletes, and the commands of `-exec`.
 
 use crate::analysis::command::{ParsedCommand, run_child};
-use crate::analysis::fs::{PathAccess, record_path, search_output, search_result};
+use crate::analysis::fs::{PathAccess, record_file, record_path, search_output, search_result};
 use crate::analysis::{Context, Process, limits};
 use crate::model::{Access, Search, Text, Via};
 use crate::programs::Arg;
@@ -22,14 +22,13 @@ pub fn run_find(cx: &mut Context, ParsedCommand { parsed, process, line }: &Pars
         record_path(cx, process, root, &PathAccess::tree(Access::List, Search::default(), Via::Itself));
     }
     for step in &plan.steps {
-        let (index, access) = match step {
-            FindStep::Write(index) => (index, Access::Write),
-            FindStep::Read(index) => (index, Access::Read),
-            FindStep::List(index) => (index, Access::List),
+        match step {
+            FindStep::Path(access, index) => {
+                args.get(*index).into_iter().for_each(|arg| record_file(cx, process, arg, *access, &Via::Aside));
+            }
             FindStep::Delete(search) => {
                 let usage = PathAccess::tree(Access::Delete, search.clone(), Via::Flag("-delete".into()));
                 roots.iter().for_each(|root| record_path(cx, process, root, &usage));
-                continue;
             }
             FindStep::Exec { words, search, in_folder } => {
                 let command = args.get(words.clone()).unwrap_or_default();
@@ -41,12 +40,8 @@ pub fn run_find(cx: &mut Context, ParsedCommand { parsed, process, line }: &Pars
                     words.extend(words.last().cloned().filter(|_| batched));
                     run_child(cx, &inner, &words);
                 }
-                continue;
             }
-        };
-        args.get(*index)
-            .into_iter()
-            .for_each(|arg| record_path(cx, process, arg, &PathAccess::file(access, Via::Aside)));
+        }
     }
     let Some(search) = plan.printed else { return Some(Text::any()) };
     let lines: Vec<_> = roots.iter().map(|root| search_output(cx, process, root, &search)).collect();

@@ -51,7 +51,7 @@ pub fn run_package_command(cx: &mut Context, runner: &Invocation, process: &Proc
 }
 
 fn is_installed(cx: &Context, process: &Process, program: &str) -> bool {
-    let has = |folder: &str| cx.disk.kind(&path::join(&path::join(folder, "node_modules/.bin"), program)).is_some();
+    let has = |folder: &str| cx.disk.holds(&path::join(folder, "node_modules/.bin"), program);
     program.starts_with("./") || working_folder(cx, process).is_some_and(|here| path::ancestors(&here).any(has))
 }
 
@@ -115,7 +115,7 @@ pub fn run_package_script(cx: &mut Context, cmd: &ParsedCommand, name: &Arg, arg
 
 fn run_script(cx: &mut Context, process: &Process, workspace: &PackageFolder, name: &Arg, args: &[Arg]) {
     let Some(code) = name.known().and_then(|name| workspace.script(name)) else { return };
-    let words: Vec<_> = [Arg::new("sh", name.span)].into_iter().chain(args.iter().cloned()).collect();
+    let words = [&[Arg::new("sh", name.span)], args].concat();
     let code = if args.is_empty() { code.into() } else { format!("{code} \"$@\"") };
     let process = Process { cwd: Some(workspace.folder.as_str().into()), ..process.clone() };
     let file = path::join(&workspace.folder, "package.json");
@@ -202,7 +202,7 @@ fn is_harmless_guess(parsed: &Invocation, name: &str) -> bool {
 /// A word that no package.json declares is a file, a command of the package manager's own, or any program.
 fn run_undeclared_script(cx: &mut Context, cmd: &ParsedCommand, name: &Arg, args: &[Arg]) {
     let (ParsedCommand { parsed, process, .. }, script) = (cmd, name.text.prefix());
-    let words: Vec<_> = [name.clone()].into_iter().chain(args.iter().cloned()).collect();
+    let words = [std::slice::from_ref(name), args].concat();
     let is_file = script.contains('/')
         || script
             .rsplit_once('.')

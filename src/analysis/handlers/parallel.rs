@@ -2,7 +2,7 @@
 
 use super::xargs::xargs_items;
 use crate::analysis::command::{ParsedCommand, run_child, run_with_sh};
-use crate::analysis::fs::{PathAccess, record_path};
+use crate::analysis::fs::record_file;
 use crate::analysis::{Context, limits};
 use crate::model::{Access, Effect, Span, Text, Via, path};
 use crate::programs::{Arg, Invocation};
@@ -91,7 +91,7 @@ fn parallel_jobs(cx: &mut Context, cmd: &ParsedCommand, words: &[Arg]) -> Option
         return None;
     }
     for file in files.iter().skip(1) {
-        record_path(cx, process, file, &PathAccess::file(Access::Read, Via::Itself));
+        record_file(cx, process, file, Access::Read, &Via::Itself);
     }
     let mut groups = words.split(|word| word.text.is(":::") || word.text.is(":::+"));
     let template = template(parsed, groups.next()?)?;

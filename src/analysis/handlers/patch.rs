@@ -2,7 +2,7 @@
 
 use super::git::repository_top;
 use crate::analysis::command::ParsedCommand;
-use crate::analysis::fs::{PathAccess, adding, input_files, input_texts, record_path};
+use crate::analysis::fs::{adding, input_files, input_texts, record_file};
 use crate::analysis::{Context, Scope};
 use crate::format::Role;
 use crate::languages::{AddedLines, diff};
@@ -31,9 +31,7 @@ pub fn record_patched_files(cx: &mut Context, ParsedCommand { parsed, process, l
                 let access = if parsed.has_any(&["--reverse"]) { Access::Write } else { access };
                 for base in &bases {
                     let file = Arg::new(path::join(&path::join(base, prefix), &name), line.span);
-                    adding(cx, &added.to(&name), |cx| {
-                        record_path(cx, process, &file, &PathAccess::file(access, Via::Itself))
-                    });
+                    adding(cx, &added.to(&name), |cx| record_file(cx, process, &file, access, &Via::Itself));
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! `tar`, each of whose `-C` flags changes the folder for the names after it.
 
 use crate::analysis::command::ParsedCommand;
-use crate::analysis::fs::{PathAccess, enter_folder, record_path};
+use crate::analysis::fs::{enter_folder, record_file};
 use crate::analysis::{Context, Process, limits};
 use crate::format::Role;
 use crate::model::Access;
@@ -39,7 +39,7 @@ pub fn for_each_tar_value(
             // BSD tar copies the entries of `@archive`, which may be a list of other files.
             if value.role == Role::Read && value.arg.text.prefix().starts_with('@') {
                 cx.recorder.block_allow(value.arg.span, "BSD tar takes `@name` for an archive whose entries it copies");
-                record_path(cx, process, &value.arg.skip(1), &PathAccess::file(Access::Read, value.via.clone()));
+                record_file(cx, process, &value.arg.skip(1), Access::Read, &value.via);
             }
             record(cx, process, value);
         }

@@ -41,7 +41,7 @@ impl PackageFolder {
 
 /// Whether the command works on other packages than the nearest.
 pub fn selects_workspaces(parsed: &Invocation) -> bool {
-    parsed.with_role(Role::Workspace).next().is_some() || takes_all(parsed) || takes_root(parsed)
+    parsed.has_role(Role::Workspace) || takes_all(parsed) || takes_root(parsed)
 }
 
 fn takes_all(parsed: &Invocation) -> bool {
@@ -74,7 +74,7 @@ pub fn selected_packages(cx: &Context, ParsedCommand { parsed, process, .. }: &P
         return above.next().into_iter().collect();
     }
     let is_root = |folder: &&str| {
-        let has = |name| cx.disk.kind(&path::join(folder, name)).is_some();
+        let has = |name| cx.disk.holds(folder, name);
         let lists_members = |own: PackageFolder| own.manifest.is_ok_and(|json| json.get("workspaces").is_some());
         has("pnpm-workspace.yaml") || has("lerna.json") || read_package(cx, folder).is_some_and(lists_members)
     };

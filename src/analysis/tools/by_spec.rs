@@ -104,7 +104,7 @@ fn record_field(cx: &mut Context, process: &Process, field: &InputField, all: &[
         FieldRole::Url => return field.values.iter().for_each(|url| record_url(cx, process, url.trim())),
         // A search with no folder starts where the server runs.
         FieldRole::Pattern if beside(field, FieldRole::Search, all).iter().all(|folder| folder.is_empty()) => {
-            return record_file(cx, process, ".", FieldRole::Search, field, all);
+            return record_path_field(cx, process, ".", FieldRole::Search, field, all);
         }
         FieldRole::Text
         | FieldRole::Pattern
@@ -121,7 +121,10 @@ fn record_field(cx: &mut Context, process: &Process, field: &InputField, all: &[
         | FieldRole::Unpack
         | FieldRole::Delete
         | FieldRole::Move => {
-            return field.values.iter().for_each(|name| record_file(cx, process, name.trim(), field.role, field, all));
+            return field
+                .values
+                .iter()
+                .for_each(|name| record_path_field(cx, process, name.trim(), field.role, field, all));
         }
     };
     field.values.iter().for_each(|code| run_inline_code(cx, process, language, &Arg::new(*code, SPAN), &Via::Itself));
@@ -155,7 +158,7 @@ fn record_url(cx: &mut Context, process: &Process, url: &str) {
     }
 }
 
-fn record_file(
+fn record_path_field(
     cx: &mut Context,
     process: &Process,
     name: &str,

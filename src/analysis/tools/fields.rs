@@ -27,7 +27,8 @@ fn plain(key: &str) -> String {
 
 /// The fields that are more than text.
 pub fn input_fields<'c>(call: &'c Call, specs: &[ToolSpec]) -> Vec<InputField<'c>> {
-    let name = mcp::own_names(&call.tool).next().map(|own| ToolName::new(&call.tool, own));
+    let own = mcp::own_names(&call.tool).next();
+    let name = own.map(|own| ToolName { own: lists::words(own), all: lists::words(&call.tool) });
     let remote =
         specs.iter().any(|spec| spec.remote) || name.as_ref().is_some_and(|name| name.has(lists::REMOTE_MACHINE_WORDS));
     let mut reader = FieldReader { specs, name, found: Vec::new() };
@@ -92,10 +93,6 @@ struct ToolName {
 }
 
 impl ToolName {
-    fn new(whole: &str, own: &str) -> Self {
-        Self { own: lists::words(own), all: lists::words(whole) }
-    }
-
     fn has(&self, list: lists::List) -> bool {
         self.own.iter().any(|word| list.has(word))
     }

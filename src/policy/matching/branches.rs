@@ -7,8 +7,7 @@ use crate::model::{Action, ActionKind, Run};
 use crate::text::glob;
 
 fn as_git(action: &Action) -> Option<&Run> {
-    let ActionKind::Run(run) = &action.kind else { return None };
-    (run.command.first()? == "git").then_some(run)
+    action.kind.as_run().filter(|run| run.command.first().is_some_and(|program| program == "git"))
 }
 
 impl CallMatcher<'_> {
@@ -44,8 +43,7 @@ impl CallMatcher<'_> {
     fn checked_out(&self, action: &Action) -> Option<Option<String>> {
         let disk = self.anchors.disk;
         let command = [action].into_iter().chain(action.owner.and_then(|owner| self.actions.get(owner)));
-        let mut folders =
-            command.filter_map(|own| if let ActionKind::Run(run) = &own.kind { Some(&run.cwd) } else { None });
+        let mut folders = command.filter_map(|own| Some(&own.kind.as_run()?.cwd));
         let place = match &action.kind {
             ActionKind::Path(path) => path.resolved.clone(),
             _ => folders.next().unwrap_or(&self.call.cwd).as_deref().and_then(|folder| disk.resolve(folder)),

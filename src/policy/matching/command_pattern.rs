@@ -112,7 +112,7 @@ impl CommandPattern {
         if exact && !self.is_exactly(run, &pool) && !run.open {
             return Match::No;
         }
-        let missing = if run.open { Match::Possible } else { Match::No };
+        let missing = Match::possible_if(run.open);
         let flags = self.flags.iter().map(|flag| flag_match(flag, run, every_value).max(missing));
         let mut matched = flags.min().unwrap_or(Match::Yes);
         // Subcommands that the command lacks may be hidden in an unknown word, or among its operands.
@@ -223,13 +223,8 @@ fn text_match(pattern: &str, word: &Text) -> Match {
     let Some(known) = word.known() else {
         let (fixed, start) = (pattern.split('*').next().unwrap_or_default(), word.prefix());
         let could = fixed.starts_with(start) || (pattern.contains('*') && start.starts_with(fixed));
-        return if glob::stars(pattern, &word.fill(|_| "\0")) {
-            Match::Yes
-        } else if could {
-            Match::Possible
-        } else {
-            Match::No
-        };
+        let is_certain = glob::stars(pattern, &word.fill(|_| "\0"));
+        return Match::from(is_certain).max(Match::possible_if(could));
     };
     // A word in capitals is a keyword, like redis's FLUSHALL.
     let keyword = !pattern.contains(char::is_lowercase);

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{CallMatcher, Candidate, CommandPattern, Match, regexes};
+use super::{CallMatcher, Candidate, CommandPattern, Match, Ways, regexes};
 use crate::format::{Matcher, Pattern, Rule};
-use crate::model::{Action, ActionKind, Run, Text, path};
+use crate::model::{Action, Run, Text, path};
 use crate::text::glob;
 
 impl CallMatcher<'_> {
@@ -20,12 +20,7 @@ impl CallMatcher<'_> {
     }
 
     /// The patterns by which a rule certainly matches a command. A regex is one without a pattern.
-    pub(super) fn command_narrowly(
-        &self,
-        candidate: &Candidate,
-        run: &Run,
-        index: usize,
-    ) -> Vec<Option<Rc<CommandPattern>>> {
+    pub(super) fn command_narrowly(&self, candidate: &Candidate, run: &Run, index: usize) -> Ways {
         let names = |own: &&Rc<CommandPattern>| self.names_all(own, run, candidate.rule.exact, index);
         let found = match &candidate.rule.matcher {
             Matcher::Regex(patterns) => Vec::from_iter(self.regex_narrowly(patterns, run, index).then_some(None)),
@@ -86,9 +81,7 @@ impl CallMatcher<'_> {
     }
 
     fn wrapped_by(&self, owner: usize) -> impl Iterator<Item = (usize, &Run)> {
-        self.owned_by(owner).filter_map(|(index, action)| {
-            if let ActionKind::Run(run) = &action.kind { Some((index, &**run)) } else { None }
-        })
+        self.owned_by(owner).filter_map(|(index, action)| Some((index, action.kind.as_run()?)))
     }
 
     /// A restriction sees the command with and without its assignments, and its program by its base name too.
@@ -109,10 +102,7 @@ impl CallMatcher<'_> {
     }
 
     fn regex_text(&self, index: usize) -> &str {
-        let text = |action: &Action| match &action.kind {
-            ActionKind::Run(run) => Text::join(run.assignments.iter().chain(&run.words), " ").to_string(),
-            _ => String::new(),
-        };
+        let text = |action: &Action| action.kind.as_run().map(Run::line).unwrap_or_default();
         self.regex_texts.get_or_init(|| self.actions.iter().map(text).collect()).get(index).map_or("", String::as_str)
     }
 }

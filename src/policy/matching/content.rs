@@ -14,7 +14,7 @@ impl CallMatcher<'_> {
 
     /// The whole text is tried, and then each line, so that `^` and `$` work on lines however they end.
     fn text_match(&self, rule: &Rule, text: &Text, reading: Reading) -> Match {
-        let unknown = if text.known().is_some() { Match::No } else { Match::Possible };
+        let unknown = Match::possible_if(text.known().is_none());
         if reading == Reading::Narrow && unknown > Match::No {
             return unknown;
         }

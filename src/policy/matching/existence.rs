@@ -1,9 +1,10 @@
 //! The condition `if_exists`: whether a path pattern matches something on the disk.
 
 use super::path_pattern::{Anchored, Relation};
+use super::paths::written_files;
 use super::{CallMatcher, Candidate, Match};
 use crate::analysis::limits;
-use crate::model::{Access, ActionKind, PathUse, Search, path};
+use crate::model::{Search, path};
 use crate::text::glob::{self, Case};
 
 impl CallMatcher<'_> {
@@ -12,15 +13,12 @@ impl CallMatcher<'_> {
         if candidate.rule.if_exists.is_empty() {
             return Match::Yes;
         }
-        let mut best = Match::No;
+        let (earlier, mut best) = (self.actions.get(..index).unwrap_or(self.actions), Match::No);
         self.anchors.any(candidate.if_exists(), |pattern| {
-            let is_written = self.actions.iter().take(index).any(|action| {
-                matches!(&action.kind, ActionKind::Path(PathUse { access: Access::Write, resolved: Some(file), .. })
-                    if pattern.relate(file, Case::Exact) == Relation::Is)
-            });
+            let is_written = written_files(earlier).any(|file| pattern.relate(file, Case::Exact) == Relation::Is);
             // A pattern like `**/go.mod` is looked for in the project.
             let root = if pattern.floats() { &self.anchors.workspace.dirs.project } else { pattern.root };
-            best = best.max(self.exists(root, pattern.rest)).max(if is_written { Match::Possible } else { Match::No });
+            best = best.max(self.exists(root, pattern.rest)).max(Match::possible_if(is_written));
             best == Match::Yes
         });
         best
@@ -31,7 +29,6 @@ impl CallMatcher<'_> {
         let disk = self.anchors.disk;
         let Some(folder) = disk.resolve(folder) else { return Match::Possible };
         let (part, after) = rest.split_once('/').unwrap_or((rest, ""));
-        let if_incomplete = |complete: bool| if complete { Match::No } else { Match::Possible };
         match part {
             _ if disk.kind(&folder).is_none() => Match::No,
             _ if matches!(rest, "" | "**") => Match::Yes,
@@ -40,7 +37,7 @@ impl CallMatcher<'_> {
                 let found = tree.parts(disk, false).map(|walk| {
                     let mut entries = walk.named(pattern.name());
                     let has = entries.any(|entry| pattern.relate(&entry.path(), Case::Exact) == Relation::Is);
-                    if_incomplete(walk.complete).max(has.into())
+                    Match::possible_if(!walk.complete).max(has.into())
                 });
                 found.max().unwrap_or(Match::No)
             }
@@ -48,7 +45,7 @@ impl CallMatcher<'_> {
                 let listing = disk.list(&folder, limits::FOLDER_ENTRIES);
                 let named = listing.entries.iter().filter(|(name, _)| glob::matches(part, name, Case::Exact));
                 let found = named.map(|(name, _)| self.exists(&path::join(&folder, name), after));
-                found.fold(if_incomplete(listing.complete), Match::max)
+                found.fold(Match::possible_if(!listing.complete), Match::max)
             }
             _ => self.exists(&path::join(&folder, &glob::unescape(part)), after),
         }

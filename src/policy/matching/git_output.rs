@@ -36,13 +36,9 @@ impl CallMatcher<'_> {
         match guarded(&printed.certain) {
             Some(_) if rule.lenient && takes_all => (Match::BlocksAllow, None),
             Some(file) => (Match::Yes, Some(file.into())),
-            None if rule.lenient => {
-                (if guarded(&printed.possible).is_some() { Match::BlocksAllow } else { Match::No }, None)
-            }
-            None => (
-                if !printed.complete || guarded(&printed.possible).is_some() { Match::Possible } else { Match::No },
-                None,
-            ),
+            None if !rule.lenient && !printed.complete => (Match::Possible, None),
+            None if guarded(&printed.possible).is_none() => (Match::No, None),
+            None => (if rule.lenient { Match::BlocksAllow } else { Match::Possible }, None),
         }
     }
 

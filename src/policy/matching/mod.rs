@@ -52,11 +52,20 @@ pub enum Match {
     Yes,
 }
 
+impl Match {
+    fn possible_if(is_open: bool) -> Self {
+        if is_open { Self::Possible } else { Self::No }
+    }
+}
+
 impl From<bool> for Match {
     fn from(matches: bool) -> Self {
         if matches { Self::Yes } else { Self::No }
     }
 }
+
+/// One item for each way in which a rule matches for certain, with the pattern if it is a `command` rule.
+type Ways = Vec<Option<Rc<CommandPattern>>>;
 
 /// The rules that match one action.
 #[derive(Default)]
@@ -107,7 +116,8 @@ pub struct CallMatcher<'a> {
     owned: OnceCell<Vec<Vec<usize>>>,
     /// The text that a regex sees of each action.
     regex_texts: OnceCell<Vec<String>>,
-    stakes: CallStakes<'a>,
+    finder: Stakes<'a>,
+    stakes: CallStakes,
     /// The latest word whose path is denied for good.
     denied_word: Cell<Option<Span>>,
 }
@@ -120,9 +130,9 @@ impl<'a> CallMatcher<'a> {
         anchors: Anchors<'a>,
         catalog: &'a Catalog,
     ) -> Self {
-        let stakes = CallStakes::new(Stakes::new(anchors.workspace, anchors.disk));
-        let (owned, regex_texts, denied_word) = Default::default();
-        Self { call, actions, rules, anchors, catalog, owned, regex_texts, stakes, denied_word }
+        let finder = Stakes::new(anchors.workspace, anchors.disk);
+        let (owned, regex_texts, stakes, denied_word) = Default::default();
+        Self { call, actions, rules, anchors, catalog, owned, regex_texts, finder, stakes, denied_word }
     }
 
     /// The rules that match `action`, which stands at `index`. `above` are those that match its owner for certain.
@@ -187,14 +197,7 @@ impl<'a> CallMatcher<'a> {
         if candidate.rule.lenient && found == Match::Possible { Match::No } else { found }
     }
 
-    /// One item for each way in which the rule matches for certain, with the pattern if it is a `command` rule.
-    fn narrowly(
-        &self,
-        candidate: &Candidate,
-        index: usize,
-        action: &Action,
-        path: Option<&PathMatcher>,
-    ) -> Vec<Option<Rc<CommandPattern>>> {
+    fn narrowly(&self, candidate: &Candidate, index: usize, action: &Action, path: Option<&PathMatcher>) -> Ways {
         let once = |matches: bool| Vec::from_iter(matches.then_some(None));
         let mut found = match (&action.kind, path) {
             (ActionKind::Run(run), _) => self.command_narrowly(candidate, run, index),

@@ -110,10 +110,6 @@ impl<'a> PathMatcher<'a> {
         self.tree.get_or_init(|| self.anchors.disk.tree(root, search)).parts(self.anchors.disk, with_disposable)
     }
 
-    fn removes(&self) -> bool {
-        matches!(self.path.access, Access::Delete | Access::Move)
-    }
-
     /// The folder that is deleted with all in it.
     fn deleted_tree(&self) -> Option<&str> {
         let is_whole = self.path.tree.as_ref().is_some_and(|search| !search.selects());
@@ -163,7 +159,7 @@ impl<'a> PathMatcher<'a> {
             // `dir/**` lets what is in dir be deleted, but not dir itself.
             let inside =
                 || path::parent(file).is_some_and(|parent| pattern.relate(parent, Case::Exact) == Relation::Is);
-            let takes_folder = self.removes() && pattern.is_open() && !tree.is_some_and(Search::selects);
+            let takes_folder = self.path.access.removes() && pattern.is_open() && !tree.is_some_and(Search::selects);
             pattern.relate(file, Case::Exact) == Relation::Is
                 && (tree.is_none() || pattern.is_open())
                 && (!takes_folder || inside())
@@ -223,7 +219,7 @@ impl<'a> PathMatcher<'a> {
     fn is_excepted(&self, except: Globs) -> bool {
         let Some(resolved) = &self.path.resolved else { return false };
         self.covers(except, resolved, self.path.tree.as_deref())
-            && (self.removes() || self.stays_within(except, resolved))
+            && (self.path.access.removes() || self.stays_within(except, resolved))
     }
 
     fn reaches(&self, patterns: Globs, scope: Scope) -> Match {
@@ -329,7 +325,7 @@ impl<'a> PathMatcher<'a> {
         let cannot =
             named_otherwise && self.path.written.is_known_tail(name) && !name.contains('*') && self.path.tree.is_none();
         let prompts = self.path.access != Access::Read || rule.except.is_some();
-        if !rule.lenient && prompts && !cannot { Match::Possible } else { Match::No }
+        Match::possible_if(!rule.lenient && prompts && !cannot)
     }
 
     fn in_tree(&self, pattern: &Anchored, root: &str, search: &Search, relation: Relation, scope: Scope) -> Match {
@@ -358,7 +354,7 @@ impl<'a> PathMatcher<'a> {
         }
         let walks = self.walks(root, search, !(skips_disposable || (rule.lenient && reads)));
         let name = pattern.name();
-        let takes_folders = self.removes() && !search.include.is_empty();
+        let takes_folders = self.path.access.removes() && !search.include.is_empty();
         let guarded = |entry: Entry| {
             let file = (entry.kind != FileKind::Folder || !reads).then(|| entry.path())?;
             let matches = is(&file) || (entry.kind == FileKind::Folder && takes_folders && holds(&file));
@@ -378,13 +374,15 @@ impl<'a> PathMatcher<'a> {
             }
             latest.1 || may_be_it(entry.name)
         });
-        let targets = walks.clone().filter(|_| !self.removes()).flat_map(|walk| &walk.links);
+        let targets = walks.clone().filter(|_| !self.path.access.removes()).flat_map(|walk| &walk.links);
         let targets = targets.filter_map(|(_, target)| target.as_ref());
         let is_folder = |target: &str| self.anchors.disk.kind(target) == Some(FileKind::Folder);
         let linked = || targets.clone().filter(|target| is(target) || holds(target));
         let mut found = entries.filter_map(guarded).chain(linked().filter(|target| !is_folder(target)).cloned());
         if let Some(query) = search.query.as_deref().filter(|_| rule.lenient && reads && !search.narrowed) {
-            let may_print = |file: &String| is_written(self.actions, file) || self.anchors.may_print(query, file);
+            // `echo x >> .env; grep -r -B9 x .` searches other text than is there now.
+            let is_written = |file: &str| written_files(self.actions).any(|written| written == file);
+            let may_print = |file: &String| is_written(file) || self.anchors.may_print(query, file);
             let printed: Vec<_> = found.by_ref().filter(may_print).map(|file| (rule.id.clone(), file)).collect();
             if !printed.is_empty() {
                 self.printed.borrow_mut().extend(printed);
@@ -393,7 +391,7 @@ impl<'a> PathMatcher<'a> {
         }
         if found.next().is_some() || linked().any(|target| is_folder(target)) {
             let vague = search.hollow || (search.narrowed && rule.verdict > Verdict::Ask);
-            let is_spared = rule.lenient && (!self.removes() || vague) && !search.uploaded;
+            let is_spared = rule.lenient && (!self.path.access.removes() || vague) && !search.uploaded;
             return if is_spared { Match::BlocksAllow } else { Match::Yes };
         }
         // A folder that a link brings in from elsewhere is not walked.
@@ -412,11 +410,9 @@ impl<'a> PathMatcher<'a> {
     }
 }
 
-/// `echo x >> .env; grep -r -B9 x .` searches other text than is there now.
-fn is_written(actions: &[Action], file: &str) -> bool {
-    actions.iter().any(|action| {
-        matches!(&action.kind, ActionKind::Path(PathUse { access: Access::Write, resolved: Some(to), .. }) if to == file)
-    })
+/// The resolved files that these actions write.
+pub(super) fn written_files(actions: &[Action]) -> impl Iterator<Item = &str> {
+    actions.iter().filter_map(|action| action.kind.as_path(Access::Write)?.resolved.as_deref())
 }
 
 /// Whether the call itself writes, moves or removes a file that `is_meant`, or one that is not known.

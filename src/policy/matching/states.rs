@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::conditions::Reading;
 use super::path_pattern::{Anchored, Relation};
 use super::{CallMatcher, Candidate, Match};
-use crate::analysis::{Map, Stake, Stakes, limits};
+use crate::analysis::{Map, Stake, limits};
 use crate::model::{
     Access, Action, ActionKind, Discard, DiscardKind, DiscardedFiles, Effect, PathState, PathUse, path,
 };
@@ -22,16 +22,10 @@ const NOT_AT_STAKE: [PathState; 4] =
 const SAVED: [PathState; 3] = [PathState::Changed, PathState::Ignored, PathState::Created];
 
 /// What has been learnt about one call.
-pub(super) struct CallStakes<'a> {
-    pub finder: Stakes<'a>,
+#[derive(Default)]
+pub(super) struct CallStakes {
     by_action: RefCell<Map<usize, Rc<[Stake]>>>,
     is_too_large: OnceCell<bool>,
-}
-
-impl<'a> CallStakes<'a> {
-    pub fn new(finder: Stakes<'a>) -> Self {
-        Self { finder, by_action: RefCell::default(), is_too_large: OnceCell::new() }
-    }
 }
 
 fn changed_path(action: &Action) -> Option<&PathUse> {
@@ -77,7 +71,7 @@ impl CallMatcher<'_> {
     }
 
     fn is_temporary(&self, used: &PathUse) -> bool {
-        used.resolved.as_ref().is_some_and(|file| self.stakes.finder.is_temporary(file))
+        used.resolved.as_ref().is_some_and(|file| self.finder.is_temporary(file))
     }
 
     fn is_in(&self, stake: &Stake, wanted: &[PathState]) -> bool {
@@ -112,18 +106,16 @@ impl CallMatcher<'_> {
     /// What the git command that is, or does, this action throws away, with that command's index.
     fn discard(&self, index: usize, action: &Action) -> Option<(usize, &Discard)> {
         let at = if matches!(action.kind, ActionKind::Run(_)) { index } else { action.owner? };
-        let ActionKind::Run(run) = &self.actions.get(at)?.kind else { return None };
-        Some((at, run.discard.as_ref()?))
+        Some((at, self.actions.get(at)?.kind.as_run()?.discard.as_ref()?))
     }
 
     fn stakes_of(&self, index: usize) -> Rc<[Stake]> {
         if let Some(known) = self.stakes.by_action.borrow().get(&index) {
             return Rc::clone(known);
         }
-        let finder = &self.stakes.finder;
         let mut found = self.actions.get(index).map(|action| self.find_stakes(index, action)).unwrap_or_default();
         if found.is_empty() {
-            found = finder.of_discard(&Discard::Unknown);
+            found = self.finder.of_discard(&Discard::Unknown);
         }
         let found: Rc<[Stake]> = found.into();
         self.stakes.by_action.borrow_mut().insert(index, Rc::clone(&found));
@@ -131,7 +123,7 @@ impl CallMatcher<'_> {
     }
 
     fn find_stakes(&self, index: usize, action: &Action) -> Vec<Stake> {
-        let finder = &self.stakes.finder;
+        let finder = &self.finder;
         match (&action.kind, self.discard(index, action)) {
             (ActionKind::Run(_), Some((_, discard))) => {
                 let mut stakes = finder.of_discard(discard);
@@ -194,7 +186,7 @@ impl CallMatcher<'_> {
             ("switch" | "checkout", [target], Some(folder)) if let Some(target) = target.known() => {
                 let kind = DiscardKind::ToRevision(target.into());
                 let files = DiscardedFiles { folder: folder.clone(), pathspecs: Vec::new(), kind, written: Vec::new() };
-                let stakes = self.stakes.finder.of_discard(&Discard::Files(files.into()));
+                let stakes = self.finder.of_discard(&Discard::Files(files.into()));
                 !stakes.iter().any(|stake| matches!(stake.state, PathState::Ignored | PathState::Unknown))
             }
             (subcommand, ..) => !lists::GIT_REPLACES_IGNORED.has(subcommand),
@@ -208,10 +200,8 @@ impl CallMatcher<'_> {
         let Basis::Rule(rule) = basis else { return describe(&stakes, project) };
         let candidates = self.candidates(&action.kind);
         let deciding = candidates.iter().find(|own| own.rule.origin == rule.origin && !rule.states.is_empty());
-        let mut named = match deciding.filter(|_| rule.verdict.stops()) {
-            Some(candidate) => self.matching_stakes(candidate, index, action),
-            None => return describe(&stakes, project),
-        };
+        let Some(candidate) = deciding.filter(|_| rule.verdict.stops()) else { return describe(&stakes, project) };
+        let mut named = self.matching_stakes(candidate, index, action);
         if rule.states.contains(&PathState::TooLarge) {
             named.sort_by_cached_key(|stake| std::cmp::Reverse(self.anchors.disk.size(&stake.path)));
             named.truncate(1);

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::selection::{self, Selection};
 use super::{FindStep, Parser};
-use crate::model::Text;
+use crate::model::{Access, Text};
 use crate::text::lists;
 
 impl Parser<'_> {
@@ -39,7 +39,7 @@ impl Parser<'_> {
                 Selection::narrowing()
             }
             _ if lists::FIND_FILE_TESTS.has(name) || matches!(reference, Some(b'a' | b'B' | b'c' | b'm')) => {
-                self.path(FindStep::List);
+                self.path(Access::List);
                 Selection::narrowing()
             }
             _ => return None,
@@ -54,7 +54,7 @@ impl Parser<'_> {
             "depth" | "d" => self.ignores_prune = true,
             "mindepth" => self.ignores_prune |= !self.value().is_some_and(|(_, n)| n.is("0") || n.is("1")),
             "files0-from" => {
-                self.path(FindStep::Read);
+                self.path(Access::Read);
                 self.cannot_explain("find takes its starting points from a file".into());
             }
             "prune" => selection::extend(&mut self.pruned, reached.certain_folders()),
@@ -71,9 +71,9 @@ impl Parser<'_> {
             "printf" if self.eat(&["%p\\n", "%p\\0"]) => self.print(reached),
             "printf" => self.prints_other_text |= self.value().is_some(),
             "ls" | "printx" | "help" | "-help" | "version" | "-version" => self.prints_other_text = true,
-            "fprint" | "fprint0" | "fls" => self.path(FindStep::Write),
+            "fprint" | "fprint0" | "fls" => self.path(Access::Write),
             "fprintf" => {
-                self.path(FindStep::Write);
+                self.path(Access::Write);
                 self.value();
             }
             "delete" | "rm" => {
@@ -97,9 +97,9 @@ impl Parser<'_> {
         self.value()?.1.known()
     }
 
-    fn path(&mut self, step: fn(usize) -> FindStep) {
+    fn path(&mut self, access: Access) {
         if let Some((index, _)) = self.value() {
-            self.find.steps.push(step(index));
+            self.find.steps.push(FindStep::Path(access, index));
         }
     }
 

@@ -29,9 +29,7 @@ fn summary(line: &str) -> String {
                 describe(search)
             )
         }
-        FindStep::Write(index) => format!("write({})", words[*index]),
-        FindStep::Read(index) => format!("read({})", words[*index]),
-        FindStep::List(index) => format!("list({})", words[*index]),
+        FindStep::Path(access, index) => format!("{}({})", access.name(), words[*index]),
     }));
     parts.extend(find.printed.map(|search| format!("print{}", describe(&search))));
     parts.extend(find.unexplained.map(|_| "?".into()));

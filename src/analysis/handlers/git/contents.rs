@@ -17,6 +17,10 @@ fn has(parsed: &Invocation, flags: lists::List) -> bool {
     flags.words().any(|flag| parsed.flag(flag).is_some())
 }
 
+fn asks_for_patch(parsed: &Invocation) -> bool {
+    has(parsed, lists::GIT_PATCH_FLAGS) || has(parsed, lists::GIT_PICKAXE_FLAGS)
+}
+
 /// A command's operands, told apart. `None` for a list with a word that is not known.
 struct Operands {
     revisions: Option<Vec<String>>,
@@ -83,7 +87,7 @@ fn stash(parsed: &Invocation, revisions: &[String], with_untracked: bool) -> Vec
 
 /// Whether the command shows, or tests, what files hold.
 fn shows_contents(parsed: &Invocation, is_set: impl Fn(&str) -> bool) -> bool {
-    let asked = has(parsed, lists::GIT_PATCH_FLAGS) || has(parsed, lists::GIT_PICKAXE_FLAGS);
+    let asked = asks_for_patch(parsed);
     match parsed.names().get(1..).unwrap_or_default() {
         ["diff" | "difftool" | "range-diff"] => {
             !parsed.has_any(&["--no-index"]) && (asked || !has(parsed, lists::GIT_SUMMARY_FLAGS))
@@ -126,9 +130,7 @@ fn sources(parsed: &Invocation, revisions: &[String], is_set: impl Fn(&str) -> b
         (["diff-tree"], [_]) => vec![commits(parsed, revisions, true)],
         (["diff-tree" | "merge-tree"], _) => diff(parsed, revisions),
         (["show"], _) => {
-            let has_patch = has(parsed, lists::GIT_PATCH_FLAGS)
-                || has(parsed, lists::GIT_PICKAXE_FLAGS)
-                || !has(parsed, lists::GIT_SUMMARY_FLAGS);
+            let has_patch = asks_for_patch(parsed) || !has(parsed, lists::GIT_SUMMARY_FLAGS);
             let has_commits = has_patch && (revisions.is_empty() || !whole.is_empty());
             blobs().chain(has_commits.then(|| commits(parsed, &whole, true))).collect()
         }

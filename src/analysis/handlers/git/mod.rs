@@ -14,7 +14,7 @@ pub use remotes::{current_branch, fetches_own_remote, own_remote_urls, pushes_to
 use std::rc::Rc;
 
 use crate::analysis::command::{ParsedCommand, last_name, recursive_search};
-use crate::analysis::fs::{PathAccess, locate, record_path, working_folder};
+use crate::analysis::fs::{PathAccess, is_on_disk, locate, record_file, record_path, working_folder};
 use crate::analysis::{CommandLine, Context, Process, Scope};
 use crate::format::Role;
 use crate::git::{self, Pathspec, Repository};
@@ -120,13 +120,17 @@ pub fn run_git(cx: &mut Context, cmd: &ParsedCommand) {
     }
     // These reach files that git does not track, so a pattern may name a secret.
     if matches!(parsed.subcommand(), Some("grep" | "add")) && parsed.behaviour.recursive == Some(true) {
-        let words = parsed.with_role(Role::Read).map(|value| value.arg.clone());
-        let patterns: Vec<_> = words.filter(|word| word.known().is_some_and(Pathspec::is_pattern)).collect();
-        if !patterns.is_empty() {
-            record_pathspecs(cx, cmd, &patterns, Access::Read, &work_tree());
-        }
+        record_patterns(cx, cmd, parsed.with_role(Role::Read).map(|value| &value.arg), Access::Read);
     }
     cx.with_guess("its pathspecs", |cx| record_tracked_files(cx, cmd));
+}
+
+/// Records the words that git matches itself. The spec says all there is to say of a plain path.
+fn record_patterns<'w>(cx: &mut Context, cmd: &ParsedCommand, words: impl Iterator<Item = &'w Arg>, access: Access) {
+    let patterns: Vec<_> = words.filter(|word| word.known().is_some_and(Pathspec::is_pattern)).cloned().collect();
+    if !patterns.is_empty() {
+        record_pathspecs(cx, cmd, &patterns, access, &work_tree());
+    }
 }
 
 /// A new worktree holds the project's files under other paths: `git worktree add /tmp/w && cat /tmp/w/.env`.
@@ -143,25 +147,12 @@ pub fn note_added_worktree(cx: &mut Context, ParsedCommand { parsed, process, ..
 fn record_tracked_files(cx: &mut Context, cmd: &ParsedCommand) {
     let ParsedCommand { parsed, process, .. } = cmd;
     let operands = parsed.operands.as_slice();
-    let command: Vec<_> = parsed.command.iter().skip(1).map(String::as_str).collect();
-    match command.as_slice() {
-        ["restore"] if parsed.has_effect(Effect::DiscardChanges) => {
-            record_pathspecs(cx, cmd, operands, Access::Write, &work_tree());
-        }
-        ["stash"] | ["stash", "push"] if !operands.is_empty() => {
-            record_pathspecs(cx, cmd, operands, Access::Write, &work_tree());
-        }
-        ["checkout-index"] if !operands.is_empty() && !parsed.has_any(&["--prefix", "--temp"]) => {
-            record_pathspecs(cx, cmd, operands, Access::Write, &work_tree());
-        }
-        ["rm"] if parsed.with_role(Role::Delete).next().is_some() => {
-            // The spec says all there is to say of a plain path.
-            let patterns: Vec<_> =
-                operands.iter().filter(|arg| arg.known().is_some_and(Pathspec::is_pattern)).cloned().collect();
-            if !patterns.is_empty() {
-                record_pathspecs(cx, cmd, &patterns, Access::Delete, &work_tree());
-            }
-        }
+    let overwrite = |cx: &mut Context| record_pathspecs(cx, cmd, operands, Access::Write, &work_tree());
+    match parsed.names().get(1..).unwrap_or_default() {
+        ["restore"] if parsed.has_effect(Effect::DiscardChanges) => overwrite(cx),
+        ["stash"] | ["stash", "push"] if !operands.is_empty() => overwrite(cx),
+        ["checkout-index"] if !operands.is_empty() && !parsed.has_any(&["--prefix", "--temp"]) => overwrite(cx),
+        ["rm"] if parsed.has_role(Role::Delete) => record_patterns(cx, cmd, operands.iter(), Access::Delete),
         // With no index to go by, any file that is not ignored may be tracked.
         ["grep" | "archive"]
             if !parsed.has_any(&["--no-index", "--untracked", "--list", "--remote"])
@@ -170,7 +161,7 @@ fn record_tracked_files(cx: &mut Context, cmd: &ParsedCommand) {
             let is_path = |value: &&Value| {
                 parsed.dashes.zip(value.position).is_some_and(|(dashes, position)| position >= dashes)
                     || value.arg.known().is_none_or(Pathspec::is_pattern)
-                    || locate(cx, process, &value.arg.text).is_some_and(|file| cx.disk.kind(&file).is_some())
+                    || is_on_disk(cx, process, &value.arg.text)
             };
             let paths: Vec<_> =
                 parsed.with_role(Role::Revision).filter(is_path).map(|value| value.arg.clone()).collect();
@@ -179,7 +170,7 @@ fn record_tracked_files(cx: &mut Context, cmd: &ParsedCommand) {
         // The file need not be on the disk any more, nor look like a path.
         ["blame"] => {
             for operand in operands {
-                record_path(cx, process, operand, &PathAccess::file(Access::Read, Via::Itself));
+                record_file(cx, process, operand, Access::Read, &Via::Itself);
             }
         }
         ["clone"] => {
@@ -264,7 +255,7 @@ pub fn record_revision(cx: &mut Context, cmd: &ParsedCommand, Value { arg, via, 
         return record_path(cx, process, &Arg { glob, ..Arg::new(name, arg.span) }, &read);
     }
     let is_range = text.contains("..") && !text.contains("../") && text != "..";
-    let exists = || locate(cx, process, &arg.text).is_some_and(|file| cx.disk.kind(&file).is_some());
+    let exists = || is_on_disk(cx, process, &arg.text);
     let like_path = !is_range && (text.contains(['.', '*']) || text.starts_with('/') || exists());
     if after_dashes || arg.text.is_open() || arg.many || like_path {
         // Git matches a quoted wildcard itself.

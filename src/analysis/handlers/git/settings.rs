@@ -100,14 +100,8 @@ fn record_skipped_hooks(cx: &mut Context, ParsedCommand { parsed, process, line 
     let moves_hooks = |value: &Text| value.prefix().to_ascii_lowercase().starts_with("core.hookspath=");
     let switched =
         process.variables.iter().any(|(name, variable)| variable.exported && lists::GIT_HOOK_SWITCHES.has(name));
-    if !parsed.effects.is_empty()
-        && (switched
-            || parsed
-                .flags
-                .iter()
-                .filter_map(|flag| flag.value.as_ref().filter(|_| flag.name.starts_with("git ")))
-                .any(moves_hooks))
-    {
+    let settings = parsed.flags.iter().filter(|flag| flag.name.starts_with("git "));
+    if !parsed.effects.is_empty() && (switched || settings.flat_map(|flag| &flag.value).any(moves_hooks)) {
         cx.recorder.effect(Effect::SkipHooks, working_folder(cx, process), line.span, Via::Aside);
     }
 }
