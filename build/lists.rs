@@ -7,15 +7,31 @@ use super::Fallible;
 
 /// The source of the constants of src/text/lists.rs.
 pub fn constants() -> Fallible<String> {
-    let mut lists = Vec::new();
+    let mut constants = Vec::new();
     for entry in fs::read_dir("policies/lists")? {
         let file = entry?.path();
-        if file.extension().is_some_and(|ending| ending == "txt") {
-            lists.append(&mut sections(&file)?);
+        let constant = match file.extension().and_then(|ending| ending.to_str()) {
+            Some("txt") => list,
+            Some("table") => table,
+            _ => continue,
+        };
+        for (name, lines) in sections(&file)? {
+            constants.push(constant(&name, &lines)?);
         }
     }
-    lists.sort();
-    Ok(lists.iter().map(|(name, lines)| format!("pub const {name}: List = List({:?});\n", lines.join(" "))).collect())
+    constants.sort();
+    Ok(constants.concat())
+}
+
+fn list(name: &str, lines: &[String]) -> Fallible<String> {
+    Ok(format!("pub const {name}: List = List({:?});\n", lines.join(" ")))
+}
+
+/// Each line is `key = text`, and the text may have spaces.
+fn table(name: &str, lines: &[String]) -> Fallible<String> {
+    let rows = lines.iter().map(|line| line.split_once(" = ").ok_or(format!("[{name}]: `{line}` is not `key = text`")));
+    let rows = rows.collect::<Result<Vec<_>, _>>()?;
+    Ok(format!("pub const {name}: [(&str, &str); {}] = {rows:?};\n", rows.len()))
 }
 
 /// The source of the tables of src/languages/script/library.rs.

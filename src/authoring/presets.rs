@@ -3,14 +3,7 @@
 use crate::Guard;
 use crate::model::{Call, Disk, Verdict};
 use crate::policy::Layer;
-
-/// Each preset with what it allows, in the order in which they are offered.
-pub const OFFERED: [(&str, &str); 4] = [
-    ("dev", "edits, builds, tests and local git in a project. That runs the project's code, which an agent can edit"),
-    ("push", "pushing a branch that is not the default or a release branch, without force"),
-    ("pull-requests", "opening, editing and commenting on a project's pull requests and issues, but not merging"),
-    ("install", "installing what a project's lock file names. Install scripts run"),
-];
+use crate::text::lists::OFFERED_PRESETS;
 
 /// Whether `layer` has all the rules of a preset.
 pub fn has(layer: &Layer, name: &str) -> bool {
@@ -25,11 +18,8 @@ pub fn is_pack(name: &str) -> bool {
 
 /// The offered presets that `layer` lacks.
 pub fn missing(layer: &Layer) -> Vec<&'static str> {
-    OFFERED
-        .into_iter()
-        .map(|(name, _)| name)
-        .filter(|name| Layer::preset(name).is_some() && !has(layer, name))
-        .collect()
+    let offered = OFFERED_PRESETS.into_iter().map(|(name, _)| name);
+    offered.filter(|name| Layer::preset(name).is_some() && !has(layer, name)).collect()
 }
 
 /// `guard` as it would be with `names` in the user's `extends`.

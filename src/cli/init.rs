@@ -18,6 +18,7 @@ use crate::model::path;
 use crate::policy::{Layer, Presets};
 use crate::state::{self, EditableFile, Machine, PROJECT_POLICY, find_project, trust};
 use crate::text::escape::visible;
+use crate::text::lists::OFFERED_PRESETS;
 
 const STARTER: &str = include_str!("../../policies/starter.toml");
 
@@ -148,7 +149,7 @@ fn ask(layer: &Layer, mut history: Option<Sample>, layout: &Layout) -> Outcome<V
     }));
     paragraph(&opening, Style::new())?;
     let mut chosen = Vec::new();
-    for (name, allows) in presets::OFFERED.into_iter().filter(|(name, _)| missing.contains(name)) {
+    for (name, allows) in OFFERED_PRESETS.into_iter().filter(|(name, _)| missing.contains(name)) {
         print::line("")?;
         paragraph(&format!("{name}: {allows}."), Style::new())?;
         let widened = history.as_ref().map(|history| history.with_preset(name).0);

@@ -4,33 +4,13 @@ use crate::format::{Matcher, Rule};
 use crate::model::Verdict;
 use crate::policy::Policy;
 use crate::text::escape::shortened;
+use crate::text::lists::RULE_FAMILIES;
 
 /// Characters in all, which come to about 400 tokens.
 const BUDGET: usize = 1600;
 const LINE_BUDGET: usize = 320;
 const OPENING: &str = "callvet vets each tool call by what it would do, so another spelling, a script or a subagent \
     gets the same answer. If a call is stopped, follow the advice given, or report it.";
-
-/// What the presets' rules are about, by the first part of their ids.
-const FAMILIES: [(&str, &str); 17] = [
-    ("catastrophe", "wiping the system, home or the project"),
-    ("guard", "changing callvet or answering its requests"),
-    ("git", "git that loses work"),
-    ("files", "sweeping deletes"),
-    ("secrets", "reading secrets"),
-    ("code", "running unseen code"),
-    ("databases", "destroying data"),
-    ("services", "destroying data"),
-    ("cloud", "destroying infrastructure"),
-    ("containers", "destroying infrastructure"),
-    ("infrastructure", "destroying infrastructure"),
-    ("kubernetes", "destroying infrastructure"),
-    ("forge", "destroying hosted repositories"),
-    ("packages", "publishing packages"),
-    ("system", "changing the system"),
-    ("windows", "changing the system"),
-    ("tools", "destroying data"),
-];
 
 pub fn text(policy: &Policy, agents: &[String]) -> String {
     let bounds = policy.bounds(agents);
@@ -56,7 +36,7 @@ pub fn text(policy: &Policy, agents: &[String]) -> String {
     let mut families = Vec::new();
     for rules in bounds.restrictions.chunk_by(|one, next| heading(one.0) == heading(next.0)) {
         let has = |family: &str| rules.iter().any(|(_, rule)| rule.preset && rule.id.split('.').next() == Some(family));
-        let told = FAMILIES.iter().filter(|(family, _)| has(family) && !families.contains(family));
+        let told = RULE_FAMILIES.iter().filter(|(family, _)| has(family) && !families.contains(family));
         let (names, phrases): (Vec<_>, Vec<_>) = told.copied().unzip();
         families.extend(names);
         if let Some((verdict, _)) = rules.first().filter(|_| !phrases.is_empty()) {
@@ -140,7 +120,7 @@ mod tests {
     #[test]
     fn every_restriction_of_a_preset_has_a_family() {
         for rule in Layer::preset("dev").unwrap().presets.all_rules().iter().filter(|rule| rule.verdict.stops()) {
-            assert!(FAMILIES.iter().any(|(family, _)| rule.id.split('.').next() == Some(family)), "{}", rule.id);
+            assert!(RULE_FAMILIES.iter().any(|(family, _)| rule.id.split('.').next() == Some(family)), "{}", rule.id);
         }
     }
 }

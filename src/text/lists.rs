@@ -1,4 +1,5 @@
-//! The word lists of policies/lists/. The build makes a constant here of each `[NAME]` section there.
+//! The word lists of policies/lists/. The build makes a constant here of each `[NAME]` section there:
+//! a [`List`] from a `.txt` file, and an array of keys and texts from a `.table` file.
 
 use super::glob;
 

@@ -13,6 +13,7 @@ pub use sample::Sample;
 
 use super::replay::source::{SkippedLines, Source};
 use crate::model::Error;
+use crate::text::lists::OFFERED_PRESETS;
 
 /// A call that came once says nothing about the next session.
 const FEWEST_CALLS: u64 = 2;
@@ -41,7 +42,7 @@ pub fn suggest(source: &Source) -> Result<Suggestion, Error> {
     let has_policy =
         layers().flat_map(|layer| &layer.files).any(|file| std::fs::metadata(file).is_ok_and(|it| it.len() > 0));
     let missing: BTreeSet<_> = layers().flat_map(super::presets::missing).collect();
-    for (name, _) in super::presets::OFFERED.into_iter().filter(|(name, _)| missing.contains(name)) {
+    for (name, _) in OFFERED_PRESETS.into_iter().filter(|(name, _)| missing.contains(name)) {
         let (widened, gained) = sample.with_preset(name);
         if !choice::is_worth_a_preset(name, &sample, &gained) {
             continue;
