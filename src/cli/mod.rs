@@ -15,7 +15,6 @@ mod log;
 mod manual;
 mod outcome;
 mod pending;
-mod policy_file;
 mod print;
 mod question;
 mod replay;

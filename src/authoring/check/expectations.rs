@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::FindingKind;
+use super::FindingKind::{self, Failed};
 use crate::authoring::runner::{TestCall, TestRunner, reached, rules_of};
 use crate::authoring::samples;
 use crate::authoring::view::own_rules;
@@ -15,8 +15,7 @@ pub struct Results {
     /// How many examples and tests ran.
     pub examples: usize,
     pub tests: usize,
-    pub failures: Vec<Diagnostic>,
-    pub warnings: Vec<(FindingKind, Diagnostic)>,
+    pub findings: Vec<(FindingKind, Diagnostic)>,
     reached: BTreeSet<(String, usize)>,
     won: BTreeSet<(String, usize)>,
 }
@@ -39,7 +38,7 @@ pub fn run(runner: &TestRunner, documents: &[Document]) -> Results {
             results.tests += 1;
             let evaluation = results.judge(runner, &TestCall::of_test(test, runner.dirs).by(agent));
             let unknown = test.rule.as_ref().and_then(|name| unknown_id(name, documents));
-            results.failures.extend(unknown.into_iter().chain(wrong(test, &evaluation)).take(1));
+            results.findings.extend(unknown.or_else(|| wrong(test, &evaluation)).map(|problem| (Failed, problem)));
         }
     }
     results
@@ -81,7 +80,8 @@ impl Results {
             (None, Matcher::Tool(_)) => "an example is a shell command: try another tool in a [[test]]".into(),
             (None, _) => format!("`callvet --explain` shows what it does; here it gets {}", outcome(&evaluation)),
         };
-        self.failures.push(example.origin.problem(format!("`{}` does not match this example", rule.id), Some(help)));
+        let message = format!("`{}` does not match this example", rule.id);
+        self.findings.push((Failed, example.origin.problem(message, Some(help))));
     }
 
     fn not_example(&mut self, runner: &TestRunner, rule: &Rule, agent: Option<&str>, example: &Name) {
@@ -90,7 +90,7 @@ impl Results {
         if let Some(finding) = reached(&self.judge(runner, &test_call), rule).next() {
             let message = format!("`{}` matches this, which is among its `not_examples`", rule.id);
             let help = format!("it matches the action \"{}\": narrow it, or add an `except`", finding.action.kind);
-            self.failures.push(example.origin.problem(message, Some(help)));
+            self.findings.push((Failed, example.origin.problem(message, Some(help))));
         }
     }
 }

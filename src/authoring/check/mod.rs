@@ -6,9 +6,9 @@ mod never_matches;
 
 pub use expectations::Results;
 
+use super::PolicyFile;
 use super::runner::{TestRunner, alone};
-use crate::format::Document;
-use crate::policy::Layer;
+use crate::state::load_file_enforced;
 
 /// The kind of a finding. All but the first two are warnings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,11 +36,17 @@ impl FindingKind {
     }
 }
 
-/// `documents` are the files that `layer` was made from.
-pub fn check(layer: &Layer, documents: &[Document]) -> Results {
-    let guard = alone(layer);
-    let runner = TestRunner::new(&guard);
-    let mut results = expectations::run(&runner, documents);
-    results.warnings = lints::lint(&runner, &results);
+pub fn check(policy: &PolicyFile) -> Results {
+    let mut results = Results::default();
+    results.findings.extend(policy.problems.iter().map(|problem| (FindingKind::Invalid, problem.clone())));
+    // What could be read of a broken policy would fail tests that are right.
+    if policy.problems.is_empty() {
+        let guard = alone(&load_file_enforced(&policy.path));
+        let runner = TestRunner::new(&guard);
+        results = expectations::run(&runner, &policy.documents);
+        results.findings.extend(lints::lint(&runner, &results));
+    }
+    let position = |file: &str| policy.documents.iter().position(|document| document.file == file);
+    results.findings.sort_by_cached_key(|(_, problem)| (position(&problem.origin.file), problem.origin.bytes.start));
     results
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Change, Changes, Decision, Tally, Version};
+use super::{Change, Comparison, Decision, Tally};
+use crate::authoring::PolicyFile;
 use crate::authoring::replay::source;
 use crate::authoring::runner::only;
 use crate::guard::Guard;
@@ -16,9 +17,9 @@ use crate::text::redact;
 /// How many different calls of a history are kept for each direction. The rest are only counted.
 const KEPT: usize = 1_000;
 
-impl Changes {
+impl Comparison {
     /// Real calls name real paths, so they are judged on this machine's disk, each in its own project.
-    pub fn add_history(&mut self, paths: &[PathBuf], old: Version, new: Version) -> Result<(), Error> {
+    pub(super) fn add_history(&mut self, paths: &[PathBuf], old: &PolicyFile, new: &PolicyFile) -> Result<(), Error> {
         let (machine, here) = (environment::machine()?, environment::current_folder()?);
         let start = |record: &Record| {
             let folder = record.start.as_deref().or(record.call.cwd.as_deref()).unwrap_or(&here);
@@ -32,7 +33,7 @@ impl Changes {
             let mut dirs = machine.dirs(&project);
             // Both sides guard the same files, or editing either policy would show as a change.
             dirs.policy_files.extend(old.layer.files.iter().chain(&new.layer.files).cloned());
-            let policy = |version: Version| only(&state::load(&machine, &project, Some(version.path)).trusted);
+            let policy = |version: &PolicyFile| only(&state::load(&machine, &project, Some(&version.path)).trusted);
             let guards = [old, new].map(|version| Guard::new(policy(version), dirs.clone()));
             let engines = guards.each_ref().map(Guard::engine);
             while let Some(record) = next.take_if(|record| start(record) == folder) {

@@ -6,17 +6,17 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::ExitCode;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::outcome::{Error, Outcome};
-use super::policy_file::PolicyFile;
 use super::print::{self, FormatFlags, STRONG, count, paint};
 use super::{environment, outcome};
-use crate::authoring::check::{self, FindingKind, Results};
+use crate::authoring::PolicyFile;
+use crate::authoring::check::{Results, check};
 use crate::model::path;
 use crate::state::{self, PROJECT_POLICY};
 use crate::text::escape::visible;
-use render::{Finding, Sources};
+use render::Finding;
 
 /// A person is shown this many untested rules of a policy, so that they do not bury its other findings.
 const UNTESTED_SHOWN: usize = 3;
@@ -41,11 +41,13 @@ enum Format {
     Github,
 }
 
+#[derive(serde::Serialize)]
 struct Report {
     file: String,
+    loads: bool,
+    examples: usize,
+    tests: usize,
     diagnostics: Vec<Finding>,
-    /// `None` if the policy does not load.
-    results: Option<Results>,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
@@ -56,7 +58,7 @@ pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
     let printed = match arguments.format.chosen(Format::Json) {
         Format::Text => lines(&reports, UNTESTED_SHOWN, Finding::text),
         Format::Github => lines(&reports, usize::MAX, |found| found.annotation(arguments.strict)),
-        Format::Json => print::json(&json!({ "ok": passed, "policies": reports.iter().map(json).collect::<Value>() })),
+        Format::Json => print::json(&json!({ "ok": passed, "policies": reports })),
     };
     outcome::gate(printed, !passed)
 }
@@ -76,20 +78,10 @@ fn default_file() -> Result<String, Error> {
     Err(Error::with_help(format_args!("neither {project} nor {user} exists"), "name a file, or run `callvet init`"))
 }
 
-fn report(mut policy: PolicyFile) -> Report {
-    let mut found: Vec<_> = policy.problems.drain(..).map(|problem| (FindingKind::Invalid, problem)).collect();
-    // What could be read of a broken policy would fail tests that are right.
-    let mut results =
-        found.is_empty().then(|| check::check(&state::load_file_enforced(&policy.path), &policy.documents));
-    if let Some(Results { failures, warnings, .. }) = &mut results {
-        found.extend(failures.drain(..).map(|problem| (FindingKind::Failed, problem)));
-        found.append(warnings);
-    }
-    let position = |file: &str| policy.documents.iter().position(|document| document.file == file);
-    found.sort_by_cached_key(|(_, problem)| (position(&problem.origin.file), problem.origin.bytes.start));
-    let mut sources = Sources::default();
-    let diagnostics = found.into_iter().map(|(kind, problem)| sources.diagnostic(kind, problem, &policy)).collect();
-    Report { file: policy.name, diagnostics, results }
+fn report(policy: PolicyFile) -> Report {
+    let Results { examples, tests, findings, .. } = check(&policy);
+    let diagnostics = Finding::located(findings, &policy);
+    Report { file: policy.name, loads: policy.problems.is_empty(), examples, tests, diagnostics }
 }
 
 fn lines(reports: &[Report], most_untested: usize, show: impl Fn(&Finding) -> String) -> Result<(), Error> {
@@ -116,19 +108,14 @@ fn lines(reports: &[Report], most_untested: usize, show: impl Fn(&Finding) -> St
 
 fn summary(report: &Report) -> String {
     let errors = report.diagnostics.iter().filter(|found| found.is_error()).count();
-    let Some(Results { examples, tests, .. }) = report.results else {
+    if !report.loads {
         return format!("{}. Its examples and tests will run once it loads.", count(errors, "error"));
-    };
+    }
     let warnings = count(report.diagnostics.len() - errors, "warning");
-    format!("{}, {}, {}, {warnings}.", count(examples, "example"), count(tests, "test"), count(errors, "error"))
-}
-
-fn json(report: &Report) -> Value {
-    json!({
-        "file": report.file,
-        "loads": report.results.is_some(),
-        "examples": report.results.as_ref().map_or(0, |results| results.examples),
-        "tests": report.results.as_ref().map_or(0, |results| results.tests),
-        "diagnostics": report.diagnostics.iter().map(Finding::json).collect::<Value>(),
-    })
+    format!(
+        "{}, {}, {}, {warnings}.",
+        count(report.examples, "example"),
+        count(report.tests, "test"),
+        count(errors, "error")
+    )
 }

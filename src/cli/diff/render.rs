@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::authoring::TestCall;
-use crate::authoring::diff::{Change, Changes, Unproven};
+use crate::authoring::diff::{Change, Comparison, Unproven};
 use crate::cli::print::{self, FAINT, STRONG, count, paint};
 use crate::model::{Verdict, path};
 use crate::state::example_dirs;
@@ -13,91 +13,75 @@ use crate::text::escape::{shortened, visible};
 const ROWS: usize = 40;
 const WIDTH: usize = 200;
 
-pub struct Report {
-    pub unproven: Vec<Unproven>,
-    pub changes: Changes,
-    /// The files that both policies extend.
-    pub shared: Vec<String>,
-}
-
 /// Every row is one line and starts with words of ours, so no text of a user's can close a code fence.
 struct Section {
     title: String,
     rows: Vec<String>,
 }
 
-impl Report {
-    pub fn may_loosen(&self) -> bool {
-        !self.unproven.is_empty() || !self.changes.loosened.is_empty()
-    }
+pub fn text(report: &Comparison) -> String {
+    let block = |Section { title, rows }| format!("{}\n  {}\n\n", paint(STRONG, title), rows.join("\n  "));
+    let blocks: String = sections(report).map(block).collect();
+    format!("{blocks}{} {}", paint(STRONG, conclusion(report)), extent(report))
+}
 
-    pub fn text(&self) -> String {
-        let block = |Section { title, rows }| format!("{}\n  {}\n\n", paint(STRONG, title), rows.join("\n  "));
-        let blocks: String = self.sections().map(block).collect();
-        format!("{blocks}{} {}", paint(STRONG, self.conclusion()), self.extent())
-    }
+pub fn markdown(report: &Comparison) -> String {
+    let block = |Section { title, rows }| {
+        let rows = anstream::adapter::strip_str(&rows.join("\n")).to_string();
+        format!("\n\n### {title}\n\n```text\n{rows}\n```")
+    };
+    let blocks: String = sections(report).map(block).collect();
+    format!("## callvet diff\n\n**{}** {}{blocks}", conclusion(report), extent(report))
+}
 
-    pub fn markdown(&self) -> String {
-        let block = |Section { title, rows }| {
-            let rows = anstream::adapter::strip_str(&rows.join("\n")).to_string();
-            format!("\n\n### {title}\n\n```text\n{rows}\n```")
-        };
-        let blocks: String = self.sections().map(block).collect();
-        format!("## callvet diff\n\n**{}** {}{blocks}", self.conclusion(), self.extent())
-    }
-
-    pub fn json(&self) -> Value {
-        let unproven = |Unproven { key, message, agent, origin }: &Unproven| {
-            let (file, line) = origin.as_ref().map(|origin| (&origin.file, origin.line)).unzip();
-            json!({ "key": key, "message": message, "agent": agent, "file": file, "line": line })
-        };
-        let change = |Change { call, branch, old, new, times }: &Change| {
-            json!({
-                "tool": call.tool, "input": call.input, "cwd": call.cwd, "agent": call.agents.first(),
-                "mode": call.mode, "branch": branch, "old": old, "new": new, "times": times,
-            })
-        };
+pub fn json(report: &Comparison) -> Value {
+    let unproven = |Unproven { key, message, agent, origin }: &Unproven| {
+        let (file, line) = origin.as_ref().map(|origin| (&origin.file, origin.line)).unzip();
+        json!({ "key": key, "message": message, "agent": agent, "file": file, "line": line })
+    };
+    let change = |Change { call, branch, old, new, times }: &Change| {
         json!({
-            "may_loosen": self.may_loosen(),
-            "loosened": self.changes.loosened.iter().map(change).collect::<Value>(),
-            "unproven": self.unproven.iter().map(unproven).collect::<Value>(),
-            "tightened": self.changes.tightened.iter().map(change).collect::<Value>(),
-            "probes": self.changes.probes,
-            "history": self.changes.history,
-            "shared_files": self.shared,
+            "tool": call.tool, "input": call.input, "cwd": call.cwd, "agent": call.agents.first(),
+            "mode": call.mode, "branch": branch, "old": old, "new": new, "times": times,
         })
-    }
+    };
+    json!({
+        "may_loosen": report.may_loosen(),
+        "loosened": report.loosened.iter().map(change).collect::<Value>(),
+        "unproven": report.unproven.iter().map(unproven).collect::<Value>(),
+        "tightened": report.tightened.iter().map(change).collect::<Value>(),
+        "probes": report.probes,
+        "history": report.history,
+        "shared_files": report.shared,
+    })
+}
 
-    fn sections(&self) -> impl Iterator<Item = Section> {
-        let Changes { loosened, tightened, .. } = &self.changes;
-        let shared = |file: &String| format!("both extend {}", visible(file));
-        [
-            section("Loosened", "call", loosened, change),
-            section("Not provably tightening", "change", &self.unproven, unproven),
-            section("Tightened", "call", tightened, change),
-            section("Not compared, being the same on both sides", "file", &self.shared, shared),
-        ]
-        .into_iter()
-        .flatten()
-    }
+fn sections(report: &Comparison) -> impl Iterator<Item = Section> {
+    let Comparison { loosened, tightened, .. } = report;
+    let shared = |file: &String| format!("both extend {}", visible(file));
+    [
+        section("Loosened", "call", loosened, change),
+        section("Not provably tightening", "change", &report.unproven, unproven),
+        section("Tightened", "call", tightened, change),
+        section("Not compared, being the same on both sides", "file", &report.shared, shared),
+    ]
+    .into_iter()
+    .flatten()
+}
 
-    fn conclusion(&self) -> &'static str {
-        match (self.changes.loosened.is_empty(), self.unproven.is_empty()) {
-            (false, _) => "This change loosens the policy.",
-            (true, false) => "This change may loosen the policy.",
-            (true, true) => "This change loosens nothing.",
-        }
+fn conclusion(report: &Comparison) -> &'static str {
+    match (report.loosened.is_empty(), report.unproven.is_empty()) {
+        (false, _) => "This change loosens the policy.",
+        (true, false) => "This change may loosen the policy.",
+        (true, true) => "This change loosens nothing.",
     }
+}
 
-    fn extent(&self) -> String {
-        let Some(history) = &self.changes.history else { return "No history was given.".into() };
-        let skipped = if history.skipped > 0 { format!("; {} could not be read", history.skipped) } else { "".into() };
-        let calls = count(history.calls, "call");
-        format!(
-            "Of {calls} in the history it loosens {} and tightens {}{skipped}.",
-            history.loosened, history.tightened
-        )
-    }
+fn extent(report: &Comparison) -> String {
+    let Some(history) = &report.history else { return "No history was given.".into() };
+    let skipped = if history.skipped > 0 { format!("; {} could not be read", history.skipped) } else { "".into() };
+    let calls = count(history.calls, "call");
+    format!("Of {calls} in the history it loosens {} and tightens {}{skipped}.", history.loosened, history.tightened)
 }
 
 fn section<T>(title: &str, noun: &str, items: &[T], row: impl Fn(&T) -> String) -> Option<Section> {

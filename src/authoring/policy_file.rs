@@ -5,9 +5,8 @@ use std::io::Read;
 
 use tempfile::TempDir;
 
-use super::outcome::{Context, Error};
 use crate::format::{Diagnostic, Document, Origin};
-use crate::model::path;
+use crate::model::{Context, Error, path};
 use crate::policy::Layer;
 use crate::state;
 use crate::state::environment::current_folder;
