@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::outcome::{Context, Outcome};
 use super::print::{self, FAINT, STRONG, paint};
-use crate::hook::approval::{Listing, resume_command};
+use crate::hook::approval::{listing, resume_command};
 use crate::host::claude::questions::{self, Question};
 use crate::state::environment::machine;
 use crate::state::requests::{Record, Store};
@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         print::note(format_args!("{} is damaged or from another version of callvet", file.display()));
     }
     if arguments.json {
-        print::json(&records.iter().map(Listing::of).collect::<Vec<_>>())
+        print::json(&records.iter().map(listing).collect::<Vec<_>>())
     } else if records.is_empty() {
         print::line("No request is waiting.")
     } else {

@@ -48,7 +48,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     print::json(&json!({
         "file": change.settings.file.path.to_string_lossy(),
         "changed": change.settings.new_text.is_some(),
-        "sandbox": change.result.get("sandbox"),
+        "sandbox": change.result.value("sandbox"),
         "gaps": boundary.map(|boundary| boundary.gaps).unwrap_or_default(),
         "notes": change.settings.notes,
     }))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{error, fmt, io};
 
 use crate::format::Diagnostic;
-use crate::state::NoHome;
+use crate::state::NO_HOME;
 
 /// Why a [`Guard`](crate::Guard) could not be made.
 #[derive(Debug)]
@@ -60,7 +60,7 @@ impl error::Error for PolicyError {}
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoHome => NoHome.fmt(f),
+            Self::NoHome => f.write_str(NO_HOME),
             Self::Path { path, source } => write!(f, "cannot use {}: {source}", path.display()),
             Self::Policy(errors) => {
                 f.write_str("the policy does not load:")?;

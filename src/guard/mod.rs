@@ -69,7 +69,7 @@ impl Guard {
     }
 
     fn checked(project: &Path, named: Option<NamedPolicy>) -> Result<Self, LoadError> {
-        let machine = Machine::from_env().map_err(|_| LoadError::NoHome)?;
+        let machine = Machine::from_env().ok_or(LoadError::NoHome)?;
         project.read_dir().map_err(|source| LoadError::Path { path: project.into(), source })?;
         let project = state::locate("/", &absolute(project)?);
         let policy = state::load_named(&machine, &project, named);

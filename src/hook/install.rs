@@ -92,7 +92,7 @@ impl SettingsChange {
             Error::with_help(message, "the file is unchanged; fix it and try again")
         };
         let mut settings = Settings::parse_as(&file.text, host.layout()).map_err(uneditable)?;
-        let meaning = |settings: &Settings| (settings.hooks(), settings.get("sandbox"));
+        let meaning = |settings: &Settings| (settings.hooks(), settings.value("sandbox"));
         let before = meaning(&settings);
         edit(&mut settings).map_err(uneditable)?;
         let new_text = (meaning(&settings) != before).then(|| settings.to_string());

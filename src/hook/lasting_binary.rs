@@ -2,7 +2,7 @@
 //!
 //! A registered hook that is missing refuses every call.
 
-use std::fs::{File, Permissions};
+use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::{env, io};
@@ -10,7 +10,7 @@ use std::{env, io};
 use crate::host::claude::settings::Scope;
 use crate::model::path::{beneath, join};
 use crate::model::{Context, Error};
-use crate::state::create_folders;
+use crate::state::{create_folders, replace_file};
 
 const USER_COPY: &str = ".local/share/callvet/bin/callvet";
 const MANAGED_COPY: &str = "/usr/local/lib/callvet/callvet";
@@ -59,14 +59,10 @@ fn homebrew_link(binary: &str) -> Option<String> {
 
 /// Replaces `target` in one step, since a hook may be running from it.
 pub fn copy(binary: &str, target: &str) -> Result<(), Error> {
+    let finish = |new: &File| new.set_permissions(Permissions::from_mode(0o755)).and_then(|()| new.sync_all());
     let replace = || {
-        let folder = Path::new(target).parent().ok_or(io::ErrorKind::IsADirectory)?;
-        create_folders(folder, target == MANAGED_COPY)?;
-        let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
-        io::copy(&mut File::open(binary)?, temporary.as_file_mut())?;
-        temporary.as_file().set_permissions(Permissions::from_mode(0o755))?;
-        temporary.as_file().sync_all()?;
-        io::Result::Ok(temporary.persist(target).map(drop)?)
+        create_folders(Path::new(target).parent().ok_or(io::ErrorKind::IsADirectory)?, target == MANAGED_COPY)?;
+        replace_file(target.as_ref(), &fs::read(binary)?, finish)
     };
     replace().context(format_args!("cannot copy the binary to {target}"))
 }

@@ -22,12 +22,12 @@ use std::process::ExitCode;
 use std::time::Instant;
 use std::{env, io, panic, process};
 
-use approval::ApprovalFlow;
 pub use flags::HookFlags;
 use notify::Notice;
 use response::Response;
 
 use crate::Guard;
+use crate::host::claude::end::{self, CallEnd};
 use crate::host::claude::{self, Session};
 use crate::host::{Event, Host, Message, Request};
 use crate::model::{Context, Error, Verdict, path};
@@ -56,7 +56,7 @@ pub fn run(flags: &HookFlags) -> ExitCode {
 
 fn handle(flags: &HookFlags) -> Result<(), Error> {
     let (start, mut message) = (Instant::now(), Message::read(io::stdin().lock(), flags.host));
-    if let Some(end) = message.call_end() {
+    if let Some(end) = CallEnd::of(&mut message.payload) {
         after_call(|machine| {
             let _ = log::note_end(machine, &end);
             if !end.goes_on {
@@ -66,7 +66,7 @@ fn handle(flags: &HookFlags) -> Result<(), Error> {
         });
         return Ok(());
     }
-    if let Some(session) = message.declined_in() {
+    if let Some(session) = end::declined_in(&message.payload) {
         after_call(|machine| {
             let _ = log::note_declined(machine, session);
             sandbox::placeholders::after_call(session, None);
@@ -146,7 +146,7 @@ impl Hook {
             return Ok(Response::without_approvals(request, evaluation));
         }
         subagents::inherit(&self.machine, &self.guard.policy, &request.ids, &mut request.call.agents)?;
-        let response = ApprovalFlow(self).respond(request);
+        let response = self.respond_with_approvals(request);
         let mut response = response.context(format_args!("cannot keep requests in {}", self.machine.state))?;
         if request.event == Event::Prompt && response.verdict == Verdict::Pass {
             response.notice = Some(Notice::Prompt);

@@ -5,9 +5,7 @@ use std::io::{self, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
-use serde_json::json;
-
-use super::approval::Listing;
+use super::approval::listing;
 use super::{Hook, Response};
 use crate::Guard;
 use crate::host::Request;
@@ -31,35 +29,34 @@ pub(super) fn send(Hook { machine, guard, .. }: &Hook, request: &Request, respon
     let Some(notice) = &response.notice else { return };
     let layers = [&guard.policy.trusted].into_iter().chain(&guard.policy.managed);
     for words in layers.filter_map(|layer| layer.notify.as_ref()) {
-        let listing = match notice {
-            Notice::Request(record) => Listing::of(record),
-            Notice::Prompt => prompt(guard, request, &response.evaluation),
+        let record = match notice {
+            Notice::Request(record) => record,
+            Notice::Prompt => &prompt(guard, request, &response.evaluation),
         };
-        if let Err(cause) = start(machine, words, listing) {
+        if let Err(cause) = start(machine, words, record) {
             // The host keeps this in its debug log.
             let _ = writeln!(io::stderr(), "callvet: cannot start the notifier: {cause}");
         }
     }
 }
 
-fn prompt(guard: &Guard, request: &Request, evaluation: &Evaluation) -> Listing {
+fn prompt(guard: &Guard, request: &Request, evaluation: &Evaluation) -> Record {
     let ours = Some(evaluation).filter(|evaluation| evaluation.verdict >= Verdict::Ask);
-    let record = Record {
+    Record {
         session: request.ids.session.clone(),
         project: guard.dirs.project.clone(),
         rule: ours.and_then(Evaluation::deciding).and_then(|finding| finding.rule()).map(|rule| rule.id.clone()),
         reason: ours.map_or_else(|| "Claude Code asks for permission.".into(), Evaluation::reason),
         ..Record::new(&request.call)
-    };
-    Listing { id: None, kind: "prompt", resume: None, ..Listing::of(&record) }
+    }
 }
 
-fn start(machine: &Machine, words: &[String], listing: Listing) -> io::Result<()> {
+fn start(machine: &Machine, words: &[String], record: &Record) -> io::Result<()> {
     let Some((program, arguments)) = words.split_first() else { return Ok(()) };
     // A pipe would hold the hook until a large request was read. This file has no name, and goes with its last reader.
     machine.create_state()?;
     let mut input = tempfile::tempfile_in(&machine.state)?;
-    let line = redact::json(&json!(listing)).to_string();
+    let line = redact::json(&listing(record)).to_string();
     input.write_all(format!("{}\n", escape::json(&line)).as_bytes())?;
     input.rewind()?;
     let program = match program.strip_prefix("~/").unwrap_or(program) {

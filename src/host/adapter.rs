@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::claude::end::{self, CallEnd};
+use super::claude::end;
 use super::{Event, Ids, Payload, PayloadError, Request, claude, codex, copilot, cursor, gemini, input};
 use crate::model::Verdict;
 
@@ -97,7 +97,7 @@ fn in_both_shapes(verdict: Verdict, reason: &str, own: impl FnOnce(&str) -> Valu
 /// A payload with its sender, as far as it could be read. A damaged one often still tells how to refuse it.
 pub struct Message {
     pub host: Host,
-    payload: Payload,
+    pub payload: Payload,
     read: Result<(), PayloadError>,
 }
 
@@ -118,16 +118,6 @@ impl Message {
             Host::Copilot => copilot::event(&self.payload),
             Host::Cursor => cursor::event(&self.payload),
         }
-    }
-
-    /// `None` unless the payload reports that a call has ended.
-    pub fn call_end(&mut self) -> Option<CallEnd> {
-        CallEnd::of(&mut self.payload)
-    }
-
-    /// See [`end::declined_in`].
-    pub fn declined_in(&self) -> Option<&str> {
-        end::declined_in(&self.payload)
     }
 
     /// What the hook is to judge. `None` for an event that is not handled.

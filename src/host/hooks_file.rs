@@ -5,7 +5,7 @@ mod values;
 use std::fmt;
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value, json};
 
 use crate::model::{Context, Error};
@@ -71,10 +71,6 @@ impl Settings {
         Ok(Self { layout, root, object, byte_order_mark: text.starts_with(BYTE_ORDER_MARK) })
     }
 
-    pub fn get(&self, key: &str) -> Option<Value> {
-        property(&self.object, key)?.value()?.to_serde_value()
-    }
-
     pub fn hooks(&self) -> Vec<Hook> {
         self.entries().into_iter().map(|entry| entry.hook).collect()
     }
@@ -84,7 +80,7 @@ impl Settings {
         if self.layout == Layout::Flat {
             property_or(&self.object, "version", &json!(1));
         }
-        let groups = self.groups(event)?;
+        let groups = self.list(&format!("hooks.{event}"))?;
         let mut ours = self.entries();
         ours.retain(|entry| entry.hook.event == event && is_ours(&entry.hook.handler));
         let kept = ours.iter().position(|entry| entry.hook.matches_all);
@@ -103,16 +99,8 @@ impl Settings {
         self.entries().into_iter().filter(|entry| is_ours(&entry.hook.handler)).for_each(Entry::remove);
     }
 
-    /// The list of an event's groups, made if it is missing.
-    fn groups(&self, event: &str) -> Result<CstArray, Error> {
-        let events = property_or(&self.object, "hooks", &json!({})).object_value();
-        let events = events.ok_or_else(|| wrong_type("`hooks`", "an object"))?;
-        let groups = property_or(&events, event, &json!([])).array_value();
-        groups.ok_or_else(|| wrong_type(&format!("`hooks.{event}`"), "a list"))
-    }
-
     fn entries(&self) -> Vec<Entry> {
-        let events = property(&self.object, "hooks").and_then(|hooks| hooks.object_value());
+        let events = self.find("hooks").and_then(|hooks| hooks.object_value());
         let mut entries = Vec::new();
         for event in events.iter().flat_map(CstObject::properties) {
             for group in objects(Some(&event)) {

@@ -81,14 +81,11 @@ impl Host {
 
     /// What may keep a hook that is registered in these settings from running.
     pub fn obstacles(self, settings: &Settings) -> Vec<&'static str> {
-        let gemini = settings.get("hooksConfig").unwrap_or_default();
-        let is_off = gemini.get("enabled").is_some_and(|enabled| enabled == false)
-            || gemini.get("disabled").and_then(Value::as_array).is_some_and(|names| names.contains(&json!("callvet")));
+        let is_off = settings.value("hooksConfig.enabled") == Some(false.into())
+            || settings.strings("hooksConfig.disabled").iter().any(|name| name == "callvet");
+        let disables_all = settings.value("disableAllHooks") == Some(true.into());
         let all = [
-            (
-                settings.get("disableAllHooks").is_some_and(|value| value == true),
-                "this file sets disableAllHooks, so the hook will not run until you remove that",
-            ),
+            (disables_all, "this file sets disableAllHooks, so the hook will not run until you remove that"),
             (is_off, "this file's hooksConfig switches the hook off, so it will not run until you change that"),
             (self == Self::Codex, "Codex skips a new or changed hook until you trust it: start codex and type /hooks"),
             (self == Self::Cursor, "callvet has not been tried with Cursor, so check that a denied command is refused"),

@@ -4,14 +4,14 @@
 
 use std::fs;
 use std::hash::BuildHasher;
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxBuildHasher;
 use rustix::fs::Access;
 
-use super::disk::read_file;
+use super::disk::{read_file, replace_file};
 use super::{Machine, private};
 use crate::format::{Diagnostic, Document};
 
@@ -59,9 +59,7 @@ fn write(entry: &Path, key: Key, document: &Document) -> io::Result<()> {
     let folder = entry.parent().ok_or(io::ErrorKind::IsADirectory)?;
     private::create_folder(folder)?;
     let bytes = postcard::to_allocvec(&(key, document)).map_err(io::Error::other)?;
-    let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
-    temporary.write_all(&[&checksum(&bytes), bytes.as_slice()].concat())?;
-    temporary.persist(entry)?;
+    replace_file(entry, &[&checksum(&bytes), bytes.as_slice()].concat(), |_| Ok(()))?;
     let mut old = private::entries(folder)?.into_iter().filter(|other| private::is_older(other, KEPT_SECONDS));
     old.try_for_each(fs::remove_file)
 }

@@ -1,7 +1,7 @@
 //! The machine's own disk.
 
 use std::fs::{self, File, FileType, Metadata};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
@@ -102,6 +102,15 @@ pub(super) fn read_file(path: impl AsRef<Path>, metadata: &Metadata, limit: usiz
     let mut bytes = Vec::with_capacity(size(&file.metadata().map_err(unreadable)?)?);
     file.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() > limit { Err(Unreadable::TooLarge) } else { Ok(bytes) }
+}
+
+/// Gives `target` these bytes in one step, or not at all. `finish` has the new file just before that.
+pub fn replace_file(target: &Path, bytes: &[u8], finish: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+    let mut temporary = tempfile::NamedTempFile::new_in(target.parent().ok_or(ErrorKind::IsADirectory)?)?;
+    temporary.write_all(bytes)?;
+    finish(temporary.as_file())?;
+    temporary.persist(target)?;
+    Ok(())
 }
 
 pub(super) fn unreadable(error: io::Error) -> Unreadable {

@@ -1,10 +1,11 @@
 //! A user's settings or policy file that callvet edits: read whole, and replaced whole or not at all.
 
 use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
+use super::replace_file;
 use crate::model::{Context, Error};
 
 pub struct EditableFile {
@@ -25,19 +26,16 @@ impl EditableFile {
     /// Keeps the file's mode, its owner and any link to it. A new file gets `new_mode`.
     pub fn replace(&self, text: &str, new_mode: u32) -> io::Result<()> {
         let target = through_links(&self.path)?;
-        let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        create_folders(folder, new_mode & 0o004 != 0)?;
-        let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
-        temporary.write_all(text.as_bytes())?;
-        let old = fs::metadata(&target).ok();
-        if let Some(old) = &old {
-            // Only root may give a file away, and only root's edit would take it from its owner for good.
-            let _ = fchown(temporary.as_file(), Some(old.uid()), Some(old.gid()));
-        }
-        temporary.as_file().set_permissions(old.map_or(Permissions::from_mode(new_mode), |old| old.permissions()))?;
-        temporary.as_file().sync_all()?;
-        temporary.persist(target)?;
-        Ok(())
+        create_folders(target.parent().ok_or(io::ErrorKind::IsADirectory)?, new_mode & 0o004 != 0)?;
+        replace_file(&target, text.as_bytes(), |new| {
+            let old = fs::metadata(&target).ok();
+            if let Some(old) = &old {
+                // Only root may give a file away, and only root's edit would take it from its owner for good.
+                let _ = fchown(new, Some(old.uid()), Some(old.gid()));
+            }
+            new.set_permissions(old.map_or(Permissions::from_mode(new_mode), |old| old.permissions()))?;
+            new.sync_all()
+        })
     }
 }
 

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::{env, io};
 
-use super::{Machine, find_project};
+use super::{Machine, NO_HOME, find_project};
 use crate::host::{Host, Request, claude};
 use crate::model::{Context, Error, path};
 
 pub fn machine() -> Result<Machine, Error> {
-    Machine::from_env().map_err(Error::new)
+    Machine::from_env().ok_or_else(|| Error::new(NO_HOME))
 }
 
 pub fn current_folder() -> Result<String, Error> {

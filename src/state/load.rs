@@ -177,7 +177,13 @@ pub fn policy_hash(policy: &Policy) -> String {
 /// One policy file, whatever the machine: its `roots` are those that it would have in [`example_dirs`].
 /// A file that it extends from `~` is still looked for in the real home folder.
 pub fn load_file(file: &str) -> Loaded {
-    loaded(read_anywhere(file, |options| options))
+    let tree = read_anywhere(file, |options| options);
+    let whole = |source: &Source| Document {
+        rules: source.rules.iter().map(|rule| rule.as_ref().clone()).collect(),
+        specs: source.specs.iter().map(|spec| spec.as_ref().clone()).collect(),
+        ..source.document.clone()
+    };
+    (tree.layer, tree.sources.iter().map(|source| whole(source)).collect(), tree.problems)
 }
 
 /// The layer of [`load_file`] with what it observes enforced, as its examples and tests take it.
@@ -191,7 +197,7 @@ pub fn load_file_as_managed(file: &str) -> Layer {
 }
 
 fn read_anywhere(file: &str, adjust: fn(LoadOptions) -> LoadOptions) -> PolicyTree {
-    let (dirs, machine) = (example_dirs(), Machine::from_env().ok());
+    let (dirs, machine) = (example_dirs(), Machine::from_env());
     let options = LoadOptions {
         real_home: machine.as_ref().map_or(&dirs.home, |machine| &machine.home),
         may_administer: !file.ends_with(PROJECT_POLICY) && machine.iter().all(|machine| machine.user_policy() != file),
@@ -214,17 +220,13 @@ pub fn example_dirs() -> BaseDirs {
 }
 
 fn default_options<'a>(home: &'a str, project: &'a str) -> LoadOptions<'a> {
-    let (implies_default, may_administer) = (true, true);
     LoadOptions {
         home,
         real_home: home,
         project,
-        implies_default,
-        defaults: &[],
-        may_administer,
-        confined: false,
-        enforces_observed: false,
-        cache: None,
+        implies_default: true,
+        may_administer: true,
+        ..LoadOptions::default()
     }
 }
 
@@ -258,13 +260,4 @@ fn read_named(file: &str, options: LoadOptions) -> PolicyTree {
             PolicyTree::broken(files::problem(file, &Origin::whole_file(file), &what, "give an absolute path"))
         }
     }
-}
-
-fn loaded(tree: PolicyTree) -> Loaded {
-    let whole = |source: &Source| Document {
-        rules: source.rules.iter().map(|rule| rule.as_ref().clone()).collect(),
-        specs: source.specs.iter().map(|spec| spec.as_ref().clone()).collect(),
-        ..source.document.clone()
-    };
-    (tree.layer, tree.sources.iter().map(|source| whole(source)).collect(), tree.problems)
 }

@@ -1,6 +1,6 @@
 //! Where this machine keeps policies and state. The one place that takes them from the environment.
 
-use std::{env, fmt, fs, io};
+use std::{env, fs, io};
 
 use clap::ValueEnum;
 
@@ -11,6 +11,8 @@ use crate::model::{BaseDirs, path};
 
 /// A project's policy, from its root.
 pub const PROJECT_POLICY: &str = ".claude/callvet.toml";
+
+pub const NO_HOME: &str = "HOME is not set to an absolute path in UTF-8, so your policy cannot be found";
 
 const MANAGED_POLICY: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/callvet/policy.toml"
@@ -39,22 +41,12 @@ pub struct Machine {
     pub caches_policies: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NoHome;
-
-impl fmt::Display for NoHome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("HOME is not set to an absolute path in UTF-8, so your policy cannot be found")
-    }
-}
-
-impl std::error::Error for NoHome {}
-
 impl Machine {
-    pub fn from_env() -> Result<Self, NoHome> {
+    /// `None` for the reason in [`NO_HOME`].
+    pub fn from_env() -> Option<Self> {
         let folder = |name| env::var(name).ok().filter(|value| value.starts_with('/')).map(|v| path::normalize(&v));
-        let plain = Self::with_home(&folder("HOME").ok_or(NoHome)?);
-        Ok(Self {
+        let plain = Self::with_home(&folder("HOME")?);
+        Some(Self {
             config: folder("XDG_CONFIG_HOME").map_or(plain.config, |config| path::join(&config, "callvet")),
             claude_config: folder("CLAUDE_CONFIG_DIR"),
             host_files: (Host::value_variants().iter().flat_map(|host| host.moved_files()))
@@ -80,6 +72,11 @@ impl Machine {
 
     pub fn user_policy(&self) -> String {
         path::join(&self.config, "policy.toml")
+    }
+
+    /// The folder of Claude Code's transcripts and the user's settings.
+    pub fn claude_folder(&self) -> String {
+        self.claude_config.clone().unwrap_or_else(|| path::join(&self.home, ".claude"))
     }
 
     pub fn dirs(&self, project: &str) -> BaseDirs {

@@ -19,12 +19,12 @@ mod sources;
 pub mod trust;
 
 pub use cached_disk::CachedDisk;
-pub use disk::RealDisk;
+pub use disk::{RealDisk, replace_file};
 pub use editable_file::{EditableFile, create_folders};
 pub use files::locate;
 pub use load::{
     NamedPolicy, example_dirs, load, load_file, load_file_as_managed, load_file_enforced, load_named, load_user,
     policy_hash,
 };
-pub use machine::{Machine, NoHome, PROJECT_POLICY, find_project};
+pub use machine::{Machine, NO_HOME, PROJECT_POLICY, find_project};
 pub use moved_disk::MovedDisk;

@@ -1,7 +1,7 @@
 //! Small JSON files in the state folder, which only their owner can read and which are replaced whole.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -11,7 +11,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::disk::{io_error, read_file};
+use super::disk::{io_error, read_file, replace_file};
 
 /// Room for a few copies of the largest call.
 const MAX_BYTES: usize = 256 << 20;
@@ -68,11 +68,7 @@ pub fn mark(file: &Path) -> io::Result<()> {
 }
 
 pub fn write(file: &Path, value: &impl Serialize) -> io::Result<()> {
-    let mut temporary = tempfile::NamedTempFile::new_in(file.parent().ok_or(io::ErrorKind::IsADirectory)?)?;
-    temporary.write_all(&serde_json::to_vec(value)?)?;
-    temporary.as_file().sync_all()?;
-    temporary.persist(file)?;
-    Ok(())
+    replace_file(file, &serde_json::to_vec(value)?, File::sync_all)
 }
 
 /// Turns "there is no such file" into `None`.

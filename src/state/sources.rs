@@ -21,7 +21,7 @@ const MAX_INCLUDES: usize = 256;
 type Identity = (u64, u64);
 
 /// What a layer's files are read against.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct LoadOptions<'a> {
     pub home: &'a str,
     /// Where `~` leads in `extends`, even if `home` is made up.

@@ -40,7 +40,7 @@ pub fn import(files: &[String]) -> Result<(String, Vec<Imported>), Error> {
     rules.retain(|rule| seen.insert((rule.verdict, rule.text.clone(), rule.file.clone())));
 
     let in_force = Source::all(&dirs, &RealDisk);
-    let has_sandbox = |source: &Source| source.get("sandbox").get("enabled").is_some_and(|enabled| enabled == true);
+    let has_sandbox = |source: &Source| source.get("sandbox.enabled") == true;
     let context =
         ImportContext { rules: &rules, home: &dirs.home, sandboxed: sources.iter().chain(&in_force).any(has_sandbox) };
     let import = |rule: &NativeRule| Imported { rule: rule.clone(), translation: context.translate(rule) };

@@ -51,8 +51,7 @@ impl Source {
         let (machine, here) = (machine()?, current_folder()?);
         let project = find_project(&here);
         if paths.is_empty() {
-            let config = machine.claude_config.clone().unwrap_or_else(|| path::join(&machine.home, ".claude"));
-            let folders = [&project, &here].map(|folder| history::transcript_folder(&config, folder));
+            let folders = [&project, &here].map(|folder| history::transcript_folder(&machine.claude_folder(), folder));
             paths.extend(folders.iter().filter(|folder| folder.is_dir()).cloned());
             if let ([], [expected, _]) = (paths.as_slice(), &folders) {
                 let message = format!("this project has no transcripts in {}", expected.display());

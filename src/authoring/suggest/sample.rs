@@ -86,10 +86,9 @@ impl Sample {
 
     /// From Claude Code's newest transcripts, of one project or of all. `None` if they give no calls.
     pub fn of_transcripts(machine: &Machine, project: Option<&str>) -> Option<Self> {
-        let config =
-            machine.claude_config.as_ref().map_or_else(|| Path::new(&machine.home).join(".claude"), Into::into);
-        let folder = project
-            .map_or_else(|| config.join("projects"), |it| history::transcript_folder(&config.to_string_lossy(), it));
+        let config = machine.claude_folder();
+        let folder =
+            project.map_or_else(|| Path::new(&config).join("projects"), |it| history::transcript_folder(&config, it));
         let files = history::files(&[folder]).ok()?.into_iter().filter_map(|file| Some((file.metadata().ok()?, file)));
         let mut files: Vec<_> = files.collect();
         files.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));

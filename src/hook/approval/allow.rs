@@ -8,7 +8,7 @@ use crate::authoring::suggest::similar_rules;
 use crate::authoring::{GeneratedRule, Hint, Warning, warnings};
 use crate::format::Log;
 use crate::hook::{Hook, Response};
-use crate::host::history::{Entry, Record};
+use crate::host::history::Entry;
 use crate::host::{Event, Request, claude};
 use crate::model::{Call, Context, Error, Verdict, path};
 use crate::policy::{Evaluation, Finding};
@@ -62,7 +62,7 @@ pub fn find_call(machine: &Machine, project: &str, id: Option<&str>) -> Result<R
             let file = call.field("file_path").or(call.field("path"));
             file.is_some_and(|file| path::beneath(&path::join(project, file), project).is_none())
         };
-        let may_prompt = |call: Call| is_outside(&call) || Record { call, ..Record::default() }.prompts();
+        let may_prompt = |call: Call| is_outside(&call) || claude::usually_prompts(&call.tool, call.mode.as_deref());
         let held_up = |call: &&RecentCall| {
             call.prompted || call.entry.verdict.stops() || (!reports(call) && may_prompt(call.call()))
         };
@@ -199,11 +199,8 @@ pub(in crate::hook) fn keep_call(hook: &Hook, request: &Request, Response { verd
         Verdict::Allow => false,
         Verdict::Pass => {
             // A host never prompts for its own bookkeeping, like a to-do list.
-            let acts = || {
-                Record { call: Call { tool: request.call.tool.clone(), ..Call::default() }, ..Record::default() }
-                    .prompts()
-            };
-            request.call.mode.as_deref() != Some("bypassPermissions") && (evaluation.findings.len() > 1 || acts())
+            let acts = evaluation.findings.len() > 1 || claude::usually_prompts(&request.call.tool, None);
+            request.call.mode.as_deref() != Some("bypassPermissions") && acts
         }
         // An agent that tries `callvet allow` itself must not displace the call that it is about.
         Verdict::Ask | Verdict::Defer | Verdict::Deny => evaluation.rule().is_none_or(|rule| rule.id != SELF_APPROVAL),

@@ -15,8 +15,6 @@ use crate::text::redact;
 /// Within how many seconds a prompt can belong to a call that has just gone ahead.
 const PROMPT_FOLLOWS: u64 = 60;
 
-pub(in crate::hook) struct ApprovalFlow<'a>(pub &'a Hook);
-
 /// A call that has a request, or is about to get one.
 struct PendingCall<'a> {
     store: Store,
@@ -27,51 +25,51 @@ struct PendingCall<'a> {
     evaluation: Evaluation,
 }
 
-impl ApprovalFlow<'_> {
-    pub fn respond(&self, request: &mut Request) -> io::Result<Response> {
+impl Hook {
+    pub(in crate::hook) fn respond_with_approvals(&self, request: &mut Request) -> io::Result<Response> {
         if request.event == Event::Prompt {
-            return self.prompt(request);
+            return self.respond_to_prompt(request);
         }
-        let resumed = parkable_id(request).is_some_and(|call| requests::was_parked(&self.0.machine, call));
-        let store = if resumed { Store::open(&self.0.machine)? } else { None };
+        let resumed = parkable_id(request).is_some_and(|call| requests::was_parked(&self.machine, call));
+        let store = if resumed { Store::open(&self.machine)? } else { None };
         let earlier = store.as_ref().and_then(|store| parked_record(store, request)).cloned();
         let moved = earlier.as_ref().is_some_and(|earlier| earlier.cwd != request.call.cwd);
         if let Some(earlier) = &earlier {
             request.call.input.clone_from(&earlier.input);
             request.call.cwd.clone_from(&earlier.cwd);
         }
-        let evaluation = self.0.guard.evaluate_request(request);
+        let evaluation = self.guard.evaluate_request(request);
         if earlier.is_none() && !self.must_wait(request, &evaluation) {
             // This call may prompt, and its prompt must not pass for that of an approved call.
             if matches!(evaluation.verdict, Verdict::Ask | Verdict::Defer)
-                && let Ok(Some(store)) = store.map_or_else(|| Store::open(&self.0.machine), |store| Ok(Some(store)))
+                && let Ok(Some(store)) = store.map_or_else(|| Store::open(&self.machine), |store| Ok(Some(store)))
             {
                 end_prompts(&store, request)?;
             }
-            return Ok(Response::new(self.0.session.supported_verdict(request, evaluation.verdict), evaluation));
+            return Ok(Response::new(self.session.supported_verdict(request, evaluation.verdict), evaluation));
         }
-        if let Some(problem) = self.0.guard.policy.problems.first().filter(|_| evaluation.verdict != Verdict::Deny) {
+        if let Some(problem) = self.guard.policy.problems.first().filter(|_| evaluation.verdict != Verdict::Deny) {
             let reason =
                 format!("callvet's policy does not load: {problem}. No approval counts until the user fixes it.");
             let verdict = if earlier.is_some() { Verdict::Deny } else { Verdict::Ask };
             return Ok(Response::because(verdict, evaluation, visible(&redact::text(&reason)).into()));
         }
-        let store = store.map_or_else(|| Store::create(&self.0.machine), Ok)?;
+        let store = store.map_or_else(|| Store::create(&self.machine), Ok)?;
         end_prompts(&store, request)?;
         // Keep denying the same tool_use_id when the host retries it.
         let rejected = earlier.filter(|earlier| matches!(earlier.answer, Some(Answer::Rejected { .. })));
         let record =
             rejected.or_else(|| answered_record(&store, request).or_else(|| open_record(&store, request)).cloned());
-        let response = self.decide(PendingCall { store, request, moved, evaluation }, record.clone())?;
+        let response = self.settle(PendingCall { store, request, moved, evaluation }, record.clone())?;
         Ok(Response { repeat: record.is_some(), approval: response.approval.or(record.map(Box::new)), ..response })
     }
 
     /// Whether the call is to wait for a person who is not there.
     fn must_wait(&self, request: &Request, evaluation: &Evaluation) -> bool {
-        evaluation.verdict == Verdict::Defer && request.event == Event::ToolCall && self.0.session.is_unattended()
+        evaluation.verdict == Verdict::Defer && request.event == Event::ToolCall && self.session.is_unattended()
     }
 
-    fn decide(&self, pending: PendingCall, record: Option<Record>) -> io::Result<Response> {
+    fn settle(&self, pending: PendingCall, record: Option<Record>) -> io::Result<Response> {
         let answer = record.as_ref().and_then(Record::valid_answer).cloned();
         match (record, answer) {
             (record, _) if pending.evaluation.verdict == Verdict::Deny => {
@@ -85,7 +83,7 @@ impl ApprovalFlow<'_> {
             (Some(record), Some(Answer::Approved { input })) => {
                 let call =
                     Call { input: input.unwrap_or_else(|| record.input.clone()), ..pending.request.call.clone() };
-                let evaluation = self.0.guard.evaluate(&call);
+                let evaluation = self.guard.evaluate(&call);
                 if evaluation.verdict == Verdict::Deny {
                     return pending.close(Some(record), Response::new(Verdict::Deny, evaluation));
                 }
@@ -94,7 +92,7 @@ impl ApprovalFlow<'_> {
             }
             (record, _) if self.must_wait(pending.request, &pending.evaluation) => self.park(pending, record),
             (record, _) => {
-                let verdict = self.0.session.supported_verdict(pending.request, pending.evaluation.verdict);
+                let verdict = self.session.supported_verdict(pending.request, pending.evaluation.verdict);
                 let unanswered = record.map(|record| Record { answer: None, ..record });
                 pending.release(unanswered, &pending.request.call, Response::new(verdict, pending.evaluation.clone()))
             }
@@ -109,7 +107,7 @@ impl ApprovalFlow<'_> {
     ) -> io::Result<Response> {
         // One whose approval has expired is notified again.
         let is_new = known.as_ref().is_none_or(|known| known.answer.is_some());
-        let mut record = known.clone().unwrap_or_else(|| self.record(request, &evaluation));
+        let mut record = known.clone().unwrap_or_else(|| self.new_record(request, &evaluation));
         record.answer = None;
         let call = parkable_id(request).filter(|call| !record.parked.iter().any(|parked| parked == call));
         record.parked.extend(call.map(Into::into));
@@ -135,12 +133,12 @@ impl ApprovalFlow<'_> {
         })
     }
 
-    fn record(&self, request: &Request, evaluation: &Evaluation) -> Record {
+    fn new_record(&self, request: &Request, evaluation: &Evaluation) -> Record {
         let absolute = |file| Some(std::path::absolute(file).ok()?.to_string_lossy().into_owned());
         Record {
             session: request.ids.session.clone(),
-            project: self.0.guard.dirs.project.clone(),
-            policy: self.0.policy_file.as_deref().and_then(absolute),
+            project: self.guard.dirs.project.clone(),
+            policy: self.policy_file.as_deref().and_then(absolute),
             rule: evaluation.rule().map(|rule| rule.id.clone()),
             reason: evaluation.reason(),
             ..Record::new(&request.call)
@@ -148,20 +146,20 @@ impl ApprovalFlow<'_> {
     }
 
     /// A prompt may follow a call that has just gone ahead. That is judged as it was shown, without our own `cd`.
-    fn prompt(&self, request: &mut Request) -> io::Result<Response> {
+    fn respond_to_prompt(&self, request: &mut Request) -> io::Result<Response> {
         let mut approved = false;
         // Without the store the prompt is judged like any other, which is no milder.
-        if let Ok(Some(store)) = Store::open(&self.0.machine)
+        if let Ok(Some(store)) = Store::open(&self.machine)
             && let Some(record) = store.records.iter().find(|record| precedes(record, request))
         {
             let call = record.approved_call();
-            approved = call.is_some() && self.0.guard.policy.problems.is_empty();
+            approved = call.is_some() && self.guard.policy.problems.is_empty();
             request.call.input = call.map_or_else(|| record.input.clone(), |call| call.input);
             request.call.cwd.clone_from(&record.cwd);
         }
-        let evaluation = self.0.guard.evaluate_request(request);
+        let evaluation = self.guard.evaluate_request(request);
         let verdict = if approved && evaluation.verdict != Verdict::Deny { Verdict::Allow } else { evaluation.verdict };
-        Ok(Response::new(self.0.session.supported_verdict(request, verdict), evaluation))
+        Ok(Response::new(self.session.supported_verdict(request, verdict), evaluation))
     }
 }
 

@@ -5,57 +5,34 @@ mod answer;
 mod flow;
 mod remember;
 
-use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use answer::OpenRequest;
-pub(super) use flow::ApprovalFlow;
 pub use remember::Remembered;
 pub(super) use remember::add_session_rules;
 
 use crate::state::requests::Record;
 
-/// A request as scripts and notifiers get it.
-#[derive(Serialize)]
-pub struct Listing {
-    pub id: Option<String>,
-    /// `parked`, `subagent` or `prompt`.
-    pub kind: &'static str,
-    pub created: u64,
-    pub session: String,
-    pub tool_use_ids: Vec<String>,
-    pub tool: String,
-    pub command: Option<String>,
-    pub input: Value,
-    pub cwd: Option<String>,
-    pub project: String,
-    pub agents: Vec<String>,
-    pub rule: Option<String>,
-    pub reason: String,
-    pub resume: Option<String>,
-}
-
-impl Listing {
-    pub fn of(record: &Record) -> Self {
-        let Record { id, created, session, parked, tool, input, cwd, project, agents, rule, reason, .. } =
-            record.clone();
-        Self {
-            id: Some(id),
-            kind: if parked.is_empty() { "subagent" } else { "parked" },
-            command: record.call().command().map(Into::into),
-            resume: Some(resume_command(record)),
-            tool_use_ids: parked,
-            created,
-            session,
-            tool,
-            input,
-            cwd,
-            project,
-            agents,
-            rule,
-            reason,
-        }
-    }
+/// A request as scripts and notifiers get it. A record without an id stands for one of the host's own prompts.
+pub fn listing(record: &Record) -> Value {
+    let id = Some(&record.id).filter(|id| !id.is_empty());
+    let kind = if record.parked.is_empty() { "subagent" } else { "parked" };
+    json!({
+        "id": id,
+        "kind": id.map_or("prompt", |_| kind),
+        "created": record.created,
+        "session": record.session,
+        "tool_use_ids": record.parked,
+        "tool": record.tool,
+        "command": record.call().command(),
+        "input": record.input,
+        "cwd": record.cwd,
+        "project": record.project,
+        "agents": record.agents,
+        "rule": record.rule,
+        "reason": record.reason,
+        "resume": id.map(|_| resume_command(record)),
+    })
 }
 
 /// The shell command that takes the session up again. A parked call would be lost to a prompt; a refused one needs it.

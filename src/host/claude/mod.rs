@@ -128,6 +128,16 @@ impl Session {
     }
 }
 
+/// An estimate of whether a call of this tool prompts if no hook speaks.
+pub fn usually_prompts(name: &str, mode: Option<&str>) -> bool {
+    match name {
+        _ if matches!(mode, Some("bypassPermissions" | "dontAsk" | "auto" | "plan")) => false,
+        tool::WRITE | tool::EDIT | tool::MULTI_EDIT | tool::NOTEBOOK_EDIT => mode != Some("acceptEdits"),
+        tool::BASH | tool::MONITOR | tool::WEB_FETCH | tool::WEB_SEARCH => true,
+        _ => name.starts_with(tool::MCP_PREFIX),
+    }
+}
+
 /// Whether the prompt for this call is more than a permission: a plan to agree to, or a question to answer.
 pub fn needs_a_person(call: &Call) -> bool {
     call.tool == tool::EXIT_PLAN_MODE || (call.tool == tool::ASK_USER_QUESTION && !is_answered(call))

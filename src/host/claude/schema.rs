@@ -47,22 +47,19 @@ fn wanted(shape: &str, value: &Value) -> Option<&'static str> {
 pub fn errors(settings: &Settings) -> Vec<String> {
     let mut errors = Errors::default();
     for (key, shape) in lists::CLAUDE_SETTING_SHAPES.pairs() {
-        let (top, inner) = key.split_once('.').map_or((key, None), |(top, inner)| (top, Some(inner)));
-        let Some(value) = settings.get(top) else { continue };
-        let Some(inner) = inner else {
-            errors.require(shape, key, Some(&value));
-            continue;
-        };
-        for (name, value) in value.as_object().into_iter().flatten().filter(|(name, _)| inner == "*" || inner == *name)
-        {
-            errors.require(shape, &format!("{top}.{name}"), Some(value));
+        let every_field = key.strip_suffix(".*");
+        match (every_field, settings.value(every_field.unwrap_or(key))) {
+            (None, Some(value)) => errors.require(shape, key, Some(&value)),
+            (Some(outer), Some(Value::Object(fields))) => {
+                fields.iter().for_each(|(name, value)| errors.require(shape, &format!("{outer}.{name}"), Some(value)));
+            }
+            _ => {}
         }
     }
     // A bad hook of any other event is merely skipped.
-    let hooks = settings.get("hooks").unwrap_or_default();
-    for event in EVENTS.map(event_name) {
-        if let Some(groups) = hooks.get(event).filter(|groups| !groups.is_null()) {
-            errors.event(&format!("hooks.{event}"), groups);
+    for key in EVENTS.map(|event| format!("hooks.{}", event_name(event))) {
+        if let Some(groups) = settings.value(&key).filter(|groups| !groups.is_null()) {
+            errors.event(&key, &groups);
         }
     }
     errors.0

@@ -60,8 +60,8 @@ impl Source {
         self.settings.is_none() || (self.scope != Scope::Managed && !self.errors.is_empty())
     }
 
-    /// A top-level value as it is written, whether or not the file is dropped.
+    /// A value, by a key like `permissions.allow`, as it is written, whether or not the file is dropped.
     pub fn get(&self, key: &str) -> Value {
-        self.settings.as_ref().and_then(|settings| settings.get(key)).unwrap_or_default()
+        self.settings.as_ref().and_then(|settings| settings.value(key)).unwrap_or_default()
     }
 }

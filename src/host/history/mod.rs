@@ -21,7 +21,8 @@ use lineage::{Lineage, Transcript};
 pub use lines::Lines;
 use session::Session;
 
-use crate::model::{Call, Error, Verdict, tool};
+use super::claude::usually_prompts;
+use crate::model::{Call, Error, Verdict};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -66,17 +67,7 @@ impl Record {
             Outcome::Approved | Outcome::Rejected => true,
             Outcome::Unprompted | Outcome::Refused => false,
             Outcome::Unknown | Outcome::Deferred | Outcome::Logged(_) => {
-                let edits = matches!(
-                    self.call.tool.as_str(),
-                    tool::WRITE | tool::EDIT | tool::MULTI_EDIT | tool::NOTEBOOK_EDIT
-                );
-                let acts =
-                    matches!(self.call.tool.as_str(), tool::BASH | tool::MONITOR | tool::WEB_FETCH | tool::WEB_SEARCH);
-                match self.call.mode.as_deref() {
-                    Some("bypassPermissions" | "dontAsk" | "auto" | "plan") => false,
-                    Some("acceptEdits") if edits => false,
-                    _ => edits || acts || self.call.tool.starts_with(tool::MCP_PREFIX),
-                }
+                usually_prompts(&self.call.tool, self.call.mode.as_deref())
             }
         }
     }
@@ -153,15 +144,13 @@ impl Iterator for History {
     type Item = Result<Record, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            if let Some(record) = self.session.ready.pop_front() {
-                return Some(Ok(record));
-            }
+        while self.session.ready.is_empty() {
             match self.advance() {
                 Ok(true) => {}
-                Ok(false) => return None,
+                Ok(false) => break,
                 Err(failure) => return Some(Err(failure)),
             }
         }
+        self.session.ready.pop_front().map(Ok)
     }
 }

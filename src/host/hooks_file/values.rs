@@ -29,8 +29,7 @@ impl Settings {
     }
 
     pub fn push(&mut self, key: &str, entry: &str) -> Result<(), Error> {
-        let list =
-            self.find_or(key, &json!([]))?.array_value().ok_or_else(|| wrong_type(&format!("`{key}`"), "a list"))?;
+        let list = self.list(key)?;
         let is_first = list.elements().is_empty();
         list.append(input(&entry.into()));
         if is_first {
@@ -49,7 +48,12 @@ impl Settings {
         }
     }
 
-    fn find(&self, key: &str) -> Option<CstObjectProp> {
+    /// Makes it if it is missing.
+    pub(super) fn list(&self, key: &str) -> Result<CstArray, Error> {
+        self.find_or(key, &json!([]))?.array_value().ok_or_else(|| wrong_type(&format!("`{key}`"), "a list"))
+    }
+
+    pub(super) fn find(&self, key: &str) -> Option<CstObjectProp> {
         match key.rsplit_once('.') {
             Some((outer, name)) => property(&self.find(outer)?.object_value()?, name),
             None => property(&self.object, key),

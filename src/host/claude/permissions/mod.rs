@@ -80,5 +80,5 @@ pub fn rules(source: &Source) -> Vec<NativeRule> {
 }
 
 fn entries(source: &Source, list: &str) -> Vec<Value> {
-    source.get("permissions").get(list).and_then(Value::as_array).cloned().unwrap_or_default()
+    source.get(&format!("permissions.{list}")).as_array().cloned().unwrap_or_default()
 }
