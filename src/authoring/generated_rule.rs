@@ -4,11 +4,15 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::examples::{example, is_example};
+use super::policy_text::entries;
+use crate::Guard;
 use crate::format::{Document, Rule};
 use crate::model::{BaseDirs, Verdict, path};
 use crate::policy::{Layer, Policy};
 use crate::text::{escape, glob, redact};
 
+/// What the rules are read as, before they are in a file.
+const FILE: &str = "generated";
 const LONGEST_EXAMPLE: usize = 120;
 
 /// One `[[allow]]` table, which is what it displays as.
@@ -53,8 +57,8 @@ impl GeneratedRule {
     /// With the command `real` as its example, or a made-up one if that depends on this machine or is not fit to store.
     pub fn with_example(&self, real: Option<&str>) -> Self {
         let is_fit = |command: &str| command.len() <= LONGEST_EXAMPLE && !redact::text(command).contains(redact::MARK);
-        let policy = Self::added(&Policy::default(), [self]);
-        let example = policy.as_ref().and_then(|policy| policy.trusted.rules.first()).and_then(|rule| {
+        let (document, problems) = Document::read(FILE, &self.to_string());
+        let example = document.rules.first().filter(|_| problems.is_empty()).and_then(|rule| {
             let real = real.filter(|command| is_fit(command) && is_example(command, rule));
             real.map(Into::into).or_else(|| example(rule).filter(|command| is_fit(command)))
         });
@@ -74,11 +78,11 @@ impl GeneratedRule {
         pattern.map_or_else(|| literal(file), |pattern| pattern.trim_end_matches('/').into())
     }
 
-    /// `policy` with `generated` in its trusted layer, read from their TOML. `None` if that does not load.
-    pub fn added<'a>(policy: &Policy, generated: impl IntoIterator<Item = &'a Self>) -> Option<Policy> {
-        let text: String = generated.into_iter().map(Self::to_string).collect();
-        let mut policy = policy.clone();
-        add_rules(&mut policy, "generated", &text).then_some(policy)
+    /// `guard` with `generated` in its trusted layer, read from their TOML. `None` if that does not load.
+    pub fn added(guard: &Guard, generated: &[Self]) -> Option<Guard> {
+        let text: String = generated.iter().map(Self::to_string).collect();
+        let mut policy = guard.policy.clone();
+        add_rules(&mut policy, FILE, &text).then(|| Guard::new(policy, guard.dirs.clone()))
     }
 }
 
@@ -108,7 +112,7 @@ impl fmt::Display for GeneratedRule {
             writeln!(f, "exact = true")?;
         }
         if let Some(env) = &self.env {
-            writeln!(f, "env = [{}]", env.iter().map(|one| escape::toml(one)).collect::<Vec<_>>().join(", "))?;
+            writeln!(f, "env = [{}]", entries(env))?;
         }
         for (key, folder) in [("cwd", &self.cwd), ("project", &self.project)] {
             folder.iter().try_for_each(|folder| writeln!(f, "{key} = {}", escape::toml(folder)))?;
@@ -129,9 +133,7 @@ impl fmt::Display for GeneratedRule {
         lists.into_iter().try_for_each(|(key, list)| match list.as_slice() {
             [] => Ok(()),
             [one] => writeln!(f, "{key} = {}", escape::toml(one)),
-            many => {
-                writeln!(f, "{key} = [{}]", many.iter().map(|one| escape::toml(one)).collect::<Vec<_>>().join(", "))
-            }
+            many => writeln!(f, "{key} = [{}]", entries(many)),
         })
     }
 }

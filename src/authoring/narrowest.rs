@@ -19,6 +19,10 @@ const LONGEST_PATTERN: usize = 1000;
 /// How much of an action a message quotes.
 const LONGEST_ACTION: usize = 80;
 
+const WILDCARD: &str = "it holds a `*`, which in a rule would match anything";
+const UNKNOWN: &str = "some of what it does is not known until it runs";
+const SECRET: &str = "it holds a secret, which a rule would have to store";
+
 /// How a rule names the folder that its command runs in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Folders {
@@ -77,8 +81,8 @@ pub(super) fn exact_rules(
         if generated == before {
             break;
         }
-        let widened = GeneratedRule::added(&guard.policy, &generated).ok_or("its words cannot be written as a rule")?;
-        evaluation = Guard::new(widened, guard.dirs.clone()).engine().judge(call, disk);
+        let widened = GeneratedRule::added(guard, &generated).ok_or("its words cannot be written as a rule")?;
+        evaluation = widened.engine().judge(call, disk);
     }
     let Some(left) = evaluation.deciding().filter(|_| evaluation.verdict != Verdict::Allow) else {
         return Ok(generated);
@@ -127,7 +131,7 @@ struct RuleWriter<'a> {
 impl RuleWriter<'_> {
     fn rule_for(&self, finding: &Finding, evaluation: &Evaluation) -> Result<GeneratedRule, String> {
         if self.call.agents.iter().any(|agent| agent.contains('*')) {
-            return Err(wildcard());
+            return Err(WILDCARD.into());
         }
         let owner = finding.action.owner.and_then(|owner| evaluation.findings.get(owner));
         let is_guarded = finding.rule().is_some_and(|rule| rule.preset) && finding.action.via == Via::Itself;
@@ -137,7 +141,9 @@ impl RuleWriter<'_> {
             self.command(run, wrapper.is_some_and(|it| matches!(it.action.kind, ActionKind::Run(_))))
         };
         let rule = match (&finding.action.kind, owner.map(|owner| &owner.action.kind)) {
-            (ActionKind::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. }, _) => Err(unknown()),
+            (ActionKind::Effect { effect: Effect::UnknownProgram | Effect::UnknownDelete, .. }, _) => {
+                Err(UNKNOWN.into())
+            }
             (ActionKind::Run(run), _)
             | (ActionKind::Effect { .. } | ActionKind::Unknown(..), Some(ActionKind::Run(run))) => command(run),
             // After `grep PORT .env`, a rule for the file would let any command read it.
@@ -152,33 +158,23 @@ impl RuleWriter<'_> {
             (ActionKind::Path(path), _) => file(path, self.dirs),
             (ActionKind::Host(Some(host)), _) => literal(host).map(|host| GeneratedRule::new("host", host)),
             (ActionKind::Tool { name, understood }, _) => tool(name, *understood, &self.call.input),
-            (ActionKind::Host(None) | ActionKind::Effect { .. } | ActionKind::Unknown(..), _) => Err(unknown()),
+            (ActionKind::Host(None) | ActionKind::Effect { .. } | ActionKind::Unknown(..), _) => Err(UNKNOWN.into()),
         };
         let rule = rule.map_err(|why| {
+            let owner_runs = owner.is_some_and(|owner| matches!(owner.action.kind, ActionKind::Run(_)));
             let parts = match (&finding.action.kind, owner) {
                 (ActionKind::Effect { .. }, Some(owner)) => quoted(owner),
-                (ActionKind::Unknown(..), Some(owner @ Finding { action, .. }))
-                    if matches!(action.kind, ActionKind::Run(_)) =>
-                {
+                (ActionKind::Unknown(..), Some(owner)) if owner_runs => {
                     format!("{}: {}", quoted(owner), quoted(finding))
                 }
                 _ => quoted(finding),
             };
-            if why == unknown() { format!("{why} ({parts})") } else { why }
+            if why == UNKNOWN { format!("{why} ({parts})") } else { why }
         })?;
-        match rule {
-            _ if rule
-                .input
-                .iter()
-                .map(|(_, regex)| regex)
-                .chain([&rule.pattern])
-                .any(|it| it.len() > LONGEST_PATTERN) =>
-            {
-                Err("it is too long for a rule, and unlikely to come again".into())
-            }
-            _ if rule.holds_secret() => Err(secret()),
-            _ => Ok(rule),
+        if rule.pattern.len() > LONGEST_PATTERN || rule.input.iter().any(|(_, regex)| regex.len() > LONGEST_PATTERN) {
+            return Err("it is too long for a rule, and unlikely to come again".into());
         }
+        if rule.holds_secret() { Err(SECRET.into()) } else { Ok(rule) }
     }
 
     /// Where the words and folder of a rule would say too much or too little, the call's whole text holds it in.
@@ -192,20 +188,17 @@ impl RuleWriter<'_> {
         let has_star = run.words.iter().skip(1).filter_map(Text::known).any(|word| word.contains('*'));
         let text = self.call.command().filter(|_| has_star || folder.is_none());
         if text.is_some_and(|text| redact::text(text) != text) {
-            return Err(secret());
+            return Err(SECRET.into());
         }
         let input = text.map(|text| ("command".into(), whole(text))).into_iter().collect();
         let project = disk.resolve(&self.dirs.project).filter(|_| self.folders == Folders::FromProject);
         let cwd = folder.map(|folder| {
-            let from =
-                |root: &str, name| Some(path::join(name, path::beneath(&folder, root)?).trim_end_matches('/').into());
-            project
-                .and_then(|project| from(&project, "."))
-                .or_else(|| from(&self.dirs.home, "~"))
-                .unwrap_or(folder.clone())
+            let from = |root: &str, name| Some(path::join(name, path::beneath(&folder, root)?));
+            let relative = project.and_then(|project| from(&project, ".")).or_else(|| from(&self.dirs.home, "~"));
+            relative.map_or(folder.clone(), |relative| relative.trim_end_matches('/').into())
         });
         if cwd.is_none() && text.is_none() {
-            return Err(unknown());
+            return Err(UNKNOWN.into());
         }
         let rule = if text.is_some() { with_stars } else { command }(run, self.dirs, &self.catalog)?;
         Ok(GeneratedRule { cwd, input, ..rule })
@@ -218,10 +211,10 @@ pub(super) fn command(run: &Run, dirs: &BaseDirs, catalog: &Catalog) -> Result<G
 
 /// The rule for a command's exact words, in which an argument's `*` is left to act as a wildcard.
 fn with_stars(run: &Run, dirs: &BaseDirs, catalog: &Catalog) -> Result<GeneratedRule, String> {
-    let word = |word: &Text| word.known().map(String::from).ok_or_else(unknown);
+    let word = |word: &Text| word.known().map(String::from).ok_or(UNKNOWN);
     let mut words = run.words.iter().map(word).collect::<Result<Vec<_>, _>>()?;
     if let Some(program) = words.first_mut() {
-        *program = literal(&program_pattern(program, run, dirs).ok_or_else(unknown)?)?;
+        *program = literal(&program_pattern(program, run, dirs).ok_or(UNKNOWN)?)?;
     }
     let fixed: Vec<_> = words.iter().map(|word| word.replace('*', "_")).collect();
     if let Some(why) = runs_arbitrary_code(&fixed, true, catalog) {
@@ -232,7 +225,7 @@ fn with_stars(run: &Run, dirs: &BaseDirs, catalog: &Catalog) -> Result<Generated
     let env = run.variables.iter().map(|variable| variable.known().map(Into::into)).collect::<Option<_>>();
     Ok(GeneratedRule {
         exact: true,
-        env: Some(env.ok_or_else(unknown)?),
+        env: Some(env.ok_or(UNKNOWN)?),
         branches,
         ..GeneratedRule::new("command", shell_words::join(words))
     })
@@ -248,7 +241,7 @@ fn program_pattern(word: &str, run: &Run, dirs: &BaseDirs) -> Option<String> {
 }
 
 fn file(path: &PathUse, dirs: &BaseDirs) -> Result<GeneratedRule, String> {
-    let resolved = path.resolved.as_deref().filter(|_| !path.glob).ok_or_else(unknown)?;
+    let resolved = path.resolved.as_deref().filter(|_| !path.glob).ok_or(UNKNOWN)?;
     let key = match path.access {
         Access::List | Access::Read => "read",
         Access::Write => "write",
@@ -269,7 +262,7 @@ fn tool(name: &str, understood: bool, input: &Value) -> Result<GeneratedRule, St
         return Err(format!("{name} runs code, so a rule would allow arbitrary code"));
     }
     if redact::json(input) != *input {
-        return Err(secret());
+        return Err(SECRET.into());
     }
     let regex = |(name, value): (&String, &Value)| {
         let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
@@ -285,17 +278,5 @@ fn whole(text: &str) -> String {
 }
 
 fn literal(word: &str) -> Result<String, String> {
-    if word.contains('*') { Err(wildcard()) } else { Ok(word.into()) }
-}
-
-fn wildcard() -> String {
-    "it holds a `*`, which in a rule would match anything".into()
-}
-
-fn unknown() -> String {
-    "some of what it does is not known until it runs".into()
-}
-
-fn secret() -> String {
-    "it holds a secret, which a rule would have to store".into()
+    if word.contains('*') { Err(WILDCARD.into()) } else { Ok(word.into()) }
 }

@@ -59,9 +59,9 @@ pub fn with_rules(text: &str, rules: &str) -> Result<String, TomlError> {
     Ok([mark, &document.to_string().replace("\r\n", "\n").replace('\n', newline)].concat())
 }
 
-/// The presets as the entries of a TOML array.
-pub fn entries(presets: &[&str]) -> String {
-    presets.iter().map(|name| escape::toml(name)).collect::<Vec<_>>().join(", ")
+/// These texts as the entries of a TOML array.
+pub fn entries(texts: &[impl AsRef<str>]) -> String {
+    texts.iter().map(|text| escape::toml(text.as_ref())).collect::<Vec<_>>().join(", ")
 }
 
 /// Adds `presets` at the end of `extends`. A file that leaves the key out has the `implied` ones, and keeps them.

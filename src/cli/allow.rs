@@ -9,7 +9,6 @@ use super::{environment, init, question};
 use crate::hook::approval::allow::{Choice, Choices, Prompt, Scope, find_call, recent_calls};
 use crate::host::history::Entry;
 use crate::model::Verdict;
-use crate::state::find_project;
 use crate::state::log::recent::RecentCall;
 use crate::text::escape::visible;
 
@@ -46,18 +45,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (machine, project) = (environment::machine()?, find_project(&environment::current_folder()?));
+    let (machine, project) = (environment::machine()?, environment::current_project()?);
     if arguments.list {
         return list(&recent_calls(&machine, Some(&project))?, arguments.json);
     }
     let recent = find_call(&machine, &project, arguments.id.as_deref())?;
     let prompt = Prompt::new(&machine, &recent, arguments.scope())?;
-    let page = Page {
-        arguments,
-        recent: &recent,
-        caveat: prompt.caveat(),
-        layout: Layout { home: &machine.home, columns: print::columns() },
-    };
+    let page = Page { arguments, recent: &recent, caveat: prompt.caveat(), layout: Layout::new(&machine.home) };
     page.say(heading(&recent))?;
     let Some(choices) = prompt.choices()? else {
         page.paragraph(match recent.entry.verdict {
@@ -104,7 +98,7 @@ impl Page<'_> {
     }
 
     fn paragraph(&self, text: &str) -> Outcome {
-        self.say(format_args!("\n{}", self.layout.wrap(&self.layout.tidy(text), Default::default(), 0).join("\n")))
+        self.say(format_args!("\n{}", self.layout.paragraph(text, Default::default(), 0).join("\n")))
     }
 
     /// The choice that the flags name.
@@ -183,7 +177,7 @@ impl Page<'_> {
     }
 
     fn warn(&self, warning: &str) -> Outcome {
-        let lines = self.layout.wrap(&self.layout.tidy(warning), Default::default(), "warning: ".len());
+        let lines = self.layout.paragraph(warning, Default::default(), "warning: ".len());
         self.say(format_args!("{} {}", paint(WARNING, "warning:"), lines.join("\n         ")))
     }
 

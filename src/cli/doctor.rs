@@ -9,8 +9,7 @@ use super::print::{self, ERROR, HELP, WARNING, paint, verdict_style};
 use crate::hook::HookFlags;
 use crate::hook::doctor::{self, Finding, Report};
 use crate::model::Verdict;
-use crate::state::environment::current_folder;
-use crate::state::find_project;
+use crate::state::environment::current_project;
 use crate::text::escape::visible;
 
 #[derive(Args)]
@@ -26,7 +25,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome<ExitCode> {
-    let project = find_project(&current_folder()?);
+    let project = current_project()?;
     let report = match (arguments.project, &arguments.meant) {
         (true, meant) => doctor::repository(&project, meant)?,
         (false, meant) if *meant == HookFlags::default() => doctor::this_machine(&project)?,

@@ -16,7 +16,7 @@ use crate::authoring::{policy_text, presets};
 use crate::format::did_you_mean;
 use crate::model::path;
 use crate::policy::{Layer, Presets};
-use crate::state::{self, EditableFile, Machine, PROJECT_POLICY, find_project, trust};
+use crate::state::{self, EditableFile, Machine, PROJECT_POLICY, trust};
 use crate::text::escape::visible;
 use crate::text::lists::OFFERED_PRESETS;
 
@@ -51,7 +51,7 @@ fn preset(name: &str) -> Result<&'static str, String> {
 pub fn run(arguments: &Arguments) -> Outcome {
     let Arguments { preset: named, dry_run, json, .. } = arguments;
     let machine = environment::machine()?;
-    let project = arguments.project.then(environment::current_folder).transpose()?.map(|here| find_project(&here));
+    let project = arguments.project.then(environment::current_project).transpose()?;
     let file = project.as_ref().map_or_else(|| machine.user_policy(), |project| path::join(project, PROJECT_POLICY));
     let asks = named.is_empty() && !json && !dry_run && question::is_possible();
     let exists = fs::symlink_metadata(&file).is_ok();
@@ -65,9 +65,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let mut layer = if exists { loaded(&file)? } else { Layer::default() };
     implied.iter().filter(|_| !exists).filter_map(|name| Layer::preset(name)).for_each(|preset| layer.merge(preset));
     let history = Sample::of_transcripts(&machine, project.as_deref());
-    let layout = Layout { home: &machine.home, columns: print::columns() };
     let (mut chosen, shares) = match history {
-        _ if asks => (ask(&layer, history, &layout)?, None),
+        _ if asks => (ask(&layer, history, &Layout::new(&machine.home))?, None),
         history => (named.clone(), history.map(|history| Shares::new(&layer, history))),
     };
     let mut seen = BTreeSet::new();
@@ -192,10 +191,8 @@ impl Shares {
     }
 
     fn print(&self) -> Outcome {
-        print::line(format_args!(
-            "\n{}",
-            paint(STRONG, format_args!("Allowed, of your last {}", count(self.calls, "call")))
-        ))?;
+        let heading = format!("Allowed, of your last {}", count(self.calls, "call"));
+        print::line(format_args!("\n{}", paint(STRONG, heading)))?;
         print::line(format_args!("  {:>6}  before", percent(self.allowed)))?;
         self.with.iter().enumerate().try_for_each(|(index, (name, share))| {
             let (share, word) = (percent(share.as_f64().unwrap_or_default()), if index == 0 { "with" } else { "and" });

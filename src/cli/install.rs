@@ -1,11 +1,10 @@
 //! `callvet install` and `callvet uninstall`: the hook's entries in a host's settings.
 
-use anstyle::AnsiColor;
 use clap::Args;
 use serde_json::json;
 
-use super::outcome::{Error, Outcome};
-use super::print::{self, FAINT, STRONG, WARNING, paint};
+use super::outcome::Outcome;
+use super::print::{self, STRONG, WARNING, paint};
 use crate::hook::HookFlags;
 use crate::hook::install::SettingsChange;
 use crate::host::Host;
@@ -85,7 +84,7 @@ impl Target {
     }
 }
 
-fn report(change: &SettingsChange, dry_run: bool) -> Result<(), Error> {
+fn report(change: &SettingsChange, dry_run: bool) -> Outcome {
     let outcome = match (change.command.is_some(), change.new_text.is_some(), dry_run) {
         (true, true, false) => "Installed the hook in",
         (true, true, true) => "Would install the hook in",
@@ -98,14 +97,7 @@ fn report(change: &SettingsChange, dry_run: bool) -> Result<(), Error> {
     if let Some(command) = &change.command {
         print::line(format_args!("It runs: {}", visible(&shell_words::join(command))))?;
     }
-    for line in change.diff().lines().filter(|_| dry_run) {
-        let style = match line.chars().next() {
-            Some('+') => AnsiColor::Green.on_default(),
-            Some('-') => AnsiColor::Red.on_default(),
-            _ => FAINT,
-        };
-        print::line(paint(style, visible(&line.replace('\t', "    "))))?;
-    }
+    change.diff().lines().filter(|_| dry_run).try_for_each(|line| print::line(print::diff_line(line)))?;
     for note in &change.notes {
         print::line(format_args!("{} {}", paint(WARNING, "note:"), visible(note)))?;
     }

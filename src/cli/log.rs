@@ -10,8 +10,8 @@ use super::print::{self, FAINT, count, note, paint, verdict_style};
 use crate::host::Host;
 use crate::host::history::{Audit, CallOutcome, Entry, Observation, Record};
 use crate::model::{Verdict, path};
-use crate::state::environment::{current_folder, machine};
-use crate::state::{find_project, log};
+use crate::state::environment::{current_project, machine};
+use crate::state::log;
 use crate::text::escape::visible;
 use crate::text::glob;
 
@@ -79,7 +79,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let project = arguments.here.then(current_folder).transpose()?.map(|folder| find_project(&folder));
+    let project = arguments.here.then(current_project).transpose()?;
     let files = match arguments.file.as_slice() {
         [] => log::files(&machine()?).into_iter().filter(|file| file.is_file()).collect(),
         named => named.to_vec(),

@@ -15,8 +15,11 @@ use crate::text::escape;
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
-pub const ERROR: Style = AnsiColor::Red.on_default().bold();
-pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const ERROR: Style = RED.bold();
+pub const WARNING: Style = YELLOW.bold();
 pub const HELP: Style = AnsiColor::Cyan.on_default().bold();
 
 #[derive(clap::Args)]
@@ -56,6 +59,17 @@ pub fn paint(style: Style, text: impl Display) -> impl Display {
     })
 }
 
+/// One line of a unified diff, painted and safe to print.
+pub fn diff_line(line: &str) -> String {
+    let style = match line.chars().next() {
+        Some('+') => GREEN,
+        Some('-') => RED,
+        Some(' ') => Style::new(),
+        _ => FAINT,
+    };
+    paint(style, escape::visible(&line.replace('\t', "    "))).to_string()
+}
+
 /// `text` in lines of at most `room` columns. Words stay whole, so that paths can be copied.
 pub fn wrap(text: &str, room: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
@@ -80,6 +94,14 @@ pub fn line(text: impl Display) -> Result<(), Error> {
         io::ErrorKind::BrokenPipe => Error::ClosedPipe,
         _ => Error::new(format_args!("cannot write the output: {cause}")),
     })
+}
+
+/// Ends an indented list that shows only `listed` of `all` its items.
+pub fn more(all: usize, listed: usize) -> Result<(), Error> {
+    match all.saturating_sub(listed) {
+        0 => Ok(()),
+        rest => line(format_args!("  {}", paint(FAINT, format_args!("and {rest} more")))),
+    }
 }
 
 /// Prints `value` as one line of JSON.

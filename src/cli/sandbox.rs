@@ -10,8 +10,7 @@ use super::print::{self, STRONG, WARNING, paint};
 use crate::hook::doctor;
 use crate::hook::sandbox::{self, SandboxChange};
 use crate::policy::Boundary;
-use crate::state::environment::current_folder;
-use crate::state::find_project;
+use crate::state::environment::current_project;
 use crate::text::escape::{self, visible};
 
 #[derive(Args)]
@@ -28,7 +27,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let project = find_project(&current_folder()?);
+    let project = current_project()?;
     let boundary = (!arguments.remove).then(|| sandbox::boundary(&project)).transpose()?;
     if let Some(boundary) = boundary.as_ref().filter(|_| arguments.print) {
         gaps(boundary).iter().for_each(|gap| print::note(format_args!("not enforced as written: {gap}")));

@@ -8,8 +8,8 @@ use super::print::{self, STRONG, paint};
 use crate::authoring::diff::unproven;
 use crate::authoring::{edits, loosenings};
 use crate::policy::Trust;
+use crate::state::Machine;
 use crate::state::trust::{self, Review};
-use crate::state::{self, Machine};
 use crate::text::escape::visible;
 
 /// How many entries of one kind are printed. `--json` has them all.
@@ -30,7 +30,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let machine = environment::machine()?;
-    let project = state::find_project(&environment::current_folder()?);
+    let project = environment::current_project()?;
     if arguments.revoke { revoke(&machine, &project, arguments.json) } else { grant(&machine, &project, arguments) }
 }
 

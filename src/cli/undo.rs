@@ -9,9 +9,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
 use super::changes::NOTHING_CHANGED;
-use super::changes::words::{GREEN, OPEN_ENDED, RED, YELLOW, cautions, heading, no_match, shown, spelt};
+use super::changes::words::{OPEN_ENDED, cautions, heading, no_match, shown, spelt};
 use super::outcome::{self, Context, Error, Outcome};
-use super::print::{self, ERROR, FAINT, HELP, count, note, paint};
+use super::print::{self, ERROR, FAINT, GREEN, HELP, RED, YELLOW, count, more, note, paint};
 use crate::state::environment::{current_folder, machine};
 use crate::state::find_project;
 use crate::state::saved::{
@@ -141,29 +141,27 @@ impl Arguments {
     }
 
     /// What is said before any file is touched.
-    fn announce(&self, calls: &[ChangedCall], steps: &[Step], here: &Path) -> Result<(), Error> {
-        if !self.json {
-            print::line(format_args!(
-                "{} {}:",
-                if self.dry_run { "Would undo" } else { "Undoing" },
-                count(calls.len(), "call")
-            ))?;
-            calls.iter().take(LISTED).try_for_each(|call| print::line(format_args!("  {}", heading(call.record))))?;
-            more(calls.len(), LISTED)?;
-            print::line("")?;
-            calls.iter().flat_map(cautions).for_each(note);
-            if calls.iter().any(ChangedCall::may_include_others) {
-                note(OPEN_ENDED);
-            }
+    fn announce(&self, calls: &[ChangedCall], steps: &[Step], here: &Path) -> Outcome {
+        if self.json {
+            return Ok(());
         }
-        for step in steps.iter().filter(|step| step.changed_later && is_done(step) && !self.json) {
+        let verb = if self.dry_run { "Would undo" } else { "Undoing" };
+        print::line(format_args!("{verb} {}:", count(calls.len(), "call")))?;
+        calls.iter().take(LISTED).try_for_each(|call| print::line(format_args!("  {}", heading(call.record))))?;
+        more(calls.len(), LISTED)?;
+        print::line("")?;
+        calls.iter().flat_map(cautions).for_each(note);
+        if calls.iter().any(ChangedCall::may_include_others) {
+            note(OPEN_ENDED);
+        }
+        for step in steps.iter().filter(|step| step.changed_later && is_done(step)) {
             let path = shown(&step.path, here, false);
             note(format_args!("{path} was changed again later; undo takes that back too, and saves it first"));
         }
         Ok(())
     }
 
-    fn report(&self, steps: &[Step], id: Option<&str>, here: &Path) -> Result<(), Error> {
+    fn report(&self, steps: &[Step], id: Option<&str>, here: &Path) -> Outcome {
         // A folder that comes or goes with its contents needs no line.
         let is_implied = |index: usize, step: &Step| {
             matches!(step.operation, Operation::Restore | Operation::Remove)
@@ -191,7 +189,7 @@ impl Arguments {
         print::line(format_args!("{}{}", if steps.is_empty() { "" } else { "\n" }, sentences.join(" ")))
     }
 
-    fn line(&self, step: &Step, here: &Path) -> Result<(), Error> {
+    fn line(&self, step: &Step, here: &Path) -> Outcome {
         let (style, planned, done, remark) = match &step.operation {
             Operation::Restore => (GREEN, "restore", "restored", None),
             Operation::SetMode => (GREEN, "restore", "restored", Some("its mode".into())),
@@ -207,14 +205,6 @@ impl Arguments {
         let remark = remark.map(|remark| format!(": {}", visible(&remark))).unwrap_or_default();
         let label = paint(style, if self.dry_run { planned } else { done });
         print::line(format_args!("  {label:8}  {}{remark}", shown(&step.path, here, is_folder)))
-    }
-}
-
-fn more(all: usize, listed: usize) -> Result<(), Error> {
-    if all > listed {
-        print::line(format_args!("  {}", paint(FAINT, format_args!("and {} more", all - listed))))
-    } else {
-        Ok(())
     }
 }
 

@@ -11,8 +11,8 @@ use crate::host::claude::settings::{PROJECT_PLACEHOLDER, Scope};
 use crate::host::hooks_file::Settings;
 use crate::model::path::{base_name, beneath, join, normalize};
 use crate::model::{Context, Error};
-use crate::state::environment::{binary, current_folder, machine};
-use crate::state::{EditableFile, find_project, load_file, saved};
+use crate::state::environment::{binary, current_folder, current_project, machine};
+use crate::state::{EditableFile, load_file, saved};
 
 /// A settings file with the text that it is to have. Nothing changes until it is written.
 pub struct SettingsChange {
@@ -30,7 +30,7 @@ pub struct SettingsChange {
 
 impl SettingsChange {
     pub fn install(scope: Scope, mut flags: HookFlags) -> Result<Self, Error> {
-        let project = find_project(&current_folder()?);
+        let project = current_project()?;
         flags.host = flags.host.filter(|host| *host != Host::Claude);
         let host = flags.host.unwrap_or_default();
         if host != Host::Claude && (flags.headless || flags.approve_prompts) {
@@ -68,7 +68,7 @@ impl SettingsChange {
             settings.unregister(|handler| host.is_callvet(handler, &binary));
             Ok(())
         };
-        let (mut change, _) = Self::new(scope, host, &find_project(&current_folder()?), unregister)?;
+        let (mut change, _) = Self::new(scope, host, &current_project()?, unregister)?;
         let machine = machine()?;
         let (store, copy) = (saved::folder(&machine), lasting_binary::user_copy(&machine.home));
         let note = || format!("the files that were saved for undo stay in {}, which you can delete", store.display());

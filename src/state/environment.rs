@@ -15,6 +15,11 @@ pub fn current_folder() -> Result<String, Error> {
     as_text(env::current_dir()).context("cannot use the current folder")
 }
 
+/// The project around the current folder.
+pub fn current_project() -> Result<String, Error> {
+    Ok(find_project(&current_folder()?))
+}
+
 /// The name of the account. The user database is not asked, since a static binary cannot load its plug-ins safely.
 pub fn user(machine: &Machine) -> String {
     let named = ["USER", "LOGNAME"].into_iter().find_map(|name| env::var(name).ok().filter(|user| !user.is_empty()));
@@ -44,7 +49,7 @@ pub fn session_project(cwd: Option<&str>) -> Result<String, Error> {
     Ok(match (claude::project_folder(), cwd) {
         (Some(project), _) => path::normalize(&project),
         (None, Some(cwd)) => find_project(cwd),
-        (None, None) => find_project(&current_folder()?),
+        (None, None) => current_project()?,
     })
 }
 

@@ -18,9 +18,17 @@ pub struct Source {
     pub files: Vec<PathBuf>,
     machine: Machine,
     project: String,
-    policy_file: Option<String>,
-    agent: Option<String>,
-    home: Option<String>,
+    options: Options,
+}
+
+#[derive(Default)]
+pub struct Options {
+    /// Stands in for the user's and the project's policies.
+    pub policy: Option<String>,
+    /// Every call is judged as this agent's too, as by the hook's `--agent`.
+    pub agent: Option<String>,
+    /// Every call is taken to have been made under this home folder.
+    pub home: Option<String>,
 }
 
 /// What a pass over the files left out.
@@ -46,8 +54,8 @@ pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
 }
 
 impl Source {
-    /// With no `paths`, this project's transcripts. `policy_file` stands in for the user's and the project's policies.
-    pub fn new(mut paths: Vec<PathBuf>, policy_file: Option<String>) -> Result<Self, Error> {
+    /// With no `paths`, this project's transcripts.
+    pub fn new(mut paths: Vec<PathBuf>, options: Options) -> Result<Self, Error> {
         let (machine, here) = (machine()?, current_folder()?);
         let project = find_project(&here);
         if paths.is_empty() {
@@ -59,21 +67,9 @@ impl Source {
             }
         }
         let files = files(&paths)?;
-        let source = Self { files, machine, project, policy_file, agent: None, home: None };
+        let source = Self { files, machine, project, options };
         source.policy(&source.project)?;
         Ok(source)
-    }
-
-    /// Judges every call as this agent's too, as the hook's `--agent` does.
-    pub fn with_agent(self, agent: Option<String>) -> Result<Self, Error> {
-        let source = Self { agent, ..self };
-        source.policy(&source.project)?;
-        Ok(source)
-    }
-
-    /// Takes every call to have been made under this home folder.
-    pub fn with_home(self, home: Option<String>) -> Self {
-        Self { home, ..self }
     }
 
     /// Reads all the files, and hands `visit` each stretch of calls from one project, with its policy.
@@ -100,7 +96,7 @@ impl Source {
             let mut stretch = std::iter::once(first).chain(more).map(|mut record| {
                 record.call.cwd.get_or_insert_with(|| project.clone());
                 let inherited = record.ancestors.iter().filter(|name| guard.policy.bounds_agent(name));
-                for name in self.agent.iter().chain(inherited) {
+                for name in self.options.agent.iter().chain(inherited) {
                     if !record.call.agents.contains(name) {
                         record.call.agents.push(name.clone());
                     }
@@ -122,7 +118,8 @@ impl Source {
     fn guard(&self, project: &str, logged_home: Option<&str>) -> Result<Guard, Error> {
         let ours = &self.machine;
         let guessed = || path::beneath(project, &ours.home).map_or_else(|| home_of(project), |_| None);
-        let home = self.home.as_deref().or(logged_home).or_else(guessed).map_or(ours.home.clone(), path::normalize);
+        let home =
+            self.options.home.as_deref().or(logged_home).or_else(guessed).map_or(ours.home.clone(), path::normalize);
         let theirs = Machine { binary: ours.binary.clone(), ..Machine::with_home(&home) };
         let dirs = if home == ours.home { ours.dirs(project) } else { theirs.dirs(project) };
         let mut guard = Guard::new(self.policy(project)?, dirs);
@@ -135,12 +132,12 @@ impl Source {
     /// A session from another machine, like a CI job's, is judged by this project's policy.
     fn policy(&self, project: &str) -> Result<Policy, Error> {
         let project = if is_here(project) { project } else { &self.project };
-        let policy = state::load(&self.machine, project, self.policy_file.as_deref());
+        let policy = state::load(&self.machine, project, self.options.policy.as_deref());
         match policy.problems.first() {
             Some(problem) => {
                 Err(Error::with_help(format_args!("the policy does not load: {problem}"), "run callvet check"))
             }
-            None => self.agent.iter().try_for_each(|name| policy.check_agent(name)).map(|()| policy),
+            None => self.options.agent.iter().try_for_each(|name| policy.check_agent(name)).map(|()| policy),
         }
     }
 }

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::FEWEST_CALLS;
 use super::sample::{PastCall, Project, Sample};
-use crate::Guard;
 use crate::authoring::GeneratedRule;
 use crate::format::Rule;
 use crate::model::{ActionKind, Error, Text, Verdict};
@@ -44,12 +43,10 @@ impl Gain {
             self.examples.extend(Some(record.call.one_line()).filter(|example| !self.examples.contains(example)));
         }
     }
-}
 
-impl<'a> FromIterator<&'a PastCall> for Gain {
-    fn from_iter<I: IntoIterator<Item = &'a PastCall>>(calls: I) -> Self {
+    pub(super) fn of<'a>(calls: impl Iterator<Item = &'a Rc<PastCall>>) -> Self {
         let mut gain = Self::default();
-        calls.into_iter().for_each(|call| gain.add(call));
+        calls.for_each(|call| gain.add(call));
         gain
     }
 }
@@ -58,12 +55,10 @@ impl Evidence {
     pub fn run(sample: &Sample, generated: &[GeneratedRule]) -> Result<Self, Error> {
         let tried = |rule: &GeneratedRule| Tried { generated_rule: rule.clone(), ..Tried::default() };
         let mut evidence = Self { rules: generated.iter().map(tried).collect(), gain: Gain::default() };
-        for Project { guard: Guard { policy, dirs }, calls } in sample.projects.iter().filter(|_| !generated.is_empty())
-        {
+        for Project { guard, calls } in sample.projects.iter().filter(|_| !generated.is_empty()) {
             let widened =
-                GeneratedRule::added(policy, generated).ok_or_else(|| Error::new("a proposed rule does not load"))?;
-            let widened = Guard::new(widened, dirs.clone());
-            let added = widened.policy.trusted.rules.get(policy.trusted.rules.len()..).unwrap_or_default();
+                GeneratedRule::added(guard, generated).ok_or_else(|| Error::new("a proposed rule does not load"))?;
+            let added = widened.policy.trusted.rules.get(guard.policy.trusted.rules.len()..).unwrap_or_default();
             let engine = widened.engine();
             for (call, _) in calls {
                 let evaluation = engine.judge(&call.record.call, &*sample.disk);

@@ -47,8 +47,8 @@ pub fn suggest(source: &Source) -> Result<Suggestion, Error> {
         if !choice::is_worth_a_preset(name, &sample, &gained) {
             continue;
         }
-        let refused: Gain = gained.iter().map(AsRef::as_ref).filter(|call| call.was_refused()).collect();
-        let gain = gained.iter().map(AsRef::as_ref).collect();
+        let refused = Gain::of(gained.iter().filter(|call| call.was_refused()));
+        let gain = Gain::of(gained.iter());
         if refused.calls > 0 {
             ruled_out.push((name, gain, refused));
         } else {

@@ -30,7 +30,7 @@ pub fn similar_rules(
 ) -> Option<Vec<GeneratedRule>> {
     let rules = Proposer::new(guard, &BTreeSet::new()).rules(call, evaluation)?;
     let rules: Vec<_> = rules.into_iter().map(|rule| GeneratedRule { agents: call.agents.clone(), ..rule }).collect();
-    let widened = Guard::new(GeneratedRule::added(&guard.policy, &rules)?, guard.dirs.clone());
+    let widened = GeneratedRule::added(guard, &rules)?;
     (rules.iter().any(|rule| !rule.exact) && widened.engine().judge(call, disk).verdict == Verdict::Allow)
         .then_some(rules)
 }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use crate::Guard;
 use crate::authoring::presets;
-use crate::authoring::replay::source::{SkippedLines, Source};
+use crate::authoring::replay::source::{Options, SkippedLines, Source};
 use crate::host::history::{self, Outcome, Record};
 use crate::model::{Error, Verdict};
 use crate::policy::Evaluation;
@@ -98,7 +98,7 @@ impl Sample {
             fits.then_some(file)
         });
         let paths = Some(newest.collect::<Vec<_>>()).filter(|paths| !paths.is_empty())?;
-        Some(Self::read(&Source::new(paths, None).ok()?).ok()?.0).filter(|sample| sample.total > 0)
+        Some(Self::read(&Source::new(paths, Options::default()).ok()?).ok()?.0).filter(|sample| sample.total > 0)
     }
 
     /// The share of all calls that is allowed, from 0 to 1.

@@ -8,15 +8,15 @@ use std::path::Path;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::outcome::{Context, Error, Outcome};
-use super::print::{self, FAINT, HELP, STRONG, count, note, paint};
+use super::outcome::{Context, Outcome};
+use super::print::{self, FAINT, HELP, RED, STRONG, count, note, paint};
 use crate::Guard;
 use crate::state::environment::{current_folder, machine};
 use crate::state::find_project;
 use crate::state::saved::{Change, ChangedCall, History, Node, Selection, Store};
 use crate::text::escape::visible;
 use contents::{Difference, difference};
-use words::{ChangeKind, GREEN, RED, cautions, heading, no_match, shown, spelt};
+use words::{ChangeKind, cautions, heading, no_match, shown, spelt};
 
 const LISTED_CALLS: usize = 20;
 const LISTED_PATHS: usize = 5;
@@ -79,12 +79,7 @@ fn is_implied(changes: &[Change], index: usize) -> bool {
 }
 
 impl Page<'_> {
-    fn list<'h>(
-        &self,
-        calls: impl Iterator<Item = ChangedCall<'h>>,
-        arguments: &Arguments,
-        usual: usize,
-    ) -> Result<(), Error> {
+    fn list<'h>(&self, calls: impl Iterator<Item = ChangedCall<'h>>, arguments: &Arguments, usual: usize) -> Outcome {
         let (limit, mut listed, mut unconfirmed) = (arguments.last.unwrap_or(usual), 0, Vec::new());
         for call in calls {
             if call.is_unconfirmed {
@@ -103,20 +98,16 @@ impl Page<'_> {
                 "{id} was asked about and did not report back; if it did run, see `callvet changes {id}`"
             ));
         }
-        match (arguments.json, listed) {
-            (true, _) => Ok(()),
-            (false, 0) => {
-                note(NOTHING_CHANGED);
-                Ok(())
-            }
-            (false, _) => {
-                let [diff, undo] = ["`callvet changes ID`", "`callvet undo ID`"].map(|command| paint(HELP, command));
-                print::line(format_args!("{diff} shows a call's diff, and {undo} takes it back."))
-            }
+        if listed > 0 && !arguments.json {
+            let [diff, undo] = ["`callvet changes ID`", "`callvet undo ID`"].map(|command| paint(HELP, command));
+            print::line(format_args!("{diff} shows a call's diff, and {undo} takes it back."))?;
+        } else if !arguments.json {
+            note(NOTHING_CHANGED);
         }
+        Ok(())
     }
 
-    fn entry(&self, call: &ChangedCall) -> Result<(), Error> {
+    fn entry(&self, call: &ChangedCall) -> Outcome {
         let undone = if self.history.is_all_undone(call) { "  (undone)" } else { "" };
         print::line(format_args!("{}{}", heading(call.record), paint(FAINT, undone)))?;
         let changes = call.changes.iter().enumerate().filter(|(index, _)| !is_implied(&call.changes, *index));
@@ -126,12 +117,10 @@ impl Page<'_> {
             let unsaved = if change.unsaved.is_some() { "  (not saved)" } else { "" };
             print::line(format_args!("  {}{}", self.title(change), paint(RED, unsaved)))?;
         }
-        let more =
-            changes.len().checked_sub(LISTED_PATHS).filter(|more| *more > 0).map(|more| format!("and {more} more"));
-        let damaged = call.is_damaged.then(|| "some of what was saved for it is damaged".to_owned());
-        more.into_iter()
-            .chain(damaged)
-            .try_for_each(|remark| print::line(format_args!("  {}", paint(FAINT, remark))))?;
+        print::more(changes.len(), LISTED_PATHS)?;
+        if call.is_damaged {
+            print::line(format_args!("  {}", paint(FAINT, "some of what was saved for it is damaged")))?;
+        }
         print::line("")
     }
 
@@ -139,7 +128,7 @@ impl Page<'_> {
         format!("{}  {}", ChangeKind::of(change).label(), shown(&change.path, self.here, is_folder(change)))
     }
 
-    fn show(&self, call: &ChangedCall, differences: impl Iterator<Item = Difference>) -> Result<(), Error> {
+    fn show(&self, call: &ChangedCall, differences: impl Iterator<Item = Difference>) -> Outcome {
         let (record, about) = (call.record, &call.record.about);
         let origin =
             if record.is_undo() { String::new() } else { format!(", {} session {}", about.host, about.session) };
@@ -163,13 +152,10 @@ impl Page<'_> {
         if left_out.len() > LISTED_CALLS {
             note(format_args!("{} more were left out; --json names them all", left_out.len() - LISTED_CALLS));
         }
-        match call.changes.is_empty() {
-            true => print::line("It changed no file that was saved."),
-            false => print::line(format_args!(
-                "To take it back: {}",
-                paint(HELP, format_args!("callvet undo {}", record.id))
-            )),
+        if call.changes.is_empty() {
+            return print::line("It changed no file that was saved.");
         }
+        print::line(format_args!("To take it back: {}", paint(HELP, format_args!("callvet undo {}", record.id))))
     }
 
     fn json(&self, call: &ChangedCall) -> Value {
@@ -197,7 +183,7 @@ impl Page<'_> {
         })
     }
 
-    fn json_in_full(&self, call: &ChangedCall, differences: impl Iterator<Item = Difference>) -> Result<(), Error> {
+    fn json_in_full(&self, call: &ChangedCall, differences: impl Iterator<Item = Difference>) -> Outcome {
         let mut value = self.json(call);
         let changes = value.get_mut("changes").and_then(Value::as_array_mut).into_iter().flatten();
         for (change, Difference { remarks, hunks }) in changes.filter_map(Value::as_object_mut).zip(differences) {
@@ -210,19 +196,10 @@ impl Page<'_> {
     }
 }
 
-fn show_hunks(hunks: &str) -> Result<(), Error> {
+fn show_hunks(hunks: &str) -> Outcome {
     // A carriage return is worth seeing only where some lines have none.
     let is_crlf = hunks.split_terminator('\n').all(|line| line.starts_with(['@', '\\']) || line.ends_with('\r'));
-    let show = |line: &str| {
-        let style = match line.chars().next() {
-            Some('+') => GREEN,
-            Some('-') => RED,
-            Some(' ') => anstyle::Style::new(),
-            _ => FAINT,
-        };
-        let line = line.strip_suffix('\r').filter(|_| is_crlf).unwrap_or(line);
-        paint(style, visible(&line.replace('\t', "    "))).to_string()
-    };
+    let show = |line: &str| print::diff_line(line.strip_suffix('\r').filter(|_| is_crlf).unwrap_or(line));
     match hunks.is_empty() {
         true => Ok(()),
         false => print::line(hunks.split_terminator('\n').map(show).collect::<Vec<_>>().join("\n")),

@@ -8,13 +8,10 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::cli::outcome::Error;
-use crate::cli::print::{FAINT, count, paint};
+use crate::cli::print::{FAINT, GREEN, RED, YELLOW, count, paint};
 use crate::state::saved::{Change, ChangedCall, NoMatch, Node, Record};
 use crate::text::escape::{shortened, visible};
 
-pub const RED: Style = AnsiColor::Red.on_default();
-pub const GREEN: Style = AnsiColor::Green.on_default();
-pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 const ID: Style = AnsiColor::Cyan.on_default().bold();
 const LONGEST_CALL: usize = 80;
 const SHORT_COMMIT: usize = 7;

@@ -13,12 +13,16 @@ const FEWEST_COLUMNS: usize = 40;
 pub const VERDICT_COLUMNS: usize = 7;
 
 pub struct Layout<'a> {
-    pub home: &'a str,
+    home: &'a str,
     /// The terminal's width. In a pipe sentences stay on one line, to be found by grep.
-    pub columns: Option<usize>,
+    columns: Option<usize>,
 }
 
-impl Layout<'_> {
+impl<'a> Layout<'a> {
+    pub fn new(home: &'a str) -> Self {
+        Self { home, columns: print::columns() }
+    }
+
     /// The columns that remain after a margin.
     pub fn room(&self, margin: usize) -> usize {
         self.columns.unwrap_or(PIPE_COLUMNS).max(FEWEST_COLUMNS).saturating_sub(margin)
@@ -34,6 +38,11 @@ impl Layout<'_> {
             tidied.extend([if begins_a_path { "~/" } else { &home }, piece]);
         }
         visible(&tidied).into_owned()
+    }
+
+    /// `text` tidied, then wrapped.
+    pub fn paragraph(&self, text: &str, style: Style, margin: usize) -> Vec<String> {
+        self.wrap(&self.tidy(text), style, margin)
     }
 
     /// `text` in painted lines that fit after a margin.

@@ -63,7 +63,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (machine, here) = (machine()?, current_folder()?);
-    let layout = layout::Layout { home: &machine.home, columns: print::columns() };
+    let layout = layout::Layout::new(&machine.home);
     let mut guards = HashMap::new();
     host::unix_path(arguments.cwd.as_deref()).map_err(Error::new)?;
     arguments.check_mode()?;

@@ -29,15 +29,16 @@ pub fn render(
 ) -> String {
     let call = &request.call;
     let outline = Outline::new(evaluation, call.command().is_some());
+    let sentence = |text: String| layout.paragraph(&text, Style::new(), 0);
+    let observed = evaluation.observed.as_ref();
+    let observation = observed.map(|it| format!("Without `observe` this would be {}: {}", it.verdict, summary(it)));
     let sections = [
         heading(call, &outline, layout),
         table::draw(&outline, layout),
         conclusion(request, evaluation, layout),
-        evaluation.observed.as_ref().map(|observed| observation(observed, layout)).unwrap_or_default(),
+        observation.map(sentence).unwrap_or_default(),
         hint.map(|hint| to_allow(hint, evaluation, layout)).unwrap_or_default(),
-        prediction
-            .map(|prediction| layout.wrap(&layout.tidy(&prediction.to_string()), Style::new(), 0))
-            .unwrap_or_default(),
+        prediction.map(ToString::to_string).map(sentence).unwrap_or_default(),
     ];
     let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     sections.collect::<Vec<_>>().join("\n\n")
@@ -63,23 +64,18 @@ fn heading(call: &Call, outline: &Outline<'_>, layout: &Layout<'_>) -> Vec<Strin
 }
 
 fn conclusion(request: &Request, evaluation: &Evaluation, layout: &Layout<'_>) -> Vec<String> {
-    let mut body = layout.wrap(&layout.tidy(&summary(evaluation)), Style::new(), VERDICT_COLUMNS);
+    let mut body = layout.paragraph(&summary(evaluation), Style::new(), VERDICT_COLUMNS);
     let place = |rule: &Rule| format!("The rule is {}at {}", if rule.preset { "built in, " } else { "" }, rule.origin);
     for remark in evaluation.rule().map(place).into_iter().chain(host_note(request, evaluation.verdict)) {
-        body.extend(layout.wrap(&layout.tidy(&remark), FAINT, VERDICT_COLUMNS));
+        body.extend(layout.paragraph(&remark, FAINT, VERDICT_COLUMNS));
     }
     let verdict = paint(verdict_style(evaluation.verdict), evaluation.verdict);
     hang(format_args!("{verdict:VERDICT_COLUMNS$}"), VERDICT_COLUMNS, &body)
 }
 
-fn observation(observed: &Evaluation, layout: &Layout<'_>) -> Vec<String> {
-    let text = format!("Without `observe` this would be {}: {}", observed.verdict, summary(observed));
-    layout.wrap(&layout.tidy(&text), Style::new(), 0)
-}
-
 /// The presets that would allow the call, or else the rules.
 fn to_allow(Hint { presets, rules, warnings }: &Hint, evaluation: &Evaluation, layout: &Layout<'_>) -> Vec<String> {
-    let sentence = |text: &str| layout.wrap(&layout.tidy(text), Style::new(), 0);
+    let sentence = |text: &str| layout.paragraph(text, Style::new(), 0);
     let is_failure = evaluation.deciding().is_some_and(|it| matches!(it.basis, Basis::Broken(_) | Basis::Unreadable));
     match (presets.as_slice(), rules) {
         ([_, ..], _) => {
@@ -91,7 +87,7 @@ fn to_allow(Hint { presets, rules, warnings }: &Hint, evaluation: &Evaluation, l
             let line =
                 |line: &str| if line.is_empty() { String::new() } else { format!("{INDENT}{}", paint(HELP, line)) };
             lines.extend(GeneratedRule::toml(rules).lines().map(line));
-            lines.extend(warnings.iter().flat_map(|warning| layout.wrap(&layout.tidy(&warning.message), FAINT, 0)));
+            lines.extend(warnings.iter().flat_map(|warning| layout.paragraph(&warning.message, FAINT, 0)));
             lines
         }
         // The reason has said why already.
@@ -103,12 +99,12 @@ fn to_allow(Hint { presets, rules, warnings }: &Hint, evaluation: &Evaluation, l
 /// The reason that the host would be given, without the name that tells it from other hooks' reasons.
 fn summary(evaluation: &Evaluation) -> String {
     if evaluation.verdict == Verdict::Pass {
-        let hint = " The project's policy would allow it after `callvet trust`.";
-        return [
-            "No rule stops this call, but not all of it is allowed.",
-            if evaluation.trust_would_help { hint } else { "" },
-        ]
-        .concat();
+        let hint = if evaluation.trust_would_help {
+            " The project's policy would allow it after `callvet trust`."
+        } else {
+            ""
+        };
+        return format!("No rule stops this call, but not all of it is allowed.{hint}");
     }
     let reason = evaluation.reason();
     match reason.strip_prefix("callvet: ").and_then(|sentence| sentence.split_at_checked(1)) {

@@ -8,7 +8,8 @@ use clap::Args;
 
 use super::outcome::Outcome;
 use super::print;
-use crate::authoring::replay::{self, source::Source};
+use crate::authoring::replay;
+use crate::authoring::replay::source::{Options, Source};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -30,10 +31,9 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn source(&self) -> Result<Source, crate::model::Error> {
-        Source::new(self.paths.clone(), self.policy.clone())?
-            .with_home(self.home.clone())
-            .with_agent(self.agent.clone())
+    pub fn source(&self) -> Outcome<Source> {
+        let options = Options { policy: self.policy.clone(), agent: self.agent.clone(), home: self.home.clone() };
+        Source::new(self.paths.clone(), options)
     }
 }
 

@@ -52,15 +52,12 @@ fn summary(report: &Report) -> Vec<String> {
         format!("Prompts saved: {}{estimated}", report.prompts_saved),
         format!("Calls stopped: {}{}", report.stopped, aside(report.stopped_that_ran, "ran at the time")),
     ];
-    if report.would_stop > 0 {
-        lines.push(format!("Would be stopped without `observe`: {}", report.would_stop));
-    }
-    if report.allowed_that_were_refused > 0 {
-        lines.push(format!("Allowed now, but refused at the time: {}", report.allowed_that_were_refused));
-    }
-    if report.not_judged > 0 {
-        lines.push(format!("Not logged in full, and counted by the logged verdict: {}", report.not_judged));
-    }
+    let rare = [
+        ("Would be stopped without `observe`", report.would_stop),
+        ("Allowed now, but refused at the time", report.allowed_that_were_refused),
+        ("Not logged in full, and counted by the logged verdict", report.not_judged),
+    ];
+    lines.extend(rare.iter().filter(|(_, calls)| *calls > 0).map(|(label, calls)| format!("{label}: {calls}")));
     lines
 }
 
