@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::explain::layout::Layout;
 use super::outcome::{Error, Outcome};
-use super::print::{self, FAINT, HELP, STRONG, WARNING, paint, verdict_style};
+use super::print::{self, FAINT, HELP, STRONG, WARNING, paint};
 use super::{environment, init, question};
 use crate::hook::approval::allow::{Choice, Choices, Prompt, Scope, find_call, recent_calls};
 use crate::host::history::Entry;
@@ -215,8 +215,8 @@ fn list(calls: &[RecentCall], json: bool) -> Outcome {
 }
 
 fn heading(recent: &RecentCall) -> String {
-    let (verdict, age) = (recent.entry.verdict, print::ago(recent.seconds()));
-    let (id, verdict) = (paint(STRONG, recent.id()), paint(verdict_style(verdict), verdict));
+    let (id, verdict) = (paint(STRONG, recent.id()), print::verdict(recent.entry.verdict));
+    let age = print::ago(recent.seconds());
     format!("{id}  {verdict:5}  {}  {}", recent.call().one_line(), paint(FAINT, format_args!("({age})")))
 }
 

@@ -10,15 +10,12 @@ use crate::hook::approval::{OpenRequest, Remembered, resume_command};
 use crate::host::claude::questions;
 use crate::model::Call;
 use crate::state::environment::machine;
-use crate::state::requests::Record;
 use crate::text::escape::visible;
 
 const HOW_TO_ANSWER: &str = "give a label or free text with --answer; among several questions, as --answer 2=TEXT";
 
 #[derive(Args)]
 pub struct Approve {
-    /// The request's id, from `callvet pending`
-    id: String,
     /// Run this shell command in place of the agent's
     #[arg(long, value_name = "COMMAND", group = "change")]
     command: Option<String>,
@@ -31,21 +28,23 @@ pub struct Approve {
     /// Also add the narrowest rule that allows the call to your policy
     #[arg(long)]
     remember: bool,
-    /// Log this person as the one who answered [default: your user name]
-    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
-    by: Option<String>,
-    /// Report as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    request: Request,
 }
 
 #[derive(Args)]
 pub struct Reject {
-    /// The request's id, from `callvet pending`
-    id: String,
     /// What the agent is told
     #[arg(long, short, value_name = "TEXT")]
     message: Option<String>,
+    #[command(flatten)]
+    request: Request,
+}
+
+#[derive(Args)]
+struct Request {
+    /// The request's id, from `callvet pending`
+    id: String,
     /// Log this person as the one who answered [default: your user name]
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     by: Option<String>,
@@ -55,19 +54,14 @@ pub struct Reject {
 }
 
 pub fn approve(arguments: &Approve) -> Outcome {
-    let machine = machine()?;
-    let request = OpenRequest::find(&machine, &arguments.id, arguments.by.clone())?;
-    let record = request.record.clone();
-    let remembered = request.approve(arguments.changed_input(&record.call())?, arguments.remember)?;
-    report("Approved", &record, remembered, arguments.json)
+    answer(&arguments.request, "Approved", |request| {
+        let input = arguments.changed_input(&request.record.call())?;
+        request.approve(input, arguments.remember)
+    })
 }
 
-pub fn reject(arguments: &Reject) -> Outcome {
-    let machine = machine()?;
-    let request = OpenRequest::find(&machine, &arguments.id, arguments.by.clone())?;
-    let record = request.record.clone();
-    request.reject(arguments.message.clone())?;
-    report("Rejected", &record, None, arguments.json)
+pub fn reject(Reject { message, request }: &Reject) -> Outcome {
+    answer(request, "Rejected", |request| request.reject(message.clone()).map(|()| None))
 }
 
 impl Approve {
@@ -91,8 +85,12 @@ impl Approve {
     }
 }
 
-fn report(kind: &str, record: &Record, remembered: Option<Remembered>, json: bool) -> Outcome {
-    if json {
+fn answer(request: &Request, kind: &str, give: impl FnOnce(OpenRequest) -> Outcome<Option<Remembered>>) -> Outcome {
+    let machine = machine()?;
+    let open = OpenRequest::find(&machine, &request.id, request.by.clone())?;
+    let record = &open.record.clone();
+    let remembered = give(open)?;
+    if request.json {
         let answer = kind.to_lowercase();
         let resume = resume_command(record);
         return print::json(&json!({ "id": record.id, "answer": answer, "remembered": remembered, "resume": resume }));

@@ -1,26 +1,23 @@
 //! `callvet init`: writes a short commented policy, or adds presets to the one that is there.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 
 use anstyle::Style;
 use serde_json::json;
 
 use super::explain::layout::Layout;
-use super::outcome::{Context, Error, Outcome};
+use super::outcome::{Error, Outcome};
 use super::print::{self, FAINT, STRONG, count, paint};
 use super::{environment, question};
+use crate::authoring::presets;
 use crate::authoring::suggest::Sample;
-use crate::authoring::{policy_text, presets};
 use crate::format::did_you_mean;
 use crate::model::path;
 use crate::policy::{Layer, Presets};
-use crate::state::{self, EditableFile, Machine, PROJECT_POLICY, trust};
+use crate::state::{self, PROJECT_POLICY};
 use crate::text::escape::visible;
 use crate::text::lists::OFFERED_PRESETS;
-
-const STARTER: &str = include_str!("../../policies/starter.toml");
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -75,7 +72,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let is_as_wanted = exists && chosen.is_empty();
     let changed = !dry_run && !is_as_wanted;
     if changed {
-        write(&machine, &file, exists, project.as_deref(), &implied, &chosen)?;
+        presets::write(&machine, &file, exists, project.as_deref(), &implied, &chosen)?;
     }
     if *json {
         return print::json(&json!({ "file": file, "presets": chosen, "changed": changed, "history": shares }));
@@ -100,38 +97,6 @@ fn loaded(file: &str) -> Outcome<Layer> {
     let (layer, _, problems) = state::load_file(file);
     let broken = |problem| Error::with_help(format_args!("the policy does not load: {problem}"), "run `callvet check`");
     problems.first().map_or(Ok(layer), |problem| Err(broken(problem)))
-}
-
-/// What the person chose counts at once in a project's policy too, and nothing else in it becomes trusted.
-fn write(
-    machine: &Machine,
-    file: &str,
-    exists: bool,
-    project: Option<&str>,
-    implied: &[&str],
-    chosen: &[&str],
-) -> Outcome {
-    let unwritable = format!("cannot write {file}");
-    let amend = |edit: &dyn Fn(&str) -> String| match project {
-        Some(project) if !chosen.is_empty() => trust::amend(machine, project, edit),
-        _ => Ok(()),
-    };
-    if exists {
-        let old = EditableFile::read(file.into())?;
-        let text = policy_text::with_presets(&old.text, implied, chosen).context(&unwritable)?;
-        amend(&|trusted| policy_text::with_presets(trusted, implied, chosen).unwrap_or_else(|_| trusted.into()))?;
-        return old.replace(&text, 0o644).context(&unwritable);
-    }
-    // Another preset takes the place of `default`, but not of those that an administrator chose.
-    let is_kept = |name: &&&str| {
-        !chosen.contains(name) && (**name != "default" || chosen.iter().all(|own| presets::is_pack(own)))
-    };
-    let names: Vec<_> = implied.iter().filter(is_kept).chain(chosen).copied().collect();
-    let text = STARTER.replacen("extends = [\"default\"]", &format!("extends = [{}]", policy_text::entries(&names)), 1);
-    let folder = path::parent(file).unwrap_or("/");
-    fs::create_dir_all(folder).context(format_args!("cannot create {folder}"))?;
-    amend(&|_| text.clone())?;
-    File::create_new(file).and_then(|mut new| new.write_all(text.as_bytes())).context(&unwritable)
 }
 
 /// Asks about each offered preset that `layer` lacks, and gives those that the person wants.

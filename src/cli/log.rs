@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use clap::{Args, ValueEnum};
 
 use super::outcome::{Error, Outcome};
-use super::print::{self, FAINT, count, note, paint, verdict_style};
+use super::print::{self, FAINT, count, note, paint};
 use crate::host::Host;
 use crate::host::history::{Audit, CallOutcome, Entry, Observation, Record};
 use crate::model::{Verdict, path};
@@ -124,7 +124,7 @@ impl Arguments {
 }
 
 fn show(entry: &Entry) -> Result<(), Error> {
-    let (time, verdict) = (visible(&entry.time).into_owned(), entry.verdict);
+    let (time, verdict) = (paint(FAINT, visible(&entry.time)), print::verdict(entry.verdict));
     let agents = entry.agents.iter().map(|agent| format!("agent {agent}"));
     let observed = entry.observed.iter().map(|Observation { verdict, rule, .. }| match rule {
         Some(rule) => format!("would be {verdict} by {rule}"),
@@ -142,12 +142,7 @@ fn show(entry: &Entry) -> Result<(), Error> {
     let tags: Vec<_> = rule.chain(agents).chain(observed).chain(request).chain(answer).chain(outcome).collect();
     let tags = if tags.is_empty() { String::new() } else { format!("  ({})", visible(&tags.join(", "))) };
     let call = Record::from(entry.clone()).call.one_line();
-    print::line(format_args!(
-        "{}  {:5}  {call}{}",
-        paint(FAINT, time),
-        paint(verdict_style(verdict), verdict),
-        paint(FAINT, tags)
-    ))
+    print::line(format_args!("{time}  {verdict:5}  {call}{}", paint(FAINT, tags)))
 }
 
 fn verdict(name: &str) -> Result<Verdict, &'static str> {

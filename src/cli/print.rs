@@ -50,6 +50,11 @@ pub fn verdict_style(verdict: Verdict) -> Style {
     colour.on_default().bold()
 }
 
+/// A verdict's name in its colour.
+pub fn verdict(verdict: Verdict) -> impl Display {
+    paint(verdict_style(verdict), verdict)
+}
+
 /// `text` in a style. A width, as in `{:5}`, pads the text and not its colour codes.
 pub fn paint(style: Style, text: impl Display) -> impl Display {
     fmt::from_fn(move |f| {

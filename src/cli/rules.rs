@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::environment;
 use super::outcome::{Outcome, gate};
-use super::print::{self, FAINT, paint, verdict_style};
+use super::print::{self, FAINT, paint};
 use crate::Guard;
 use crate::authoring::in_force::{Listed, Status, in_force};
 use crate::model::{BaseDirs, path};
@@ -66,7 +66,7 @@ fn table(rules: &[Listed], dirs: &BaseDirs) -> Outcome {
         };
         print::line(format_args!(
             "{:5}  {:ids$}  {:7}  {:places$}  {} {}{status}",
-            paint(verdict_style(rule.verdict), rule.verdict.name()),
+            print::verdict(rule.verdict),
             visible(&rule.id),
             rule.layer,
             paint(FAINT, place(rule)),

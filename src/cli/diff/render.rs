@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::authoring::TestCall;
 use crate::authoring::diff::{Change, Comparison, Unproven};
 use crate::cli::print::{self, FAINT, STRONG, count, paint};
-use crate::model::{Verdict, path};
+use crate::model::path;
 use crate::state::example_dirs;
 use crate::text::escape::{shortened, visible};
 
@@ -103,10 +103,9 @@ fn unproven(change: &Unproven) -> String {
 fn change(change: &Change) -> String {
     let Change { call, old, new, .. } = change;
     let whole = call.command().map_or_else(|| format!("{} {}", call.tool, call.input), String::from);
-    let verdict = |verdict: Verdict| paint(print::verdict_style(verdict), verdict);
     let notes = notes(change);
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join(", ")) };
-    let (before, after) = (verdict(old.verdict), verdict(new.verdict));
+    let (before, after) = (print::verdict(old.verdict), print::verdict(new.verdict));
     format!("{before:5} -> {after:5}  {}{}", shortened(&whole, WIDTH), paint(FAINT, visible(&notes)))
 }
 

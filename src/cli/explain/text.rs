@@ -7,7 +7,7 @@ use super::outline::Outline;
 use super::{table, underline};
 use crate::authoring::{GeneratedRule, Hint};
 use crate::cli::init;
-use crate::cli::print::{FAINT, HELP, paint, verdict_style};
+use crate::cli::print::{self, FAINT, HELP, paint};
 use crate::format::Rule;
 use crate::host::claude::needs_a_person;
 use crate::host::claude::permissions::Prediction;
@@ -69,8 +69,7 @@ fn conclusion(request: &Request, evaluation: &Evaluation, layout: &Layout<'_>) -
     for remark in evaluation.rule().map(place).into_iter().chain(host_note(request, evaluation.verdict)) {
         body.extend(layout.paragraph(&remark, FAINT, VERDICT_COLUMNS));
     }
-    let verdict = paint(verdict_style(evaluation.verdict), evaluation.verdict);
-    hang(format_args!("{verdict:VERDICT_COLUMNS$}"), VERDICT_COLUMNS, &body)
+    hang(format_args!("{:VERDICT_COLUMNS$}", print::verdict(evaluation.verdict)), VERDICT_COLUMNS, &body)
 }
 
 /// The presets that would allow the call, or else the rules.

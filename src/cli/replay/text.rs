@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::authoring::replay::source::SkippedLines;
 use crate::authoring::replay::tally::{Agent, Hits, Report};
-use crate::cli::print::{FAINT, STRONG, count, paint, verdict_style};
+use crate::cli::print::{self, FAINT, STRONG, count, paint};
 use crate::text::escape::visible;
 
 pub fn render(report: &Report, skipped: &SkippedLines) -> Vec<String> {
@@ -16,7 +16,7 @@ pub fn render(report: &Report, skipped: &SkippedLines) -> Vec<String> {
     if report.calls > 0 {
         for (verdict, calls) in &report.verdicts {
             let share = 100.0 * *calls as f64 / report.calls as f64;
-            lines.push(format!("  {:5}  {calls:digits$}  {share:5.1}%", paint(verdict_style(*verdict), verdict)));
+            lines.push(format!("  {:5}  {calls:digits$}  {share:5.1}%", print::verdict(*verdict)));
         }
         lines.push(String::new());
         lines.extend(summary(report));
@@ -35,7 +35,7 @@ pub fn render(report: &Report, skipped: &SkippedLines) -> Vec<String> {
 fn table(heading: &str, rules: &[Hits], digits: usize) -> Vec<String> {
     let Some(widest) = rules.iter().map(|hits| visible(&hits.id).width()).max() else { return Vec::new() };
     let row = |hits: &Hits| {
-        let (verdict, id) = (paint(verdict_style(hits.verdict), hits.verdict), visible(&hits.id));
+        let (verdict, id) = (print::verdict(hits.verdict), visible(&hits.id));
         let example = paint(FAINT, hits.examples.first().map_or("", String::as_str));
         format!("  {verdict:5}  {:digits$}  {id}{:gap$}  {example}", hits.calls, "", gap = widest - id.width())
     };
