@@ -202,7 +202,10 @@ impl<'a> CallMatcher<'a> {
         let mut found = match (&action.kind, path) {
             (ActionKind::Run(run), _) => self.command_narrowly(candidate, run, index),
             (_, Some(path)) => once(git_output(action).is_none() && path.narrowly(candidate)),
-            (_, None) => once(self.name_match(candidate, action) == Match::Yes),
+            (_, None) => once(
+                self.name_match(candidate, action) == Match::Yes
+                    && !(candidate.rule.preset && self.may_reach_restricted_remote(action)),
+            ),
         };
         if !found.is_empty() && self.conditions(candidate, index, action, Reading::Narrow) < Match::Yes {
             found.clear();

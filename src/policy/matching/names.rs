@@ -2,8 +2,8 @@
 
 use super::{CallMatcher, Candidate, Match};
 use crate::format::{Matcher, Rule};
-use crate::model::{Action, ActionKind, mcp, tool};
-use crate::programs::canonical_host;
+use crate::model::{Action, ActionKind, Effect, mcp, tool};
+use crate::programs::{Address, address, canonical_host};
 use crate::text::{glob, lists};
 
 impl CallMatcher<'_> {
@@ -16,6 +16,27 @@ impl CallMatcher<'_> {
             _ => names(except, kind, !rule.verdict.stops()) == Match::Yes,
         };
         if found > Match::No && rule.except.as_ref().is_some_and(is_excepted) { Match::No } else { found }
+    }
+
+    /// Whether a fetch, a push or a pull request may go to a remote whose host a rule restricts. The call names no
+    /// host, so that does not stop it, and only keeps a preset from allowing it.
+    pub(super) fn may_reach_restricted_remote(&self, action: &Action) -> bool {
+        let ActionKind::Effect { effect: Effect::Fetch | Effect::TopicPush | Effect::PullRequest, place: Some(folder) } =
+            &action.kind
+        else {
+            return false;
+        };
+        let matches_remote = |candidate: &Candidate| {
+            let repository = self.anchors.disk.repository(folder)?;
+            let is_it = |host| self.name_match(candidate, &Action::new(ActionKind::Host(host))) > Match::No;
+            Some(repository.config()?.remotes().any(|(_, url)| match address(&url.into()) {
+                Address::Hosts(hosts) if url.contains(':') => hosts.into_iter().any(is_it),
+                _ => false,
+            }))
+        };
+        let rules = self.candidates(&ActionKind::Host(None));
+        let mut restricting = rules.iter().filter(|own| own.rule.verdict.stops() && self.suits_call(&own.rule));
+        restricting.any(|candidate| matches_remote(candidate) == Some(true))
     }
 }
 

@@ -173,3 +173,20 @@ fn pull_requests_posts_no_secret_and_no_order() {
     );
     world.file("token.md", TOKEN).check("pass gh pr comment 4 -F token.md");
 }
+
+#[test]
+fn no_preset_allows_a_remote_whose_host_is_restricted() {
+    for url in ["https://code.example.com/a/b.git", "git@code.example.com:a/b.git"] {
+        for (rule, verdict) in
+            [("host = '*.example.com'", "pass"), ("host = '*'\nexcept = 'code.example.com'", "allow")]
+        {
+            let world = World::new(&format!("extends = ['dev', 'push', 'pull-requests']\n[[deny]]\n{rule}"));
+            let world = world.file(".git/config", &format!("[remote \"origin\"]\nurl = {url}\n"));
+            for command in
+                ["git fetch", "git pull origin topic", "git push origin topic", "gh pr comment 4 --body done"]
+            {
+                world.check(&format!("{verdict} {command}"));
+            }
+        }
+    }
+}
