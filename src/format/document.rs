@@ -45,7 +45,7 @@ pub struct Document {
     pub undo: Option<bool>,
     /// Presets.
     pub defaults: Vec<Name>,
-    /// Digests, which start with [`DIGEST_PREFIX`], and folders that are absolute or under `~`.
+    /// Digests, which start with `sha256:`, and folders that are absolute or under `~`.
     pub trust: Vec<Name>,
 }
 

@@ -19,6 +19,16 @@ pub fn git_output(action: &Action) -> Option<&GitOutput> {
     search.git.as_ref()
 }
 
+fn shows_stash(source: &GitSource) -> bool {
+    let is_stash = |revision: &String| revision.contains("stash");
+    match source {
+        GitSource::Between(revisions) => revisions.iter().any(is_stash),
+        GitSource::Commits(log) => log.revisions.iter().any(is_stash),
+        GitSource::Tree(revision) | GitSource::Staged(revision) => is_stash(revision),
+        _ => false,
+    }
+}
+
 impl CallMatcher<'_> {
     /// How a rule matches, and the file that it guards if that is certain to be printed.
     fn printed_match(&self, candidate: &Candidate, output: &GitOutput) -> (Match, Option<String>) {
@@ -33,11 +43,21 @@ impl CallMatcher<'_> {
         let guarded = |files| self.first_guarded(candidate, files, &repository.layout.top);
         // A search or an archive takes every file, and seldom shows a line of the one that the rule guards.
         let takes_all = output.certain.iter().any(|source| matches!(source, GitSource::Tracked | GitSource::Tree(_)));
+        // `if_secret` looks at the file on the disk, which says nothing of one that was removed or stashed.
+        let may_have_held_secret = || {
+            let is_stashed = output.certain.iter().chain(&output.possible).any(shows_stash);
+            self.anchors.any(candidate.if_secret(), |pattern| {
+                let is_listed =
+                    |file: &&String| !pattern.ends_unlike(file) && pattern.relate(file, Case::Any) == Relation::Is;
+                let mut listed = printed.certain.iter().chain(&printed.possible).filter(is_listed);
+                listed.any(|file| is_stashed || self.anchors.disk.kind(file).is_none())
+            })
+        };
         match guarded(&printed.certain) {
             Some(_) if rule.lenient && takes_all => (Match::BlocksAllow, None),
             Some(file) => (Match::Yes, Some(file.into())),
             None if !rule.lenient && !printed.complete => (Match::Possible, None),
-            None if guarded(&printed.possible).is_none() => (Match::No, None),
+            None if guarded(&printed.possible).is_none() && !may_have_held_secret() => (Match::No, None),
             None => (if rule.lenient { Match::BlocksAllow } else { Match::Possible }, None),
         }
     }

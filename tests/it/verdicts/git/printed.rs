@@ -29,7 +29,7 @@ fn a_rule_stops_just_the_commands_that_print_its_file() {
          show -3|show -2|show topic main|show stash|show {blob}|cat-file -p {blob}|cat-file -p HEAD|\
          log|log -p|log -p -2|log -p -n3|log -p two..|log -p ..topic|log -p -- src|log -p -1 -- '*plan*'|log -p --all ^main|\
          log --binary|format-patch --stdout two|format-patch --stdout HEAD~3|format-patch --stdout -1 topic|\
-         stash show -p|stash show -pu|stash show -pu 0|stash show|status -v|status -vv|-C src diff ..|\
+         stash show -p|stash show -p -u|stash show -up 0|stash show -p --include-untracked|stash show|status -v|status -vv|-C src diff ..|\
          commit --dry-run -va|grep CANARY|grep CANARY -- src|-C src grep CANARY|grep -e CANARY topic|grep CANARY topic src|\
          archive HEAD|archive HEAD src|-C src archive HEAD|blame private/plan.txt|fast-export main|\
          -C private log -L1,1:plan.txt|\
@@ -136,4 +136,20 @@ fn untracked_files_that_the_call_stores_are_not_printed_unseen() {
     assert!(!allows("git stash -u && git stash show -p -u"));
     assert!(!allows("git add -f '.e*' && git diff --cached"));
     assert!(allows("git stash -u && git diff"));
+}
+
+#[test]
+fn a_secret_that_only_a_stash_holds_is_not_printed_unseen() {
+    let start = "git init -q; echo a=b > .npmrc; echo a > a; git add .; git commit -qm 1; echo b > a";
+    let token = "//registry.example.com/:_authToken=abcdef123456";
+    for (stashed, command, verdict) in [
+        ("echo k > server.key; git stash -qu", "git stash show -p -u", "ask"),
+        ("echo k > server.key; git stash -qu", "git stash show -p", "allow"),
+        (&format!("mkdir b; echo {token} > b/.npmrc; git stash -qu"), "git stash show -p -u", "pass"),
+        (&format!("echo {token} > .npmrc; git stash -q"), "git stash show -p", "pass"),
+        (&format!("echo {token} > .npmrc; git stash -q"), "git show HEAD", "allow"),
+    ] {
+        let found = Real::new(&format!("{start}; {stashed}")).judge("", command);
+        assert_eq!(found.verdict.to_string(), verdict, "{stashed}: {command}");
+    }
 }
