@@ -264,10 +264,7 @@ fn tool(name: &str, understood: bool, input: &Value) -> Result<GeneratedRule, St
     if redact::json(input) != *input {
         return Err(SECRET.into());
     }
-    let regex = |(name, value): (&String, &Value)| {
-        let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
-        (name.clone(), whole(&text))
-    };
+    let regex = |(name, value): (&String, &Value)| (name.clone(), whole(&Call::text_of(value)));
     let input = input.as_object().into_iter().flatten().map(regex).collect();
     Ok(GeneratedRule { input, ..GeneratedRule::new("tool", literal(name)?) })
 }

@@ -82,15 +82,8 @@ pub fn commands(matcher: &Matcher, rule: &Rule, dirs: &BaseDirs) -> Vec<String> 
 
 /// A harmless call of a tool, with the input that it cannot do without.
 pub fn tool(name: &str, dirs: &BaseDirs) -> TestCall {
-    let input = match name {
-        tool::BASH | tool::MONITOR => json!({ "command": "ls" }),
-        tool::READ | tool::WRITE | tool::EDIT | tool::MULTI_EDIT => json!({ "file_path": WORD }),
-        tool::NOTEBOOK_EDIT => json!({ "notebook_path": WORD }),
-        tool::GLOB | tool::GREP => json!({ "pattern": WORD }),
-        tool::WEB_FETCH => json!({ "url": "https://example.com/" }),
-        _ => json!({}),
-    };
-    TestCall::tool(name, input, dirs)
+    let input = lists::TOOL_EXAMPLES.into_iter().find(|(tool, _)| *tool == name).map_or("{}", |(_, input)| input);
+    TestCall::tool(name, serde_json::from_str(input).unwrap_or_default(), dirs)
 }
 
 /// Paths that a pattern matches, as a command in the project would name them. One that floats gives two far apart.

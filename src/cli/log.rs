@@ -112,7 +112,7 @@ impl Arguments {
             && (fits(&self.call, call_id.as_slice()) || fits(&self.call, request.as_slice()))
             && fits(&self.user, user.as_slice())
             && fits(&self.machine, machine.as_slice())
-            && self.host.is_none_or(|host| entry.host.as_deref() == Some(host.name()))
+            && self.host.is_none_or(|host| entry.host == Some(host.name()))
             && fits(&self.callvet_version, entry.callvet_version.as_slice())
             && self.policy_hash.as_ref().is_none_or(|start| entry.policy.iter().any(|hash| hash.starts_with(start)))
             && fits(&self.by, answer.as_ref().map_or(&[][..], |answer| answer.by.as_slice()))

@@ -1,13 +1,13 @@
 //! `callvet pending`: the requests that wait for a person, shown so that nothing in them can hide.
 
 use clap::Args;
-use serde_json::Value;
 use unicode_width::UnicodeWidthChar;
 
 use super::outcome::{Context, Outcome};
 use super::print::{self, FAINT, STRONG, paint};
 use crate::hook::approval::{listing, resume_command};
 use crate::host::claude::questions::{self, Question};
+use crate::model::Call;
 use crate::state::environment::machine;
 use crate::state::requests::{Record, Store};
 use crate::text::escape::visible;
@@ -53,7 +53,7 @@ fn render(record: &Record) -> String {
     let questions = questions::questions(&record.call());
     match record.input.as_object() {
         _ if !questions.is_empty() => rows.extend((1..).zip(&questions).flat_map(question)),
-        Some(fields) => rows.extend(fields.iter().flat_map(|(name, value)| quote(name, &text_of(value)))),
+        Some(fields) => rows.extend(fields.iter().flat_map(|(name, value)| quote(name, &Call::text_of(value)))),
         None => rows.extend(quote("input", &record.input.to_string())),
     }
     let answer = match questions.len() {
@@ -91,10 +91,6 @@ fn question((number, question): (usize, &Question)) -> Vec<String> {
         rows.extend(quote(label, format!("{}: {}", choice.label, choice.description).trim_end_matches(": ")));
     }
     rows
-}
-
-fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
 /// The agent's own text, each line behind a bar, so that none can pass for ours. A line that is too long for the

@@ -60,7 +60,7 @@ impl HookFlags {
     /// The command line that gives these flags.
     pub fn arguments(&self) -> Vec<String> {
         let mut arguments = Vec::new();
-        arguments.extend(self.host.into_iter().flat_map(|host| ["--host".into(), host.name().into()]));
+        arguments.extend(self.host.into_iter().flat_map(|host| ["--host".into(), host.name()]));
         for (name, value) in [("--policy", &self.policy), ("--agent", &self.agent)] {
             match value {
                 Some(value) if value.starts_with('-') => arguments.push(format!("{name}={value}")),

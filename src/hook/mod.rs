@@ -23,7 +23,6 @@ use std::time::Instant;
 use std::{env, io, panic, process};
 
 pub use flags::HookFlags;
-use notify::Notice;
 use response::Response;
 
 use crate::Guard;
@@ -148,9 +147,7 @@ impl Hook {
         subagents::inherit(&self.machine, &self.guard.policy, &request.ids, &mut request.call.agents)?;
         let response = self.respond_with_approvals(request);
         let mut response = response.context(format_args!("cannot keep requests in {}", self.machine.state))?;
-        if request.event == Event::Prompt && response.verdict == Verdict::Pass {
-            response.notice = Some(Notice::Prompt);
-        }
+        response.notifies |= request.event == Event::Prompt && response.verdict == Verdict::Pass;
         Ok(response)
     }
 

@@ -20,20 +20,11 @@ const PATH: &str = "/usr/local/bin:/opt/homebrew/bin:/usr/bin:/bin";
 /// How a desktop notifier finds the session's bus. The rest of a hook's environment holds keys, and a project's values.
 const KEPT_VARIABLE: &str = "XDG_RUNTIME_DIR";
 
-pub enum Notice {
-    Request(Box<Record>),
-    Prompt,
-}
-
 pub(super) fn send(Hook { machine, guard, .. }: &Hook, request: &Request, response: &Response) {
-    let Some(notice) = &response.notice else { return };
     let layers = [&guard.policy.trusted].into_iter().chain(&guard.policy.managed);
-    for words in layers.filter_map(|layer| layer.notify.as_ref()) {
-        let record = match notice {
-            Notice::Request(record) => record,
-            Notice::Prompt => &prompt(guard, request, &response.evaluation),
-        };
-        if let Err(cause) = start(machine, words, record) {
+    for words in layers.filter(|_| response.notifies).filter_map(|layer| layer.notify.as_ref()) {
+        let record = response.approval.clone().unwrap_or_else(|| prompt(guard, request, &response.evaluation).into());
+        if let Err(cause) = start(machine, words, &record) {
             // The host keeps this in its debug log.
             let _ = writeln!(io::stderr(), "callvet: cannot start the notifier: {cause}");
         }

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::notify::Notice;
 use super::refusal;
 use crate::host::Request;
 use crate::host::claude::resume;
@@ -13,6 +12,7 @@ use crate::state::requests::Record;
 
 pub const CANNOT_ASK: &str = " A hook cannot ask for approval here, so the call is refused: leave it to the user.";
 
+#[derive(Default)]
 pub struct Response {
     pub verdict: Verdict,
     pub evaluation: Evaluation,
@@ -22,7 +22,8 @@ pub struct Response {
     pub rule: Option<&'static str>,
     /// In place of the call's own.
     pub input: Option<Value>,
-    pub notice: Option<Notice>,
+    /// The notifier is told of `approval`, or without one of the host's own prompt.
+    pub notifies: bool,
     /// The request that the call made, or came back to if `repeat`.
     pub approval: Option<Box<Record>>,
     pub repeat: bool,
@@ -32,17 +33,7 @@ pub struct Response {
 
 impl Response {
     pub fn new(verdict: Verdict, evaluation: Evaluation) -> Self {
-        Self {
-            verdict,
-            evaluation,
-            reason: None,
-            rule: None,
-            input: None,
-            notice: None,
-            approval: None,
-            repeat: false,
-            message: None,
-        }
+        Self { verdict, evaluation, ..Self::default() }
     }
 
     pub fn because(verdict: Verdict, evaluation: Evaluation, reason: String) -> Self {

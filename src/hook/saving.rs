@@ -40,7 +40,7 @@ pub(super) fn before_call(hook: &Hook, request: &Request, response: &mut Respons
     let dirs = own.as_ref().unwrap_or(&guard.dirs);
     let about = About {
         project: dirs.project.clone(),
-        host: request.host.name().into(),
+        host: request.host.name(),
         session: request.ids.session.clone(),
         summary: saved::summary(&request.call, &dirs.project),
         was_asked: response.verdict.stops(),

@@ -1,17 +1,14 @@
-//! Which host sent a payload, and the way to its adapter.
+//! Which host sent a payload, the way to its adapter, and the shape of its replies.
 
 use std::io::Read;
 
 use clap::ValueEnum;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::claude::end;
 use super::{Event, Ids, Payload, PayloadError, Request, claude, codex, copilot, cursor, gemini, input};
 use crate::model::Verdict;
-
-const FIELDS: [&[&str]; 6] =
-    [claude::FIELDS, end::FIELDS, codex::FIELDS, gemini::FIELDS, copilot::FIELDS, cursor::FIELDS];
+use crate::text::lists;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -26,14 +23,8 @@ pub enum Host {
 
 impl Host {
     /// What `--host` calls it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-            Self::Copilot => "copilot",
-            Self::Cursor => "cursor",
-        }
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
     }
 
     pub fn title(self) -> &'static str {
@@ -48,13 +39,14 @@ impl Host {
 
     /// Cursor's sign comes first, since its payloads may also bear Copilot's.
     fn of(payload: &Payload) -> Option<Self> {
+        let has = |name| payload.has(name);
         let signs = [
-            (Self::Cursor, cursor::sent as fn(&Payload) -> bool),
-            (Self::Gemini, gemini::sent),
-            (Self::Copilot, copilot::sent),
-            (Self::Codex, codex::sent),
+            (Self::Cursor, has("cursor_version") || (has("conversation_id") && has("workspace_roots"))),
+            (Self::Gemini, matches!(payload.text("hook_event_name"), Ok(Some(gemini::EVENT)))),
+            (Self::Copilot, has("toolName") || has("hookEventName") || (has("timestamp") && !has("permission_mode"))),
+            (Self::Codex, has("turn_id")),
         ];
-        signs.into_iter().find_map(|(host, sent)| sent(payload).then_some(host))
+        signs.into_iter().find_map(|(host, sent)| sent.then_some(host))
     }
 
     /// The verdict to send, for a host that has no [`claude::Session`]. None of them can park a run, and their prompts
@@ -72,26 +64,23 @@ impl Host {
 
     /// The reply that carries a supported verdict. `None` is silence.
     pub fn reply(self, event: Event, verdict: Verdict, reason: impl FnOnce() -> String) -> Option<Value> {
-        match self {
-            _ if verdict == Verdict::Pass => None,
-            Self::Claude | Self::Codex => claude::reply(event, verdict, reason),
-            Self::Gemini => Some(gemini::refusal(&reason())),
-            Self::Copilot if event == Event::Prompt => Some(copilot::prompt_refusal(&reason())),
-            Self::Copilot => Some(in_both_shapes(verdict, &reason(), |reason| copilot::reply(verdict, reason))),
-            Self::Cursor => Some(in_both_shapes(verdict, &reason(), cursor::refusal)),
+        let reason = (verdict != Verdict::Pass).then(reason)?;
+        let mut reply = match self {
+            Self::Claude | Self::Codex => return claude::reply(event, verdict, || reason),
+            // Gemini ignores Claude Code's shape.
+            Self::Gemini => return Some(json!({ "decision": "deny", "reason": reason })),
+            Self::Copilot if event == Event::Prompt => return Some(json!({ "behavior": "deny", "message": reason })),
+            Self::Copilot => json!({ "permissionDecision": verdict, "permissionDecisionReason": reason }),
+            Self::Cursor => json!({ "permission": "deny", "user_message": reason, "agent_message": reason }),
+        };
+        // A host that also loads Claude Code's settings does not always say where it found the hook, so it gets its own
+        // reply with Claude Code's beside it.
+        let nested = claude::reply(Event::ToolCall, verdict, || reason);
+        if let (Some(fields), Some(Value::Object(nested))) = (reply.as_object_mut(), nested) {
+            fields.extend(nested);
         }
+        Some(reply)
     }
-}
-
-/// A host that also loads Claude Code's settings does not always say where it found the hook, so it gets its own
-/// reply with Claude Code's beside it.
-fn in_both_shapes(verdict: Verdict, reason: &str, own: impl FnOnce(&str) -> Value) -> Value {
-    let mut reply = own(reason);
-    let nested = claude::reply(Event::ToolCall, verdict, || reason.into());
-    if let (Some(fields), Some(Value::Object(nested))) = (reply.as_object_mut(), nested) {
-        fields.extend(nested);
-    }
-    reply
 }
 
 /// A payload with its sender, as far as it could be read. A damaged one often still tells how to refuse it.
@@ -106,18 +95,20 @@ impl Message {
     /// each other's settings.
     pub fn read(input: impl Read, named: Option<Host>) -> Self {
         let mut payload = Payload::default();
-        let read = payload.read(input, &FIELDS);
+        let read = payload.read(input, &[lists::CLAUDE_PAYLOAD_FIELDS, lists::OTHER_PAYLOAD_FIELDS]);
         Self { host: Host::of(&payload).or(named).unwrap_or_default(), payload, read }
     }
 
     /// `None` for an event that is not handled.
     pub fn event(&self) -> Result<Option<Event>, PayloadError> {
-        match self.host {
-            Host::Claude | Host::Codex => claude::event(&self.payload),
-            Host::Gemini => gemini::event(&self.payload),
-            Host::Copilot => copilot::event(&self.payload),
-            Host::Cursor => cursor::event(&self.payload),
-        }
+        let tool_calls: &[&str] = match self.host {
+            Host::Claude | Host::Codex => return claude::event(&self.payload),
+            Host::Copilot => return copilot::event(&self.payload),
+            Host::Gemini => &[gemini::EVENT],
+            Host::Cursor => &cursor::EVENTS,
+        };
+        let name = self.payload.text("hook_event_name")?;
+        Ok(name.is_none_or(|name| tool_calls.contains(&name)).then_some(Event::ToolCall))
     }
 
     /// What the hook is to judge. `None` for an event that is not handled.

@@ -4,12 +4,6 @@ use super::{Payload, PayloadError, Request, input};
 use crate::model::{Call, tool};
 use crate::text::lists;
 
-pub const FIELDS: &[&str] = &["turn_id", "workspace_cwd"];
-
-pub fn sent(payload: &Payload) -> bool {
-    payload.has("turn_id")
-}
-
 pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = input::call(&mut payload, "tool_name", "tool_input")?;
     input::translate(&mut call, lists::CODEX_TOOLS);

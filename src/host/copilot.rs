@@ -1,21 +1,13 @@
 //! GitHub Copilot CLI. It also runs the hooks in a project's Claude Code settings, and then sends Claude Code's names
 //! for tools with its own names for their fields.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Event, Payload, PayloadError, Request, claude, input};
-use crate::model::{Call, Verdict, tool};
+use crate::model::{Call, tool};
 use crate::text::lists;
 
-pub const FIELDS: &[&str] =
-    &["hookName", "sessionId", "toolName", "toolArgs", "toolInput", "timestamp", "hookEventName"];
 pub const EVENT: &str = "preToolUse";
-
-pub fn sent(payload: &Payload) -> bool {
-    payload.has("toolName")
-        || payload.has("hookEventName")
-        || (payload.has("timestamp") && !payload.has("permission_mode"))
-}
 
 pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
     match payload.text("hookName")? {
@@ -44,14 +36,6 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
         "write_bash" => Ok(input::typed(call, "input")),
         _ => each_mcp_name(call),
     }
-}
-
-pub fn reply(verdict: Verdict, reason: &str) -> Value {
-    json!({ "permissionDecision": verdict, "permissionDecisionReason": reason })
-}
-
-pub fn prompt_refusal(reason: &str) -> Value {
-    json!({ "behavior": "deny", "message": reason })
 }
 
 /// Under Claude Code's names, a patch and the editor's `view` are both called `Edit`.

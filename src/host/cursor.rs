@@ -2,26 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::{Event, Payload, PayloadError, Request, input};
+use super::{Payload, PayloadError, Request, input};
 use crate::model::{Call, path, tool};
 use crate::text::lists;
 
-pub const FIELDS: &[&str] = &["cursor_version", "conversation_id", "workspace_roots", "command", "file_path"];
+/// The events that hold a call. callvet registers for the first.
+pub const EVENTS: [&str; 5] = [EVENT, "PreToolUse", SHELL_EVENT, READ_EVENT, MCP_EVENT];
 pub const EVENT: &str = "preToolUse";
 const SHELL_EVENT: &str = "beforeShellExecution";
 const READ_EVENT: &str = "beforeReadFile";
 const MCP_EVENT: &str = "beforeMCPExecution";
 /// Cursor does not say whose an MCP tool is.
 const MCP_SERVER: &str = "unknown";
-
-pub fn sent(payload: &Payload) -> bool {
-    payload.has("cursor_version") || (payload.has("conversation_id") && payload.has("workspace_roots"))
-}
-
-pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
-    let is_handled = |name| [EVENT, "PreToolUse", SHELL_EVENT, READ_EVENT, MCP_EVENT].contains(&name);
-    Ok(payload.text("hook_event_name")?.is_none_or(is_handled).then_some(Event::ToolCall))
-}
 
 pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = call(&mut payload)?;
@@ -40,10 +32,6 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let place = call.field("file_path").filter(|file| file.starts_with('/')).or(call.cwd.as_deref());
     let around = roots.iter().find(|root| place.is_some_and(|place| path::beneath(place, root).is_some()));
     Ok(Request { workspace: around.or(roots.first()).map(|root| (*root).into()), ..call.into() })
-}
-
-pub fn refusal(reason: &str) -> Value {
-    json!({ "permission": "deny", "user_message": reason, "agent_message": reason })
 }
 
 /// The events for one kind of tool hold its input among their own fields.

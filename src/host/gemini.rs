@@ -7,22 +7,13 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::{Event, Payload, PayloadError, Request, input};
+use super::{Payload, PayloadError, Request, input};
 use crate::model::{Call, tool};
 use crate::text::{glob, lists};
 
-pub const FIELDS: &[&str] = &["mcp_context"];
 pub const EVENT: &str = "BeforeTool";
 /// Gemini searches 50 folders for a file, but skips those that git ignores.
 const SEARCHED_FOLDERS: usize = 2000;
-
-pub fn sent(payload: &Payload) -> bool {
-    matches!(payload.text("hook_event_name"), Ok(Some(EVENT)))
-}
-
-pub fn event(payload: &Payload) -> Result<Option<Event>, PayloadError> {
-    Ok(payload.text("hook_event_name")?.is_none_or(|name| name == EVENT).then_some(Event::ToolCall))
-}
 
 pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
     let mut call = input::call(&mut payload, "tool_name", "tool_input")?;
@@ -40,11 +31,6 @@ pub fn request(mut payload: Payload) -> Result<Request, PayloadError> {
         }
     }?;
     Ok(Request { workspace, ..request })
-}
-
-/// Gemini ignores Claude Code's shape.
-pub fn refusal(reason: &str) -> Value {
-    json!({ "decision": "deny", "reason": reason })
 }
 
 /// `mcp_my_db_query` does not show where the server's name ends, but the context does.

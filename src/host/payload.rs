@@ -7,6 +7,7 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 
 use self::PayloadError::{Empty, Invalid};
+use crate::text::lists::List;
 
 /// Far more than any model writes in one call.
 pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
@@ -30,7 +31,7 @@ pub enum PayloadError {
 impl Payload {
     /// Keeps the `wanted` fields and skips all others. After a failure it holds those that came before the damage,
     /// which often tell in what shape the host expects a refusal.
-    pub fn read(&mut self, input: impl Read, wanted: &[&[&'static str]]) -> Result<(), PayloadError> {
+    pub fn read(&mut self, input: impl Read, wanted: &[List]) -> Result<(), PayloadError> {
         let mut bytes = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
         let read = input.take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes);
         read.map_err(|cause| Invalid(format!("the payload cannot be read: {cause}")))?;
@@ -65,7 +66,7 @@ impl Payload {
 
 struct Collector<'a> {
     payload: &'a mut Payload,
-    wanted: &'a [&'a [&'static str]],
+    wanted: &'a [List],
 }
 
 impl<'de> Visitor<'de> for Collector<'_> {
@@ -77,7 +78,7 @@ impl<'de> Visitor<'de> for Collector<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
-            match self.wanted.iter().copied().flatten().find(|name| **name == key) {
+            match self.wanted.iter().flat_map(|list| list.words()).find(|name| *name == key) {
                 Some(name) => self.payload.fields.push((name, map.next_value()?)),
                 None => _ = map.next_value::<IgnoredAny>()?,
             }

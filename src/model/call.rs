@@ -49,6 +49,11 @@ impl Call {
         self.input.get(name)?.as_str()
     }
 
+    /// A value of an input as rules match it: a string as it is, and anything else as JSON.
+    pub(crate) fn text_of(value: &Value) -> String {
+        value.as_str().map_or_else(|| value.to_string(), Into::into)
+    }
+
     /// What the call is about: its command, path or URL, or else all its input.
     pub fn subject(&self) -> String {
         let named = Self::SUBJECTS.into_iter().find_map(|name| self.field(name));

@@ -6,7 +6,7 @@ use crate::format::{Diagnostic, Rule};
 use crate::model::{Action, Verdict};
 
 #[must_use]
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Evaluation {
     /// The strictest of the findings.
     pub verdict: Verdict,

@@ -8,6 +8,7 @@ use super::disk::real_path;
 use super::private;
 use crate::host::Host;
 use crate::model::{BaseDirs, path};
+use crate::text::lists;
 
 /// A project's policy, from its root.
 pub const PROJECT_POLICY: &str = ".claude/callvet.toml";
@@ -45,6 +46,7 @@ impl Machine {
     /// `None` for the reason in [`NO_HOME`].
     pub fn from_env() -> Option<Self> {
         let folder = |name| env::var(name).ok().filter(|value| value.starts_with('/')).map(|v| path::normalize(&v));
+        let plugin_files = |root: String| lists::CLAUDE_PLUGIN_FILES.words().map(move |file| path::join(&root, file));
         let plain = Self::with_home(&folder("HOME")?);
         Some(Self {
             config: folder("XDG_CONFIG_HOME").map_or(plain.config, |config| path::join(&config, "callvet")),
@@ -98,11 +100,6 @@ impl Machine {
     pub fn create_state(&self) -> io::Result<()> {
         private::create_folder(self.state.as_ref())
     }
-}
-
-/// The files by which a plugin registers its hooks. From a marketplace that is a folder, it runs where it lies.
-fn plugin_files(root: String) -> [String; 2] {
-    ["hooks/hooks.json", ".claude-plugin/plugin.json"].map(|file| path::join(&root, file))
 }
 
 /// Whether `folder` really lies among macOS's per-user temp folders. One under /tmp is `{tmp}` already.

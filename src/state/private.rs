@@ -59,9 +59,10 @@ pub fn lock(folder: &Path) -> io::Result<File> {
     }
 }
 
-/// Makes an empty file, unless something has that name.
-pub fn mark(file: &Path) -> io::Result<()> {
-    match File::create_new(file) {
+/// Makes `folder` and an empty file in it, unless something has that name.
+pub fn mark(folder: &Path, name: &str) -> io::Result<()> {
+    create_folder(folder)?;
+    match File::create_new(folder.join(name)) {
         Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(cause),
         _ => Ok(()),
     }

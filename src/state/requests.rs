@@ -188,8 +188,7 @@ impl Store {
 
     pub fn save(&self, record: &Record) -> io::Result<()> {
         for call in &record.parked {
-            private::create_folder(&self.state.join(PARKED))?;
-            private::mark(&self.state.join(PARKED).join(private::file_name(call)))?;
+            private::mark(&self.state.join(PARKED), &private::file_name(call))?;
         }
         private::write(&self.file(record), record)
     }

@@ -53,16 +53,12 @@ pub fn rules(machine: &Machine, session: &str) -> String {
 }
 
 pub fn note_search(machine: &Machine, session: &str, file: &str) -> io::Result<()> {
-    let folder = create(machine, session)?.join(SEARCHED);
-    private::create_folder(&folder)?;
-    private::mark(&folder.join(search_marker(file)))
+    private::mark(&create(machine, session)?.join(SEARCHED), &search_marker(file))
 }
 
 /// Marks a call whose end is to be logged. The hook reads no policy after a call, so it could not tell otherwise.
 pub fn await_end(machine: &Machine, session: &str, call: &str) -> io::Result<()> {
-    let folder = create(machine, session)?.join(AWAITED);
-    private::create_folder(&folder)?;
-    private::mark(&folder.join(private::file_name(call)))
+    private::mark(&create(machine, session)?.join(AWAITED), &private::file_name(call))
 }
 
 /// Whether the end of this call was awaited. It no longer is.

@@ -59,8 +59,7 @@ fn values_of(input: &Value, name: &str) -> Vec<String> {
     let values = name.split('.').fold(vec![input], |values, key| {
         values.into_iter().filter_map(|value| value.get(key)).flat_map(one_or_more).collect()
     });
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    values.into_iter().filter(|value| !value.is_null()).map(text).collect()
+    values.into_iter().filter(|value| !value.is_null()).map(Call::text_of).collect()
 }
 
 /// A field that is missing counts as empty.

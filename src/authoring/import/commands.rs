@@ -79,14 +79,6 @@ impl Shape<'_> {
         self.pattern.pieces.len() > 1
     }
 
-    fn has_flags(&self) -> bool {
-        self.words.iter().any(|word| word.starts_with(['-', '+']))
-    }
-
-    fn assigns(&self) -> bool {
-        self.words.first().is_some_and(|word| word.contains('='))
-    }
-
     /// `None` if a `command` pattern cannot spell these words, in which a star has no escape.
     fn command(&self) -> Option<Table> {
         let is_spelt = !self.is_wild() && !self.words.iter().any(|word| word.contains('*'));
@@ -106,7 +98,7 @@ impl Shape<'_> {
             regex.push_str("( |$)");
         }
         // Other assignments may come first, and a command follows them.
-        let assigns = self.verdict.stops() && self.assigns();
+        let assigns = self.verdict.stops() && self.words.first().is_some_and(|word| word.contains('='));
         let regex = if assigns { regex.replacen('^', "(^| )", 1) } else { regex };
         let witness =
             if assigns && self.words.len() == 1 { format!("{} true", self.sample) } else { self.sample.clone() };
@@ -122,8 +114,9 @@ impl Shape<'_> {
 
     fn restriction(&self) -> Translation {
         let command = self.command();
+        let has_flags = self.words.iter().any(|word| word.starts_with(['-', '+']));
         // A later flag can take back an earlier one, which a `command` rule heeds and a native one does not.
-        if command.is_some() && !(self.pattern.more && self.has_flags()) {
+        if command.is_some() && !(self.pattern.more && has_flags) {
             return Translation::whole(command);
         }
         let regex = self.regex();

@@ -21,14 +21,21 @@ pub struct Source {
     options: Options,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, clap::Args)]
 pub struct Options {
-    /// Stands in for the user's and the project's policies.
-    pub policy: Option<String>,
-    /// Every call is judged as this agent's too, as by the hook's `--agent`.
-    pub agent: Option<String>,
-    /// Every call is taken to have been made under this home folder.
-    pub home: Option<String>,
+    /// Use this policy, trusted, in place of the user's and the project's
+    #[arg(long, value_name = "FILE")]
+    policy: Option<String>,
+    /// Judge every call as this agent's, as well as that of the agent that the history names
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// The home folder in which the sessions ran [default: told from the history]
+    #[arg(long, value_name = "FOLDER", value_parser = absolute)]
+    home: Option<String>,
+}
+
+fn absolute(folder: &str) -> Result<String, &'static str> {
+    if folder.starts_with('/') { Ok(folder.into()) } else { Err("give an absolute path") }
 }
 
 /// What a pass over the files left out.

@@ -2,7 +2,6 @@
 
 use std::io;
 
-use crate::hook::notify::Notice;
 use crate::hook::{Hook, Response};
 use crate::host::claude::{self, resume};
 use crate::host::{Event, Request};
@@ -126,11 +125,7 @@ impl Hook {
         } else {
             Response::because(Verdict::Defer, evaluation, format!("{reason} It waits as request {id}."))
         };
-        Ok(Response {
-            approval: Some(record.clone().into()),
-            notice: is_new.then(|| Notice::Request(record.into())),
-            ..response
-        })
+        Ok(Response { approval: Some(record.into()), notifies: is_new, ..response })
     }
 
     fn new_record(&self, request: &Request, evaluation: &Evaluation) -> Record {

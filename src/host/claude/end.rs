@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use crate::host::Payload;
 use crate::model::{Call, tool};
 
-pub const FIELDS: &[&str] = &["tool_response", "reason"];
 pub const EVENTS: [&str; 2] = ["PostToolUse", FAILURE];
 const FAILURE: &str = "PostToolUseFailure";
 pub const INTERRUPT: &str = "Interrupt";

@@ -18,20 +18,6 @@ use serde_json::{Value, json};
 use crate::host::{Event, Ids, Payload, PayloadError, Request, input};
 use crate::model::{Call, Verdict, tool};
 
-/// The payload's fields that matter here.
-pub const FIELDS: &[&str] = &[
-    "hook_event_name",
-    "tool_name",
-    "tool_input",
-    "cwd",
-    "permission_mode",
-    "agent_id",
-    "agent_type",
-    "session_id",
-    "tool_use_id",
-    "transcript_path",
-];
-
 pub const EVENTS: [Event; 3] = [Event::ToolCall, Event::Prompt, Event::SkillCommand];
 
 pub fn event_name(event: Event) -> &'static str {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::event_name;
 use crate::host::Event;
 use crate::model::{Call, Verdict, path, tool};
+use crate::text::lists;
 
 /// Claude Code makes these absolute from the current folder, and so to something else on a resume.
 const FILE_FIELDS: [&str; 2] = ["file_path", "notebook_path"];
@@ -26,16 +27,9 @@ pub fn anchored(call: &Call) -> Option<Value> {
         // `cd x && a; b` would run `b` after a failed `cd`, and plain `cd` may be a function from the user's rc file.
         return with("command", format!("builtin cd {} || exit\n{command}", shell_words::quote(folder)));
     }
-    match call.tool.as_str() {
-        tool::READ | tool::WRITE | tool::EDIT | tool::MULTI_EDIT => absolute("file_path"),
-        tool::NOTEBOOK_EDIT => absolute("notebook_path"),
-        tool::GLOB | tool::GREP => absolute("path"),
-        tool::WEB_FETCH | tool::WEB_SEARCH | tool::MONITOR | tool::ASK_USER_QUESTION | tool::EXIT_PLAN_MODE => {
-            Some(call.input.clone())
-        }
-        // A server never follows the shell's `cd`.
-        tool => tool.starts_with(tool::MCP_PREFIX).then(|| call.input.clone()),
-    }
+    // A server never follows the shell's `cd`.
+    let runs_anywhere = lists::CLAUDE_FOLDERLESS_TOOLS.has(&call.tool) || call.tool.starts_with(tool::MCP_PREFIX);
+    if runs_anywhere { Some(call.input.clone()) } else { absolute(lists::CLAUDE_PATH_FIELDS.value_of(&call.tool)?) }
 }
 
 /// Whether two inputs may be one call as seen from two folders. A `cd` to the current one is taken off a command.
@@ -51,15 +45,10 @@ pub fn alike(one: &Value, other: &Value) -> bool {
 
 /// The reply to a tool call that is to run with `input` in place of its own. That works without a decision too.
 pub fn rewriting_reply(verdict: Verdict, reason: String, input: &Value) -> Value {
-    let event = event_name(Event::ToolCall);
-    let output = match verdict {
-        Verdict::Pass => json!({ "hookEventName": event, "updatedInput": input }),
-        _ => json!({
-            "hookEventName": event,
-            "permissionDecision": verdict,
-            "permissionDecisionReason": reason,
-            "updatedInput": input,
-        }),
-    };
-    json!({ "hookSpecificOutput": output })
+    let undecided = || json!({ "hookSpecificOutput": { "hookEventName": event_name(Event::ToolCall) } });
+    let mut reply = super::reply(Event::ToolCall, verdict, || reason).unwrap_or_else(undecided);
+    if let Some(Value::Object(output)) = reply.get_mut("hookSpecificOutput") {
+        output.insert("updatedInput".into(), input.clone());
+    }
+    reply
 }

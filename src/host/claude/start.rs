@@ -5,6 +5,7 @@ use std::io::Read;
 use serde_json::{Value, json};
 
 use crate::host::{Ids, Payload, PayloadError, claude};
+use crate::text::lists;
 
 pub const EVENTS: [&str; 2] = ["SessionStart", "SubagentStart"];
 
@@ -22,7 +23,7 @@ pub struct Start {
 impl Start {
     pub fn read(input: impl Read) -> Result<Self, PayloadError> {
         let mut payload = Payload::default();
-        payload.read(input, &[claude::FIELDS, &["source"]])?;
+        payload.read(input, &[lists::CLAUDE_PAYLOAD_FIELDS, lists::START_PAYLOAD_FIELDS])?;
         let name = payload.text("hook_event_name")?;
         Ok(Self {
             event: EVENTS.into_iter().find(|event| Some(*event) == name),

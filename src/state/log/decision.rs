@@ -65,7 +65,7 @@ impl<'a> Decided<'a> {
         let Request { ids, host, .. } = self.request;
         Entry {
             home: Some(field(&machine.home)),
-            host: Some(host.name().into()),
+            host: Some(host.name()),
             callvet_version: Some(env!("CARGO_PKG_VERSION").into()),
             policy: Some(policy_hash(policy)),
             repeat: self.repeat,

@@ -1,7 +1,5 @@
 //! Which native rules match a call. callvet's actions say what is in it, less what Claude Code does not see.
 
-use serde_json::Value;
-
 use super::{NativeRule, Permissions, Target};
 use crate::model::{Access, Action, ActionKind, Call, PathUse, Run, Text, Verdict, Via, path, tool};
 use crate::policy::Evaluation;
@@ -89,8 +87,7 @@ impl<'a> View<'a> {
             }
             Target::Tool(name) => is_tool(name),
             Target::Field { tool, field, value } => {
-                let text = |given: &Value| given.as_str().map_or_else(|| given.to_string(), Into::into);
-                is_tool(tool) && call.input.get(field).is_some_and(|given| glob::stars(value, &text(given)))
+                is_tool(tool) && call.input.get(field).is_some_and(|given| glob::stars(value, &Call::text_of(given)))
             }
             Target::Domain(pattern) => {
                 let is_host =

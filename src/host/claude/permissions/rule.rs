@@ -2,10 +2,7 @@
 
 use super::{CommandPattern, PathPattern, Root};
 use crate::model::{Access, Verdict, tool};
-use crate::text::redact;
-
-/// In `Bash(timeout:5000)` these name a field of the input, and not a program.
-const BASH_FIELDS: [&str; 3] = ["run_in_background", "dangerouslyDisableSandbox", "description"];
+use crate::text::{lists, redact};
 
 #[derive(Clone, Debug)]
 pub struct NativeRule {
@@ -93,7 +90,7 @@ fn specified(tool: &str, content: &str, verdict: Verdict, base: &Root) -> Target
     let is_name = |name: &str| !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
     let named = content.split_once(':').filter(|(name, _)| verdict.stops() && is_name(name));
     match (current_name(tool), named) {
-        (tool::BASH, Some((name, value))) if BASH_FIELDS.contains(&name) => field(name, value),
+        (tool::BASH, Some((name, value))) if lists::CLAUDE_BASH_FIELDS.has(name) => field(name, value),
         (tool::BASH, _) => Target::Command(CommandPattern::new(content)),
         (tool::READ, _) => path(Access::Read, true),
         (tool::EDIT, _) => path(Access::Write, true),
@@ -109,9 +106,7 @@ fn specified(tool: &str, content: &str, verdict: Verdict, base: &Root) -> Target
             let wide = name.filter(|_| verdict.stops()).map(|name| format!("{name}*"));
             field("skill", wide.as_deref().or(name).unwrap_or(content).trim_start_matches('/'))
         }
-        (tool::AGENT, Some((name, value))) if matches!(name, "model" | "isolation" | "run_in_background") => {
-            field(name, value)
-        }
+        (tool::AGENT, Some((name, value))) if lists::CLAUDE_AGENT_FIELDS.has(name) => field(name, value),
         (tool::AGENT, _) => field("subagent_type", content),
         (_, Some((name, value))) => field(name, value),
         (_, None) => Target::Unknown("it is not known what this tool's argument means"),
