@@ -18,7 +18,8 @@ type Hidden = BTreeMap<(usize, Rc<str>), Option<Variable>>;
 pub struct State {
     pub process: Process,
     pub hidden: Rc<Hidden>,
-    pub functions: Rc<BTreeMap<Rc<str>, Vec<Definition>>>,
+    /// What each name may stand for, with `None` where it may not be defined.
+    pub functions: Rc<BTreeMap<Rc<str>, Vec<Option<Function>>>>,
     pub errexit: bool,
     pub nounset: bool,
     /// `set -a` may be on.
@@ -36,10 +37,6 @@ pub struct State {
     pub after_failed_cd: bool,
 }
 
-/// A function's body, or `None` where the function may not be defined.
-#[derive(Clone, Debug)]
-pub struct Definition(pub Option<Function>);
-
 #[derive(Clone, Debug)]
 pub struct Function {
     pub body: Rc<Command>,
@@ -48,14 +45,13 @@ pub struct Function {
     pub exported: bool,
 }
 
-impl PartialEq for Definition {
+impl PartialEq for Function {
     fn eq(&self, other: &Self) -> bool {
-        let key = |this: &Self| this.0.as_ref().map(|function| (Rc::as_ptr(&function.body), function.exported));
-        key(self) == key(other)
+        Rc::ptr_eq(&self.body, &other.body) && self.exported == other.exported
     }
 }
 
-impl Eq for Definition {}
+impl Eq for Function {}
 
 pub fn is_number(text: &Text) -> bool {
     let digits = text.fill(|hole| if *hole == Hole::Token { "0" } else { "?" });
@@ -120,9 +116,9 @@ impl State {
             |name: &str, variable: &Variable| (variable.exported && !variable.array && name != "IFS") || name == "HOME";
         Rc::make_mut(&mut child.process.variables).retain(|name, variable| kept(name, variable));
         Rc::make_mut(&mut child.functions).retain(|_, definitions| {
-            definitions.retain(|definition| definition.0.as_ref().is_some_and(|function| function.exported));
+            definitions.retain(|definition| definition.as_ref().is_some_and(|function| function.exported));
             // Only bash takes exported functions.
-            definitions.push(Definition(None));
+            definitions.push(None);
             definitions.len() > 1
         });
         child
@@ -166,10 +162,10 @@ impl State {
     fn merge_functions(&mut self, other: &Self) {
         let functions = Rc::make_mut(&mut self.functions);
         for name in other.functions.keys() {
-            functions.entry(Rc::clone(name)).or_insert_with(|| vec![Definition(None)]);
+            functions.entry(Rc::clone(name)).or_insert_with(|| vec![None]);
         }
         for (name, definitions) in functions {
-            for definition in other.functions.get(name).map_or(&[Definition(None)][..], Vec::as_slice) {
+            for definition in other.functions.get(name).map_or(&[None][..], Vec::as_slice) {
                 if !definitions.contains(definition) {
                     definitions.push(definition.clone());
                 }

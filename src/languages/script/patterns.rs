@@ -14,11 +14,8 @@ pub(super) fn is_fork_bomb(tokens: &[Token]) -> bool {
             match token {
                 Token::Name("fork" | "pcntl_fork") => forks = true,
                 Token::Name("while" | "loop" | "iter") => loops = true,
-                Token::Name("import" | "from" | "os" | "Process" | "True" | "true" | "do" | "end" | "pass")
-                | Token::Name("for" | "in" | "int" | "_" | "i" | "__import__")
-                | Token::Operator(_)
-                | Token::Text(_)
-                | Token::Other => {}
+                Token::Name(name) if lists::FORK_BOMB_FILLERS.has(name) => {}
+                Token::Operator(_) | Token::Text(_) | Token::Other => {}
                 Token::Group(_, inner) => groups.push(inner),
                 Token::Name(_) | Token::Command(_) => return false,
             }

@@ -4,16 +4,8 @@ use std::ops::Range;
 
 use super::statements::{after_quote, argument};
 use super::{end_of, runs, tail};
+use crate::text::lists;
 
-/// A program, a word of its command, and which operand after that word is the password, from 0.
-const OPERANDS: [(&str, &str, usize); 6] = [
-    ("mysqladmin", "password", 0),
-    ("rabbitmqctl", "add_user", 1),
-    ("rabbitmqctl", "change_password", 1),
-    ("htpasswd", "-b", 2),
-    ("htpasswd", "-bc", 2),
-    ("htpasswd", "-nb", 1),
-];
 /// Signs of a command that reads a password on its standard input.
 const READS_STDIN: [&str; 4] = ["--password-stdin", "--with-token", "sudo -S", "chpasswd"];
 /// How far along a line such a command is looked for.
@@ -21,7 +13,8 @@ const LINE_BYTES: usize = 256;
 const MOST_ARGUMENTS: usize = 4;
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
-    let operands: Vec<_> = OPERANDS.iter().filter(|(program, ..)| text.contains(program)).collect();
+    let named = lists::PASSWORD_OPERANDS.pairs().filter(|(program, _)| text.contains(program));
+    let operands: Vec<_> = named.filter_map(|(_, place)| place.split_once(':')).collect();
     let reads_stdin = |text: &str| READS_STDIN.iter().any(|sign| text.contains(sign));
     let (is_fed, mut done) = (reads_stdin(text), 0);
     for (start, word) in runs(text, |letter| letter.is_ascii_alphanumeric() || "_-<".contains(letter)) {
@@ -45,7 +38,7 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
                 let start = word.start + text.get(word.clone())?.find('/')? + 1;
                 Some(start..end_of(text, start, |letter| letter != '@' && !letter.is_whitespace()).min(word.end))
             }),
-            _ => operands.iter().find(|(_, own, _)| *own == word).and_then(|(.., index)| arguments().nth(*index)),
+            _ => operands.iter().find(|(own, _)| *own == word).and_then(|(_, at)| arguments().nth(at.parse().ok()?)),
         };
         done = secret.as_ref().map_or(done, |secret| secret.end);
         found.extend(secret);

@@ -21,18 +21,6 @@ use crate::programs::{Arg, environment};
 use crate::shell::tree::Word;
 use crate::text::lists;
 
-#[rustfmt::skip]
-fn is_builtin(name: &str) -> bool {
-    matches!(
-        name,
-        "cd" | "chdir" | "pushd" | "popd" | "export" | "declare" | "typeset" | "local" | "readonly"
-        | "integer" | "unset" | "read" | "mapfile" | "readarray" | "getopts" | "printf" | "let" | "test" | "["
-        | "set" | "shift" | "eval" | "source" | "." | "trap" | "alias" | "exit" | "logout" | "return" | "break"
-        | "continue" | "wait" | "jobs" | "umask" | "shopt" | "setopt" | "unsetopt" | "emulate" | "enable"
-        | "hash" | "rehash" | "unalias" | "disown" | "ulimit" | "fc" | "compgen" | "bind" | "complete"
-    )
-}
-
 pub fn run_builtin_or_program(bash: &mut Bash, line: CommandLine, state: State) -> Flow {
     // Each wrapper copies the words of the command that it wraps.
     if !bash.spend(line.words.len() * limits::WORD_COST * 3) {
@@ -43,7 +31,7 @@ pub fn run_builtin_or_program(bash: &mut Bash, line: CommandLine, state: State) 
     let name =
         if matches!(outside, "test" | "[" | "printf") && environment::is_system_program(word) { outside } else { word };
     let first = bash.cx.recorder.actions.len();
-    let flow = if is_builtin(name) {
+    let flow = if lists::EVALUATED_BUILTINS.has(name) {
         let owner = record_builtin(bash.cx, line, name, &state);
         bash.with_frame(|frame| frame.owner = Some(owner), |bash| run_builtin(bash, name, line, state))
     } else {
@@ -139,8 +127,7 @@ fn run_set(bash: &mut Bash, state: &mut State, line: CommandLine) -> Text {
         if letters.contains('a') || named == "allexport" {
             state.allexport = on;
         }
-        let plain_name =
-            matches!(named, "" | "allexport" | "errexit" | "nounset" | "pipefail" | "xtrace" | "verbose" | "errtrace");
+        let plain_name = named.is_empty() || lists::FOLLOWED_SET_OPTIONS.has(named);
         if !plain_name || letters.contains(|letter| !"aeuxvoE".contains(letter)) {
             bash.block_allow(option.span, "this option changes how the shell reads or runs later commands");
         }
@@ -192,8 +179,6 @@ pub fn eval_conditional(bash: &mut Bash, mut state: State, words: &[Word], span:
 }
 
 fn run_test(bash: &mut Bash, state: &mut State, args: &[Arg], keyword: bool) {
-    const ON_FILE: &str = "-a -b -c -d -e -f -g -h -k -p -r -s -u -w -x -G -L -N -O -S";
-    const ON_NUMBERS: [&str; 6] = ["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
     record_tested_secrets(bash, args);
     let is_operator =
         |arg: &Arg| matches!(arg.known(), Some("=" | "==" | "!=" | "]")) || arg.text.prefix().starts_with('-');
@@ -213,10 +198,10 @@ fn run_test(bash: &mut Bash, state: &mut State, args: &[Arg], keyword: bool) {
             ("-nt" | "-ot" | "-ef", _) => {
                 before.into_iter().chain(after).for_each(|file| record_path(bash.cx, state, file, &list))
             }
-            (operator, _) if keyword && ON_NUMBERS.contains(&operator) => {
+            (operator, _) if keyword && lists::NUMBER_COMPARISONS.has(operator) => {
                 before.into_iter().chain(after).for_each(|side| eval_arithmetic(bash, state, &side.text, side.span));
             }
-            (operator, Some(file)) if ON_FILE.split(' ').any(|known| known == operator) && !is_operator(file) => {
+            (operator, Some(file)) if lists::FILE_TESTS.has(operator) && !is_operator(file) => {
                 record_path(bash.cx, state, file, &list);
             }
             _ => {}

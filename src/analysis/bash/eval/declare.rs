@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::variables::{mark_exported, put_variable, read_variable_name, set_variable};
 use crate::analysis::bash::Bash;
 use crate::analysis::bash::expand::{eval_embedded_code, variable_value};
-use crate::analysis::bash::state::{Definition, State};
+use crate::analysis::bash::state::State;
 use crate::analysis::{CommandLine, Variable};
 use crate::model::{Effect, Span, Text, Via};
 use crate::programs::Arg;
@@ -115,8 +115,8 @@ pub fn run_unset(bash: &mut Bash, state: &mut State, args: &[Arg]) {
             bash.block_allow(arg.span, "this option of `unset` is not analysed");
         }
         let Some(name) = read_variable_name(bash, state, &arg.text, arg.span) else { continue };
-        if state.functions.get(name.as_str()).is_some_and(|known| !known.contains(&Definition(None))) {
-            Rc::make_mut(&mut state.functions).entry(name.as_str().into()).or_default().push(Definition(None));
+        if state.functions.get(name.as_str()).is_some_and(|known| !known.contains(&None)) {
+            Rc::make_mut(&mut state.functions).entry(name.as_str().into()).or_default().push(None);
         }
         if only_functions {
             continue;
@@ -134,5 +134,5 @@ pub fn run_unset(bash: &mut Bash, state: &mut State, args: &[Arg]) {
 
 fn export_function(state: &mut State, name: &str) {
     let definitions = Rc::make_mut(&mut state.functions).get_mut(name).into_iter().flatten();
-    definitions.flat_map(|definition| &mut definition.0).for_each(|function| function.exported = true);
+    definitions.flatten().for_each(|function| function.exported = true);
 }

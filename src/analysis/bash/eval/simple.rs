@@ -11,7 +11,7 @@ use super::variables::eval_assignment;
 use crate::analysis::bash::Bash;
 use crate::analysis::bash::expand::expand_command_words;
 use crate::analysis::bash::flow::Flow;
-use crate::analysis::bash::state::{ARGUMENTS, Definition, Function, State};
+use crate::analysis::bash::state::{ARGUMENTS, Function, State};
 use crate::analysis::{CommandLine, Frame, Scope, Variable, output_unless_failed, uncertain_output};
 use crate::model::{Effect, Hole, Text, Via};
 use crate::programs::Arg;
@@ -120,7 +120,7 @@ fn with_temporary_assignments(
     if bash.frame().zsh && line.name() == "eval" {
         bash.block_allow(line.span, "bash exports these assignments to the evaluated text and zsh does not");
     }
-    let mut functions = before.functions.get(line.name()).into_iter().flatten().flat_map(|each| &each.0);
+    let mut functions = before.functions.get(line.name()).into_iter().flatten().flatten();
     if bash.frame().zsh && functions.any(|function| !function.body.redirects.is_empty()) {
         bash.block_allow(line.span, "zsh opens this function's files before it makes these assignments");
     }
@@ -142,7 +142,7 @@ fn dispatch(bash: &mut Bash, line: CommandLine, state: State) -> Flow {
     let Some(definitions) = state.functions.get(line.name()).cloned() else {
         return run_builtin_or_program(bash, line, state);
     };
-    let flows = definitions.iter().map(|Definition(function)| match function {
+    let flows = definitions.iter().map(|definition| match definition {
         Some(function) => bash.eval_once(Rc::as_ptr(&function.body), line.words, state.clone(), |bash, state| {
             call_function(bash, function, line, state)
         }),
@@ -156,11 +156,7 @@ pub fn define_function(bash: &mut Bash, state: &mut State, name: &str, body: &Rc
     if state.allexport {
         bash.block_allow(body.span, format!("`set -a` exports `{name}`"));
     }
-    // The shell calls some functions by itself: zsh's hooks and traps, and the handler for a missing command.
-    if matches!(name, "chpwd" | "zshexit" | "precmd" | "preexec")
-        || name.starts_with("TRAP")
-        || name.starts_with("command_not_found")
-    {
+    if lists::AUTOMATIC_FUNCTIONS.has(name) {
         bash.block_allow(body.span, format!("the shell calls `{name}` automatically"));
         call_with_unknown_arguments(bash, &function, state.clone());
     } else if bash.frame().span.is_none() {
@@ -170,7 +166,7 @@ pub fn define_function(bash: &mut Bash, state: &mut State, name: &str, body: &Rc
     }
     bash.spend(state.cost_of_change());
     bash.progress.coarse.bodies.push(Rc::clone(body));
-    Rc::make_mut(&mut state.functions).insert(name.into(), vec![Definition(Some(function))]);
+    Rc::make_mut(&mut state.functions).insert(name.into(), vec![Some(function)]);
 }
 
 /// Judges a function whose caller and arguments are not known.
