@@ -53,6 +53,16 @@ impl<'a> Cursor<'a> {
         taken
     }
 
+    /// The text before an `end` that no backslash escapes, without the backslashes, and whether there were any.
+    pub(super) fn unescape_through(&mut self, end: char) -> (String, bool) {
+        let (mut text, mut escaped) = (String::new(), false);
+        while let Some(letter) = self.bump().filter(|&letter| letter != end) {
+            escaped |= letter == '\\';
+            text.extend(if letter == '\\' { self.bump() } else { Some(letter) });
+        }
+        (text, escaped)
+    }
+
     /// The rest of the line. Its newline stays.
     pub(super) fn line(&mut self) -> &'a str {
         self.take_while(|letter| letter != '\n')
@@ -67,6 +77,11 @@ impl<'a> Cursor<'a> {
         let digits = self.0.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
         char::from_u32(u32::from_str_radix(self.take(digits), radix).ok()?)
     }
+}
+
+pub(super) fn closing_bracket(opener: char) -> Option<&'static str> {
+    let pairs = [('(', ")"), ('[', "]"), ('{', "}"), ('<', ">")];
+    pairs.into_iter().find_map(|(open, close)| (open == opener).then_some(close))
 }
 
 pub(super) fn is_word(letter: char) -> bool {

@@ -1,6 +1,7 @@
 //! Languages in which only a few commands matter: those that reach a shell, and those that empty a store.
 
 use super::Step;
+use super::cursor::Cursor;
 use crate::model::Effect;
 use crate::text::lists;
 
@@ -14,28 +15,17 @@ pub(super) fn redis(code: &str) -> Vec<Step> {
 /// The strings after `do shell script`, and after the `do script` of Terminal.
 pub(super) fn applescript(code: &str) -> Vec<Step> {
     let mut steps = Vec::new();
-    let mut rest = code;
-    while let Some((before, after)) = rest.split_once('"') {
-        let text;
-        (text, rest) = string(after);
-        let before = before.trim_end_matches([' ', '(']).to_ascii_lowercase();
+    let mut text = Cursor::new(code);
+    while text.rest().contains('"') {
+        let before = text.take_through("\"").trim_end_matches([' ', '(']).to_ascii_lowercase();
+        let (string, _) = text.unescape_through('"');
         // A string that `&` continues is only the start of a command.
-        if (before.ends_with("do shell script") || before.ends_with("do script")) && !rest.trim_start().starts_with('&')
-        {
-            steps.push(Step::Shell(text));
+        let is_whole = !text.rest().trim_start().starts_with('&');
+        if is_whole && (before.ends_with("do shell script") || before.ends_with("do script")) {
+            steps.push(Step::Shell(string));
         }
     }
     steps
-}
-
-/// The text up to a closing quote, and what follows that.
-fn string(text: &str) -> (String, &str) {
-    let mut letters = text.chars();
-    let mut string = String::new();
-    while let Some(letter) = letters.next().filter(|letter| *letter != '"') {
-        string.extend(if letter == '\\' { letters.next() } else { Some(letter) });
-    }
-    (string, letters.as_str())
 }
 
 /// The commands of an editor or debugger, one on each line: `:!make`, `r !date`, `shell ls`.

@@ -26,7 +26,7 @@ use std::collections::HashSet;
 pub use self::added_lines::AddedLines;
 pub use self::sed::added_by_sed;
 pub use self::sql::{changes_database, only_reads_sqlite};
-use crate::format::Role;
+use crate::format::Role::{self, *};
 use crate::model::Effect;
 
 /// One thing that a script does. Paths are as written, and start with `~` only where that means the home folder.
@@ -55,53 +55,34 @@ pub enum Step {
     Unknown(&'static str),
 }
 
-/// Each role that is a language.
-pub const ALL: [Role; 18] = {
-    use Role::*;
-    [
-        Sed,
-        Awk,
-        Jq,
-        Sql,
-        Mongo,
-        Redis,
-        Patch,
-        Console,
-        Setting,
-        Python,
-        JavaScript,
-        Ruby,
-        Perl,
-        Php,
-        Lua,
-        R,
-        AppleScript,
-        PowerShell,
-    ]
-};
+/// The languages that are made for one job.
+const SPECIAL: [Role; 9] = [Sed, Awk, Jq, Sql, Mongo, Redis, Patch, Console, Setting];
+/// The languages whose code can do anything at all.
+const GENERAL: [Role; 9] = [Python, JavaScript, Ruby, Perl, Php, Lua, R, AppleScript, PowerShell];
 
-/// Whether code in this language can do anything at all.
+/// Each role that is a language.
+pub fn all() -> impl Iterator<Item = Role> {
+    SPECIAL.into_iter().chain(GENERAL)
+}
+
 pub fn is_general(role: Role) -> bool {
-    use Role::{AppleScript, JavaScript, Lua, Perl, Php, PowerShell, Python, R, Ruby};
-    matches!(role, Python | JavaScript | Ruby | Perl | Php | Lua | R | AppleScript | PowerShell)
+    GENERAL.contains(&role)
 }
 
 /// What `code` does, in order. A role that is no language gives nothing.
 pub fn steps(role: Role, code: &str) -> Vec<Step> {
     let code = code.strip_prefix('\u{feff}').unwrap_or(code);
     match role {
-        Role::Sed => distinct(sed::steps(code)),
-        Role::Awk => distinct(awk::steps(code)),
-        Role::Jq => distinct(jq::steps(code)),
-        Role::Sql => distinct(sql::steps(code)),
-        Role::Python | Role::JavaScript | Role::Ruby | Role::Perl | Role::Php | Role::Lua | Role::R | Role::Mongo => {
-            script::steps(role, code)
-        }
-        Role::Redis => escapes::redis(code),
-        Role::AppleScript => escapes::applescript(code),
-        Role::Console => escapes::console(code),
-        Role::Setting => escapes::settings(code),
-        Role::Patch => patch::steps(code),
+        Sed => distinct(sed::steps(code)),
+        Awk => distinct(awk::steps(code)),
+        Jq => distinct(jq::steps(code)),
+        Sql => distinct(sql::steps(code)),
+        Python | JavaScript | Ruby | Perl | Php | Lua | R | Mongo => script::steps(role, code),
+        Redis => escapes::redis(code),
+        AppleScript => escapes::applescript(code),
+        Console => escapes::console(code),
+        Setting => escapes::settings(code),
+        Patch => patch::steps(code),
         _ => Vec::new(),
     }
 }

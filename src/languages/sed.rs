@@ -133,12 +133,7 @@ impl Reader<'_> {
             }
             self.text = ahead;
         }
-        let (mut text, mut escaped) = (String::new(), false);
-        while let Some(letter) = self.text.bump().filter(|&letter| letter != '\n') {
-            escaped |= letter == '\\';
-            text.extend(if letter == '\\' { self.text.bump() } else { Some(letter) });
-        }
-        (text, escaped)
+        self.text.unescape_through('\n')
     }
 
     fn execute(&mut self) {

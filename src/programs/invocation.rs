@@ -83,6 +83,12 @@ impl Invocation {
         Some((command, declared.unwrap_or(self.chain.len().saturating_sub(1))))
     }
 
+    /// Notes a use of a declared flag.
+    pub(super) fn add_flag(&mut self, name: String, aliases: Vec<String>, value: Option<Text>, doubtful: bool) {
+        self.add_aliases(&name, aliases);
+        self.flags.push(Flag { name, value, declared: true, next: None, doubtful });
+    }
+
     /// Notes the other names of a flag that was given.
     pub(super) fn add_aliases(&mut self, name: &str, aliases: Vec<String>) {
         if self.aliases.iter().all(|(known, _)| known != name) {

@@ -122,8 +122,8 @@ impl<'a> Scan<'a> {
             }
             if self.catalog.has_children(&spec.name) {
                 self.found.open |= arg.known().is_none();
-                let next_is_child = || self.args.iter().filter_map(Arg::known).any(|word| self.is_child(&spec, word));
-                if after_unknown_flag && next_is_child() {
+                let is_child = |word| self.catalog.child_name(&spec.name, word).is_some();
+                if after_unknown_flag && self.args.iter().filter_map(Arg::known).any(is_child) {
                     return self.found.cannot_explain(|| format!("`{}` may be a flag's value", arg.text));
                 }
             }
@@ -144,10 +144,6 @@ impl<'a> Scan<'a> {
                 self.found.operands.push(arg.clone());
             }
         }
-    }
-
-    fn is_child(&self, spec: &Spec, word: &str) -> bool {
-        self.catalog.child_name(&spec.name, word).is_some()
     }
 
     /// Each list of flags in reach, with the command whose own they are.
@@ -201,13 +197,7 @@ impl<'a> Scan<'a> {
         if let Some(flag) = self.lookup(name).filter(|_| whole && (long || name.len() > 2 || attached.is_none())) {
             self.declared(flag, attached, doubtful);
         } else if let Some(flag) = self.lookup("-#").filter(|_| count()) {
-            self.found.add_aliases(&flag.name, flag.spec.names);
-            self.found.flags.push(Flag {
-                name: flag.name,
-                value: Some(arg.text.skip(1)),
-                declared: true,
-                ..Flag::default()
-            });
+            self.found.add_flag(flag.name, flag.spec.names, Some(arg.text.skip(1)), false);
         } else if !long {
             self.cluster(arg, doubtful);
         } else {
@@ -270,8 +260,7 @@ impl<'a> Scan<'a> {
             return true;
         }
         for Declared { name, spec } in longer.into_iter().filter(|flag| flag.spec.values.is_empty()) {
-            self.found.add_aliases(&name, spec.names);
-            self.found.flags.push(Flag { name, declared: true, doubtful: true, ..Flag::default() });
+            self.found.add_flag(name, spec.names, None, true);
         }
         false
     }
@@ -299,7 +288,7 @@ impl<'a> Scan<'a> {
             if role == Role::Sed && !self.found.operands.is_empty() {
                 self.found.cannot_explain(|| "BSD sed would run the operand before `-e` as its script".into());
             }
-            if takes_rest(role) && matches!(role, Role::Module | Role::Command) {
+            if matches!(role, Role::Module | Role::Command) {
                 let words = std::iter::once(arg).chain(std::mem::take(&mut self.args).iter().cloned()).collect();
                 self.found.rest = Some(Rest { role, words, doubtful: false });
             } else {
@@ -307,8 +296,7 @@ impl<'a> Scan<'a> {
             }
         }
         self.found.effects.extend(spec.effects.iter().map(|&effect| (effect, via.clone())));
-        self.found.add_aliases(&name, spec.names);
-        self.found.flags.push(Flag { name, value, declared: true, next: None, doubtful });
+        self.found.add_flag(name, spec.names, value, doubtful);
     }
 
     /// Whether a case rests on `flag` to say that the command has no effect, as `-l` does for unzip.

@@ -25,12 +25,8 @@ pub(super) fn parse_balanced(parser: &mut Parser, context: Context, open: u8, cl
                 if open == b'[' && context.is_quoted() && parser.at_process_substitution() {
                     parser.ambiguous(piece, "process substitution in a subscript");
                 }
-                parse_word_piece(
-                    parser,
-                    context,
-                    |byte| byte == open || byte == close || matches!(byte, b'<' | b'>'),
-                    parts,
-                );
+                let is_bracket = |byte| byte == open || byte == close || matches!(byte, b'<' | b'>');
+                parse_word_piece(parser, context, is_bracket, parts);
                 // Bash also counts the brackets inside an expansion: `(( ${a:-)) ; x ; (( } ))` runs x.
                 let text = parser.slice(piece, parser.position);
                 if matches!(byte, b'$' | b'<' | b'>') && parser.reread(text.len()) && !is_balanced(text, open, close) {

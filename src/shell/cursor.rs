@@ -50,12 +50,10 @@ impl<'a> Parser<'a> {
 
     /// The next byte. Steps over line continuations, so that it is the one at `position`.
     pub fn peek(&mut self) -> Option<u8> {
-        loop {
-            match self.rest_bytes() {
-                [b'\\', b'\n', ..] => self.position += 2,
-                rest => return rest.first().copied(),
-            }
+        while let [b'\\', b'\n', ..] = self.rest_bytes() {
+            self.position += 2;
         }
+        self.rest_bytes().first().copied()
     }
 
     pub fn peek_second(&self) -> Option<u8> {
@@ -133,15 +131,11 @@ impl<'a> Parser<'a> {
 
     /// As `skip_blanks`, but also passes newlines and the heredoc bodies that follow them.
     pub fn skip_lines(&mut self) -> Option<u8> {
-        loop {
-            match self.skip_blanks() {
-                Some(b'\n') => {
-                    self.position += 1;
-                    super::heredoc::read_heredocs(self);
-                }
-                next => return next,
-            }
+        while self.skip_blanks()? == b'\n' {
+            self.position += 1;
+            super::heredoc::read_heredocs(self);
         }
+        self.peek()
     }
 
     pub fn at_process_substitution(&self) -> bool {

@@ -28,7 +28,7 @@ pub(super) fn parse_dollar(parser: &mut Parser, context: Context, parts: &mut Ve
     }
     let part = match next {
         Some(b'(') if parser.at("((") => parser.nested(|parser| Some(parse_arithmetic_expansion(parser, start))),
-        Some(b'(') => return parse_checked_substitution(parser, start, context, parts, Part::Command),
+        Some(b'(') => return parse_checked_substitution(parser, start, context, parts),
         Some(b'[') => Some(Part::Arithmetic(parse_subscript(parser))),
         Some(b'{') => parser.nested(|parser| Some(parse_braced_parameter(parser, start, context))),
         Some(b'\'') if quotes_pair => return parse_ansi_c_quotes(parser, start, context, parts),
@@ -47,22 +47,16 @@ pub(super) fn parse_dollar(parser: &mut Parser, context: Context, parts: &mut Ve
 
 pub(super) fn parse_process_substitution(parser: &mut Parser, context: Context, parts: &mut Vec<Part>) {
     let start = parser.position;
-    let output = parser.eat_any(b"<>") == Some('>');
+    parser.advance(1);
     let doubled = parser.at("((");
-    parse_checked_substitution(parser, start, context, parts, |list| Part::Process { output, list });
+    parse_checked_substitution(parser, start, context, parts);
     if doubled {
         check_counted_substitution(parser, start);
     }
 }
 
 /// Reads a substitution from its `(`, and compares its end with the one that bash 3.2 finds.
-fn parse_checked_substitution(
-    parser: &mut Parser,
-    start: usize,
-    context: Context,
-    parts: &mut Vec<Part>,
-    part: impl FnOnce(List) -> Part,
-) {
+fn parse_checked_substitution(parser: &mut Parser, start: usize, context: Context, parts: &mut Vec<Part>) {
     parser.peek();
     let inside = parser.position + 1;
     let list = parser.nested(|parser| {
@@ -72,7 +66,8 @@ fn parse_checked_substitution(
             parse_substitution(parser, start)
         }
     });
-    push(parts, part(list));
+    let sign = parser.slice(start, start + 1);
+    push(parts, if sign == "$" { Part::Command(list) } else { Part::Process { output: sign == ">", list } });
     if check_bash3_substitution(parser, start, inside, context) {
         push(parts, Part::MayFail);
     }

@@ -136,13 +136,6 @@ fn literal_text(parts: &[Part], text: &mut String) -> bool {
             true
         }
         Part::Double(inner) => literal_text(inner, text),
-        Part::Bytes
-        | Part::Parameter(_)
-        | Part::Command(_)
-        | Part::MayFail
-        | Part::Process { .. }
-        | Part::Arithmetic(_)
-        | Part::Array(_)
-        | Part::Invalid(..) => false,
+        _ => false,
     })
 }

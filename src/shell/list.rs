@@ -12,9 +12,9 @@ use super::zsh::{check_zsh_disown, check_zsh_inputs, note_zsh_difference};
 
 /// Reads to the end of the text. After an error it starts again on the next line.
 pub(super) fn parse_program(parser: &mut Parser) -> List {
-    let mut list = Vec::new();
+    let mut list = List::new();
     loop {
-        extend_list(parser, &mut list);
+        list.extend(parse_list(parser));
         if parser.peek().is_some() {
             parser.expected("a command");
         }
@@ -32,13 +32,6 @@ pub(super) fn parse_program(parser: &mut Parser) -> List {
     list
 }
 
-/// Reads commands up to whatever cannot start one, which is the caller's to check.
-pub(super) fn parse_list(parser: &mut Parser) -> List {
-    let mut list = Vec::new();
-    extend_list(parser, &mut list);
-    list
-}
-
 /// A list that may not be empty.
 pub(super) fn parse_body(parser: &mut Parser) -> List {
     let list = parse_list(parser);
@@ -48,8 +41,9 @@ pub(super) fn parse_body(parser: &mut Parser) -> List {
     list
 }
 
-fn extend_list(parser: &mut Parser, list: &mut List) {
-    let mut fragile_semicolon = None;
+/// Reads commands up to whatever cannot start one, which is the caller's to check.
+pub(super) fn parse_list(parser: &mut Parser) -> List {
+    let (mut list, mut fragile_semicolon) = (List::new(), None);
     while !matches!(parser.skip_lines(), None | Some(b')' | b';')) && parser.keyword() != Some(Keyword::Closer) {
         if let Some(start) = fragile_semicolon {
             // Bash runs a substitution from a printed copy. Early 5.2 leaves this `;` out, joining two commands.
@@ -70,11 +64,12 @@ fn extend_list(parser: &mut Parser, list: &mut List) {
             _ => false,
         };
         item.ends_line = parser.skip_blanks() == Some(b'\n');
-        push(list, item);
+        push(&mut list, item);
         if !separated {
             break;
         }
     }
+    list
 }
 
 fn parse_item(parser: &mut Parser) -> Item {

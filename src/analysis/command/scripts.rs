@@ -36,7 +36,7 @@ pub fn run_nested_code(cx: &mut Context, cmd: &ParsedCommand) -> Option<Text> {
         }
     };
     let mut has_code = parsed.rest.is_some();
-    for role in languages::ALL {
+    for role in languages::all() {
         // Several `-e` flags make one script.
         let Some(first) = parsed.with_role(role).next() else { continue };
         let separator = if role == Role::Sql { "\n;\n" } else { "\n" };

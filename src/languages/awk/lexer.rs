@@ -1,6 +1,6 @@
 //! awk text to a tree of tokens. Text that gawk, mawk and BSD awk could split in different ways is refused.
 
-use crate::languages::cursor::{Cursor, is_word};
+use crate::languages::cursor::{Cursor, closing_bracket, is_word};
 
 const MAX_NESTING: usize = 64;
 
@@ -32,7 +32,7 @@ pub(super) fn tokens(code: &str) -> Option<Vec<Token<'_>>> {
     group(&mut Cursor::new(code), None, 0)
 }
 
-fn group<'a>(text: &mut Cursor<'a>, closer: Option<char>, depth: usize) -> Option<Vec<Token<'a>>> {
+fn group<'a>(text: &mut Cursor<'a>, closer: Option<&str>, depth: usize) -> Option<Vec<Token<'a>>> {
     let mut tokens = Vec::new();
     loop {
         text.skip_blanks();
@@ -56,15 +56,10 @@ fn group<'a>(text: &mut Cursor<'a>, closer: Option<char>, depth: usize) -> Optio
                 }
                 Token::Operator(";")
             }
-            ')' | ']' | '}' => return (text.bump() == closer).then_some(tokens),
+            ')' | ']' | '}' => return text.eat(closer?).then_some(tokens),
             '(' | '[' | '{' if depth < MAX_NESTING => {
                 text.bump();
-                let closer = match letter {
-                    '(' => ')',
-                    '[' => ']',
-                    _ => '}',
-                };
-                Token::Group(letter, group(text, Some(closer), depth + 1)?)
+                Token::Group(letter, group(text, closing_bracket(letter), depth + 1)?)
             }
             '"' => string(text)?,
             '/' => slash(text, &tokens)?,

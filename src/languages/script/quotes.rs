@@ -3,7 +3,7 @@
 use super::Language::{JavaScript, Perl, Python, Ruby};
 use super::lexer::{Lexer, Part, Token};
 use super::value::HOME;
-use crate::languages::cursor::{Cursor, is_word};
+use crate::languages::cursor::{Cursor, closing_bracket, is_word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Escapes {
@@ -294,12 +294,6 @@ impl<'a> Lexer<'a> {
         }
         Some(code)
     }
-}
-
-fn closing_bracket(opener: char) -> Option<&'static str> {
-    [('(', ")"), ('[', "]"), ('{', "}"), ('<', ">")]
-        .into_iter()
-        .find_map(|(open, close)| (open == opener).then_some(close))
 }
 
 /// A list of the words in a string, as `%w[a b]` and `qw(a b)` make.

@@ -101,21 +101,13 @@ impl Reader {
 
     /// The arguments of a call without parentheses.
     fn bare_arguments(&mut self, rest: &mut Rest) -> Items {
+        let starts_argument = |token: &Token| match token {
+            Token::Group(opener, _) => *opener == '[',
+            Token::Operator(operator) => *operator == "*",
+            Token::Name(_) | Token::Text(_) | Token::Command(_) | Token::Other => true,
+        };
         let mut items = Items::default();
-        while !self.ends_value(rest)
-            && matches!(
-                rest,
-                [
-                    Token::Name(_)
-                        | Token::Text(_)
-                        | Token::Command(_)
-                        | Token::Other
-                        | Token::Group('[', _)
-                        | Token::Operator("*"),
-                    ..
-                ]
-            )
-        {
+        while !self.ends_value(rest) && rest.first().is_some_and(starts_argument) {
             let key = self.key(rest, false);
             let value = self.expression(rest);
             items.add(key, if self.ends_value(rest) { value } else { Value::Unknown });

@@ -4,7 +4,7 @@ mod scripts;
 mod sql;
 mod text_tools;
 
-use super::{ALL as LANGUAGES, Step, steps};
+use super::{Step, steps};
 use crate::format::Role;
 
 fn describe(step: &Step) -> String {
@@ -84,7 +84,7 @@ fn endless_nesting_is_reported() {
 #[test]
 fn a_script_cut_short_anywhere_is_still_read() {
     let code = "s/[é]/\\é/w é\n\\é 'é\\x' \"#{é}$é{\\u{\" `${é}` %é <<É q é $é$ f'{é' /é[/ \\x.é";
-    for role in LANGUAGES {
+    for role in super::all() {
         for (start, _) in code.char_indices() {
             for (length, _) in code[start..].char_indices() {
                 let found = steps(role, &code[start..start + length]);

@@ -110,14 +110,8 @@ fn split_fields(bash: &mut Bash, state: &mut State, atoms: &[Atom], span: Span, 
     if like_assignment {
         bash.block_allow(span, "only bash expands this `~`, and not after braces");
     }
-    expand_atoms(
-        bash,
-        state,
-        atoms,
-        if like_assignment { Tildes::AfterName } else { Tildes::AtStart },
-        span,
-        &mut fields,
-    );
+    let tildes = if like_assignment { Tildes::AfterName } else { Tildes::AtStart };
+    expand_atoms(bash, state, atoms, tildes, span, &mut fields);
     let (mut zsh_differs, expanded_glob) = (fields.zsh_differs, fields.expanded_glob);
     for field in fields.finish() {
         if !bash.spend(field.text.size() + limits::WORD_COST) {
@@ -170,34 +164,27 @@ fn expand_atoms(bash: &mut Bash, state: &mut State, atoms: &[Atom], tildes: Tild
                     }
                     piece
                 }
-                _ => expand_leading_tilde(bash, state, piece, index + 1 == atoms.len(), span, fields),
+                _ if let Some((tilde, rest)) = split_tilde(bash, piece, index + 1 == atoms.len(), span) => {
+                    fields.quoted(&tilde_value(bash, state, tilde, span));
+                    rest
+                }
+                _ => piece,
             };
             fields.bare(&restore_holes(bash, rest));
         }
     }
 }
 
-/// Expands a tilde at the start of `text`, and returns the rest.
-fn expand_leading_tilde<'t>(
-    bash: &mut Bash,
-    state: &State,
-    text: &'t str,
-    ends_word: bool,
-    span: Span,
-    fields: &mut Fields,
-) -> &'t str {
+/// The `~` or `~user` that bash expands at the start of `text`, and the rest.
+fn split_tilde<'t>(bash: &mut Bash, text: &'t str, ends_word: bool, span: Span) -> Option<(&'t str, &'t str)> {
     if !text.starts_with('~') {
-        return text;
+        return None;
     }
-    let Some(end) = text.find(['/', ':']).or(ends_word.then_some(text.len())) else {
-        if bash.frame().zsh {
-            bash.block_allow(span, "zsh may expand this `~` and bash does not");
-        }
-        return text;
-    };
-    let (tilde, rest) = text.split_at(end);
-    fields.quoted(&tilde_value(bash, state, tilde, span));
-    rest
+    let end = text.find(['/', ':']).or(ends_word.then_some(text.len()));
+    if end.is_none() && bash.frame().zsh {
+        bash.block_allow(span, "zsh may expand this `~` and bash does not");
+    }
+    Some(text.split_at(end?))
 }
 
 fn tilde_value(bash: &mut Bash, state: &State, tilde: &str, span: Span) -> Text {

@@ -90,16 +90,13 @@ pub fn apply_operator(
         bash.jumps.may_abort(state);
     }
     let before = state.clone();
-    let unknown = |variable: &Variable| Variable {
-        values: variable.values.iter().map(derived_unknown).collect(),
-        ..variable.clone()
-    };
     let each = |change: &dyn Fn(&str) -> Option<String>| {
         let changed =
             |value: &Text| value.known().filter(|text| text.len() <= PATTERN_BYTES).and_then(change).map(Text::from);
         let values = variable.values.iter().map(|value| changed(value).unwrap_or_else(|| derived_unknown(value)));
         Variable { values: values.collect(), ..variable.clone() }
     };
+    let unknown = || each(&|_| None);
     let result = match operator {
         Operator::Fallback { .. } => variable,
         Operator::Length => Variable::list([Hole::Token.into()]),
@@ -133,14 +130,14 @@ pub fn apply_operator(
         }
         Operator::LetterCase { pattern } => {
             expand_string(bash, state, pattern);
-            unknown(&variable)
+            unknown()
         }
         Operator::Transform(letter) => {
             if *letter == 'P' {
                 bash.block_allow(span, "`@P` runs the substitutions in a value");
                 variable.values.iter().for_each(|value| eval_embedded_code(bash, state, value, span));
             }
-            unknown(&variable)
+            unknown()
         }
     };
     state.merge(&before);

@@ -11,15 +11,17 @@ use crate::model::{External, Hole, Span, Text};
 use crate::programs::{Arg, environment};
 use crate::shell::tree::{Operator, Parameter, Part, Word};
 
-fn subscript_is(parameter: &Parameter, sign: &str) -> bool {
-    fn is(parts: &[Part], sign: &str) -> bool {
-        match parts {
-            [Part::Bare(text) | Part::Quoted(text)] => text == sign,
-            [Part::Double(parts)] => is(parts, sign),
-            _ => false,
-        }
+/// The text of a subscript that holds no expansion.
+fn plain_subscript(parts: &[Part]) -> Option<&str> {
+    match parts {
+        [Part::Bare(text) | Part::Quoted(text)] => Some(text),
+        [Part::Double(parts)] => plain_subscript(parts),
+        _ => None,
     }
-    parameter.subscript.as_ref().map_or(parameter.name == sign, |word| is(&word.parts, sign))
+}
+
+fn subscript_is(parameter: &Parameter, sign: &str) -> bool {
+    parameter.subscript.as_ref().map_or(parameter.name == sign, |word| plain_subscript(&word.parts) == Some(sign))
 }
 
 /// Whether it gives one word for each element, even in quotes.
@@ -98,14 +100,8 @@ pub fn expand_parameter(bash: &mut Bash, state: &mut State, parameter: &Paramete
     if let Some(Operator::Fallback { sign, colon, word }) = &parameter.operator {
         if let Some(text) = expand_fallback(bash, state, parameter, &variable, (*sign, *colon, word), quoted) {
             if spreads(parameter) && text.known().is_none_or(str::is_empty) {
-                return add_values(
-                    bash,
-                    &Variable::uncounted(derived_unknown(&text)),
-                    quoted,
-                    false,
-                    parameter.span,
-                    fields,
-                );
+                let words = Variable::uncounted(derived_unknown(&text));
+                return add_values(bash, &words, quoted, false, parameter.span, fields);
             }
             return fields.expansion(&text, quoted);
         }
@@ -189,24 +185,12 @@ fn array_element(bash: &mut Bash, name: &str, variable: &Variable, subscript: &W
     if environment::is_numeric(name) {
         return variable.clone();
     }
-    let index = match subscript.parts.as_slice() {
-        [Part::Double(parts)] => parts.as_slice(),
-        parts => parts,
-    };
-    match index {
-        [Part::Bare(digit) | Part::Quoted(digit)]
-            if variable.counted
-                && !bash.frame().zsh
-                && digit.len() == 1
-                && let Ok(index) = digit.parse::<usize>() =>
-        {
-            Variable::list(variable.values.get(index).cloned())
-        }
-        _ => {
-            variable.values.iter().for_each(|value| note_secret(bash, value, subscript.span));
-            Variable::list([Text::any()])
-        }
+    let index = plain_subscript(&subscript.parts).filter(|text| text.len() == 1).and_then(|digit| digit.parse().ok());
+    if let Some(index) = index.filter(|_| variable.counted && !bash.frame().zsh) {
+        return Variable::list(variable.values.get::<usize>(index).cloned());
     }
+    variable.values.iter().for_each(|value| note_secret(bash, value, subscript.span));
+    Variable::list([Text::any()])
 }
 
 pub fn expand_quoted(bash: &mut Bash, state: &mut State, word: &Word) -> Text {
