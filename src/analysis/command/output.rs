@@ -55,6 +55,8 @@ fn known_output(cx: &mut Context, cmd: &ParsedCommand, prints: Prints) -> Option
         (Prints::SomeLines | Prints::AllLines, _) if inputs == 0 => filtered_lines(cx, prints == Prints::SomeLines),
         (Prints::Cwd, [] | [Some("-L")]) => line(process.cwd.as_deref()?.into()),
         (Prints::Cwd, [Some("-P")]) => line(working_folder(cx, process)?.into()),
+        // The path of a process substitution is only a stand-in.
+        (Prints::Dirname | Prints::Basename, [Some(name)]) if name.starts_with("/dev/fd/") => None,
         (Prints::Dirname, [Some(name)]) if !name.starts_with('-') => line(dirname(name).into()),
         (Prints::Basename, [Some(name)]) if !name.starts_with('-') && name.contains(|letter| letter != '/') => {
             line(path::base_name(name).into())

@@ -167,6 +167,13 @@ fn what_only_zsh_does_to_the_shell_s_state_counts() {
         allow c=ls; ls && c=zap & $c
         allow cd src && ls & wait; ls
         pass  LANG=/tmp/a; f() { ls; } > $LANG; LANG=/dev/null f
+        pass  set -- /tmp/a; f() { ls; } > "$1"; f /dev/null
+        allow f() { ls; } > /dev/null; f /tmp/a
+        pass  ls {k} > /dev/null
+        allow ls {k,l} > /dev/null
+        pass  f=.env; for 0 in 1; do f=README.md; done; ls $f
+        pass  f=README.md; cat "${f///.}"
+        pass  cat "$(dirname <(ls))/README.md"
         pass  ((n = 1)); n=README.md; cat $n
         allow n=0; ((n = 1)); n=README.md; cat $n
         allow for ((i = 0; i < 2; i++)); do ls; done; for i in 1 2; do echo $i; done

@@ -44,6 +44,9 @@ impl Bash<'_, '_> {
         body: &List,
         mut state: State,
     ) -> Flow {
+        if name.starts_with(|letter: char| letter.is_ascii_digit()) {
+            self.block_allow(span, format!("bash skips a loop over `{name}`, which is no variable's name"));
+        }
         let jumps = self.jumps.count;
         let items = match words {
             Some(words) => expand_words(self, &mut state, words),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::builtins::run_builtin_or_program;
-use super::conditions::{apply_test_result, note_missing_file, test_operands, test_result};
+use super::conditions::{apply_test_result, is_literal, note_missing_file, test_operands, test_result};
 use super::folders::folder_made_by;
 use super::redirects::with_redirects;
 use super::secrets::expand_exported_dotenv;
@@ -15,7 +15,7 @@ use crate::analysis::bash::state::{ARGUMENTS, Function, State};
 use crate::analysis::{CommandLine, Frame, Scope, Variable, output_unless_failed, uncertain_output};
 use crate::model::{Effect, Hole, Text, Via};
 use crate::programs::Arg;
-use crate::shell::tree::{Assignment, Command, Word};
+use crate::shell::tree::{Assignment, Command, Part, Redirect, Target, Word};
 use crate::text::lists;
 
 pub fn eval_simple(
@@ -31,6 +31,9 @@ pub fn eval_simple(
     let first = bash.cx.recorder.actions.len();
     let (written, mut words) = (words, expand_command_words(bash, &mut state, words));
     expand_exported_dotenv(bash, written, &mut words, &state, first);
+    if bash.frame().zsh && !command.redirects.is_empty() && written.iter().any(is_name_in_braces) {
+        bash.block_allow(command.span, "zsh takes `{name}` before a redirect for a file descriptor's variable");
+    }
     let name = CommandLine::inner(&words).name();
     state.just_made.take_if(|_| !matches!(name, "cd" | "pushd"));
     if words.is_empty() {
@@ -180,6 +183,9 @@ fn call_function(bash: &mut Bash, function: &Function, line: CommandLine, mut st
     if function.span.is_none() && !state.ruled_out {
         bash.progress.uncalled.remove(&function.body.span.start);
     }
+    if bash.frame().zsh && !function.body.redirects.iter().all(has_literal_target) {
+        bash.block_allow(line.span, "zsh expands this function's redirects with its caller's arguments");
+    }
     let recursion = bash.progress.calls.iter().filter(|body| Rc::ptr_eq(body, &function.body)).count();
     if recursion > 0 {
         bash.block_allow(line.span, "a function calls itself");
@@ -204,6 +210,25 @@ fn call_function(bash: &mut Bash, function: &Function, line: CommandLine, mut st
     let flow = bash.with_frame(enter, |bash| bash.returning(|bash| bash.eval_command(&function.body, state.into())));
     bash.progress.calls.pop();
     flow.map(|state| state.unwind(bash.progress.calls.len()))
+}
+
+fn is_name_in_braces(word: &Word) -> bool {
+    let [Part::Bare(text)] = word.parts.as_slice() else { return false };
+    let name = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
+    !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+}
+
+fn has_literal_target(redirect: &Redirect) -> bool {
+    match &redirect.target {
+        Target::Read(word)
+        | Target::Write(word)
+        | Target::Append(word)
+        | Target::ReadWrite(word)
+        | Target::CopyInput(word)
+        | Target::CopyOutput(word)
+        | Target::HereString(word) => is_literal(word),
+        Target::Heredoc(body) => body.get().is_none_or(is_literal),
+    }
 }
 
 /// Words as the values of an array or the positional parameters.

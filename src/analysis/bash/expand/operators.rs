@@ -112,7 +112,7 @@ pub fn apply_operator(
             let pattern = pattern_of(bash, state, pattern, &variable).filter(|pattern| !glob::is_wild(pattern));
             let pattern = pattern
                 .map(|pattern| glob::unescape(&pattern))
-                .filter(|text| !text.is_empty() && !text.starts_with(['#', '%']));
+                .filter(|text| !text.is_empty() && !text.starts_with(['#', '%', '/']));
             let plain = with.parts.iter().all(|part| matches!(part, Part::Bare(text) if !text.contains(['&', '~'])));
             let with = expand_string(bash, state, with);
             each(&|text| {
