@@ -243,12 +243,14 @@ pub fn record_revision(cx: &mut Context, cmd: &ParsedCommand, Value { arg, via, 
     if magic.as_ref().is_some_and(|magic| magic.excludes) {
         return;
     }
-    let in_commit = text.rsplit_once(':').filter(|_| !after_dashes).map(|(_, file)| file.trim_start_matches('/'));
+    // The file of `-L 1,9:FILE` is an ordinary path: absolute, or in the working folder.
+    let is_line_range = *via == Via::Flag("-L".into());
+    let in_commit = text.rsplit_once(':').filter(|_| !after_dashes);
+    let in_commit = in_commit.map(|(_, file)| if is_line_range { file } else { file.trim_start_matches('/') });
     if let Some(file) = magic.as_ref().map(|magic| magic.pattern.as_str()).or(in_commit) {
         let from_top =
             magic.as_ref().map_or(!file.starts_with("./") && !file.starts_with("../"), |magic| magic.from_top);
-        // The file of `-L 1,9:FILE` is in the working folder.
-        let base = (from_top && *via != Via::Flag("-L".into())).then(|| repository_top(cx, process)).flatten();
+        let base = (from_top && !is_line_range).then(|| repository_top(cx, process)).flatten();
         let name = path::join(base.as_deref().unwrap_or("."), file);
         let name = if arg.text.is_open() && !arg.text.is_known_tail(file) { Text::any() } else { name.into() };
         let glob = name.known().filter(|name| glob::is_wild(name)).map(Rc::from);

@@ -32,9 +32,10 @@ fn a_rule_stops_just_the_commands_that_print_its_file() {
          stash show -p|stash show -p -u|stash show -up 0|stash show -p --include-untracked|stash show|status -v|status -vv|-C src diff ..|\
          commit --dry-run -va|grep CANARY|grep CANARY -- src|-C src grep CANARY|grep -e CANARY topic|grep CANARY topic src|\
          archive HEAD|archive HEAD src|-C src archive HEAD|blame private/plan.txt|fast-export main|\
-         -C private log -L1,1:plan.txt|\
+         -C private log -L1,1:plan.txt|log -L1,1:{top}/private/plan.txt|log -L1,1:{top}/src/a.txt|\
          merge-tree two main topic|merge-tree two two main",
-        blob = blob.trim()
+        blob = blob.trim(),
+        top = real.0.project.display()
     );
     let check = || {
         let wrong = commands.split('|').map(|command| format!("git {command}")).filter_map(|command| {
