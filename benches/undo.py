@@ -105,7 +105,8 @@ def save(project: Project, label: str, size: int, rounds: int) -> float:
         if not any(found.stat().st_size == size for found in project.store.glob("*/objects/*/*")):
             raise RuntimeError(f"{label} was not saved")
         if size > MIB:
-            shutil.rmtree(project.store)
+            # The pruning that a large file sets off may still be writing its marks there.
+            shutil.rmtree(project.store, ignore_errors=True)
         return elapsed
 
     [elapsed] = medians(rounds, measure)
