@@ -17,6 +17,10 @@ impl Repository<'_> {
 
     /// Whether any hook is set up, in that folder or in the configuration.
     pub fn has_hooks(&self) -> Option<bool> {
+        *self.has_hooks.get_or_init(|| self.find_hooks())
+    }
+
+    fn find_hooks(&self) -> Option<bool> {
         let listing = self.disk.list(&self.hooks_folder()?, FOLDER_ENTRIES);
         let is_configured = self.config()?.settings.iter().any(|setting| setting.key.starts_with("hook."));
         listing.complete.then(|| is_configured || listing.entries.iter().any(|(name, _)| !name.ends_with(".sample")))

@@ -51,6 +51,7 @@ pub struct Parts {
     pub layout: Layout,
     user: User,
     config: OnceCell<Option<Config>>,
+    has_hooks: OnceCell<Option<bool>>,
     index: OnceCell<Option<index::Index>>,
     ignores: OnceCell<Option<ignore::GitIgnores>>,
     packed_refs: OnceCell<Option<Vec<String>>>,
