@@ -35,14 +35,14 @@ pub fn needs_copy(binary: &str, home: &str) -> bool {
     let holder = folders.iter().zip(folders.iter().skip(1)).find(|(_, inner)| **inner == "node_modules");
     let is_dependency = holder.is_some_and(|(outer, _)| !["lib", "global"].contains(outer));
     // uvx keeps its environments in `archive-v0`, wherever its cache is.
-    let is_passing = |folder: &&str| {
+    let may_vanish = |folder: &&str| {
         [".venv", "venv"].contains(folder)
             || folder.starts_with("archive-v")
             || folder.contains(env!("CARGO_PKG_VERSION"))
     };
     let mut caches = [".cache", "Library/Caches"].map(|cache| join(home, cache)).into_iter().chain(xdg_cache());
     homebrew_link(binary).is_none()
-        && (is_dependency || folders.iter().any(is_passing) || caches.any(|cache| beneath(binary, &cache).is_some()))
+        && (is_dependency || folders.iter().any(may_vanish) || caches.any(|cache| beneath(binary, &cache).is_some()))
 }
 
 fn xdg_cache() -> Option<String> {

@@ -27,8 +27,8 @@ type Key<'a> = ((&'a str, u64, u64, i64, i64), &'a str, &'a str);
 /// What [`Document::read`] gives, without the document's tests.
 pub fn document(machine: &Machine, file: &str, text: &str) -> (Document, Vec<Diagnostic>) {
     // Whoever could forge an entry for a file that they may edit gains nothing by it.
-    let is_worth_it = text.len() >= MIN_TEXT_BYTES && rustix::fs::access(file, Access::WRITE_OK).is_ok();
-    let binary = machine.binary.as_ref().filter(|_| is_worth_it).and_then(|binary| fs::metadata(binary).ok());
+    let may_cache = text.len() >= MIN_TEXT_BYTES && rustix::fs::access(file, Access::WRITE_OK).is_ok();
+    let binary = machine.binary.as_ref().filter(|_| may_cache).and_then(|binary| fs::metadata(binary).ok());
     let Some(binary) = binary else { return Document::read(file, text) };
     let build = (env!("CARGO_PKG_VERSION"), binary.ino(), binary.size(), binary.ctime(), binary.ctime_nsec());
     let key = (build, file, text);

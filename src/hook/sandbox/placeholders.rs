@@ -29,7 +29,8 @@ const LONGEST_CALL_SECONDS: u64 = 30 * 60;
 /// Where the list cannot be written, `git add -A` fails, and git says why.
 pub(in crate::hook) fn before_call(request: &Request, response: &mut Response) {
     let actions = || response.evaluation.findings.iter().map(|finding| &finding.action.kind);
-    let runs = || actions().filter_map(|kind| if let ActionKind::Run(run) = kind { Some(&run.command) } else { None });
+    let runs =
+        || response.evaluation.findings.iter().filter_map(|finding| Some(&finding.action.kind.as_run()?.command));
     let git = || runs().filter(|command| command.first().is_some_and(|program| program == "git"));
     let is_confined =
         (request.host, request.event) == (Host::Claude, Event::ToolCall) && !request.call.leaves_sandbox();

@@ -17,7 +17,7 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     fn owner(&self, action: &Action) -> Option<(&'a Action, &'a Run)> {
         let owner = &self.evaluation.findings.get(action.owner?)?.action;
-        if let ActionKind::Run(run) = &owner.kind { Some((owner, run)) } else { None }
+        Some((owner, owner.kind.as_run()?))
     }
 
     fn is_within(&self, action: &Action, wraps: impl Fn(&Run) -> bool) -> bool {
