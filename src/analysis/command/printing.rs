@@ -1,7 +1,7 @@
 //! What `echo` and `printf` print.
 
 use crate::analysis::{Context, limits, uncertain_output};
-use crate::model::{Hole, Text};
+use crate::model::{Hole, Piece, Text};
 use crate::programs::Arg;
 
 /// Notes an escape for NUL, which output that is not certain would no longer show.
@@ -39,7 +39,8 @@ pub fn echo_output(cx: &mut Context, args: &[Arg]) -> Text {
     };
     let mut certain = (words.len() < 2 || !words.iter().any(vanishes))
         && !words.first().is_some_and(may_be_option)
-        && (!cx.recorder.frame.posix || options.is_empty());
+        && (!cx.recorder.frame.posix || options.is_empty())
+        && !text.pieces().windows(2).any(may_join_in_escape);
     if text.fill(|_| "").contains('\\') {
         // Without -e, bash prints a backslash as it is, while zsh and dash decode it.
         let decoded = text.known().and_then(unescaped);
@@ -48,6 +49,11 @@ pub fn echo_output(cx: &mut Context, args: &[Arg]) -> Text {
     }
     text.push_str(if options.contains('n') { "" } else { "\n" });
     if certain { text } else { uncertain_output(cx, text) }
+}
+
+/// Whether unknown text may end in the start of an escape, which zsh's and dash's `echo` would end with what follows.
+fn may_join_in_escape(pair: &[Piece]) -> bool {
+    matches!(pair, [Piece::Hole(Hole::Any), Piece::Known(next)] if next.starts_with(char::is_alphanumeric))
 }
 
 /// Decodes the escapes on which `echo -e` and `printf` agree in every shell.

@@ -62,6 +62,7 @@ fn output_is_known_only_where_it_is_certain() {
         pass  echo "$(ls || printf 'a\0')b"
         allow echo "$(printf '\033[1m')b"
         pass  echo "$(echo -n"$(ls)" b)"
+        pass  echo "$(echo "a$(ls)v")"
         pass  echo "$(for f in none*; do echo b; done)"
         pass  echo "$({ echo b; } <<< $((1 / 0)))"
         pass  echo "`echo $(cat <<END⏎b⏎END⏎)`"
