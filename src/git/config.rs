@@ -110,12 +110,10 @@ struct Loader<'r, 'a> {
 
 impl Loader<'_, '_> {
     fn load(&mut self) -> Option<()> {
-        let Parts { layout, user, .. } = &**self.repository;
-        SYSTEM_FILES.iter().try_for_each(|file| self.file(file, "system", 0))?;
-        user.files().try_for_each(|file| self.file(&file, "global", 0))?;
-        self.file(&path::join(&layout.common, "config"), "local", 0)?;
-        if self.config.boolean("extensions.worktreeConfig") == Some(true) {
-            self.file(&path::join(&layout.git_folder, "config.worktree"), "worktree", 0)?;
+        for (file, scope) in self.repository.config_files() {
+            if scope != "worktree" || self.config.boolean("extensions.worktreeConfig") == Some(true) {
+                self.file(&file, scope, 0)?;
+            }
         }
         Some(())
     }
@@ -177,6 +175,27 @@ impl Loader<'_, '_> {
 }
 
 impl Repository<'_> {
+    /// Each with its scope, in the order in which git reads them.
+    fn config_files(&self) -> Vec<(String, &'static str)> {
+        let system = SYSTEM_FILES.map(|file| (file.into(), "system"));
+        let local = (path::join(&self.layout.common, "config"), "local");
+        let worktree = (path::join(&self.layout.git_folder, "config.worktree"), "worktree");
+        system.into_iter().chain(self.user.files().map(|file| (file, "global"))).chain([local, worktree]).collect()
+    }
+
+    /// False if no setting has this lower-case word in its key, which is far cheaper to tell than to parse them.
+    pub(super) fn may_configure(&self, word: &str) -> bool {
+        let mentions = |bytes: Vec<u8>| {
+            let text = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
+            text.contains(word) || text.contains("include")
+        };
+        self.config.get().is_some()
+            || self
+                .config_files()
+                .iter()
+                .any(|(file, _)| optional_file(self.disk, file, FILE_BYTES).is_none_or(mentions))
+    }
+
     pub fn config(&self) -> Option<&Config> {
         let pass = |urls| {
             let mut loader = Loader { repository: self, config: Config::default(), files: 0, urls, wants_urls: false };

@@ -11,8 +11,12 @@ impl Repository<'_> {
         match self.config()?.get("core.hooksPath") {
             Some(own) if own.starts_with(['~', '%', ':']) => None,
             Some(own) => Some(path::join(&self.layout.top, own)),
-            None => Some(path::join(&self.layout.common, "hooks")),
+            None => Some(self.usual_hooks_folder()),
         }
+    }
+
+    fn usual_hooks_folder(&self) -> String {
+        path::join(&self.layout.common, "hooks")
     }
 
     /// Whether any hook is set up, in that folder or in the configuration.
@@ -21,8 +25,11 @@ impl Repository<'_> {
     }
 
     fn find_hooks(&self) -> Option<bool> {
-        let listing = self.disk.list(&self.hooks_folder()?, FOLDER_ENTRIES);
-        let is_configured = self.config()?.settings.iter().any(|setting| setting.key.starts_with("hook."));
+        let (folder, is_configured) = match self.may_configure("hook") {
+            true => (self.hooks_folder()?, self.config()?.settings.iter().any(|own| own.key.starts_with("hook."))),
+            false => (self.usual_hooks_folder(), false),
+        };
+        let listing = self.disk.list(&folder, FOLDER_ENTRIES);
         listing.complete.then(|| is_configured || listing.entries.iter().any(|(name, _)| !name.ends_with(".sample")))
     }
 }
