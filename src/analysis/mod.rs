@@ -30,7 +30,8 @@ mod tools;
 mod usual_folders;
 
 pub use fs::{
-    BudgetedDisk, Entry, Memory, Placeholder, SearchRoot, Stake, Stakes, Tree, Walk, Workspace, is_disposable,
+    BudgetedDisk, Counterpart, Entry, Memory, Placeholder, SearchRoot, Stake, Stakes, Tree, Walk, Workspace,
+    is_disposable,
 };
 
 use crate::model::{Action, Call};

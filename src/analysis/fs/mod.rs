@@ -28,4 +28,4 @@ pub use pending::PendingChanges;
 pub use searches::{search_output, search_result};
 pub use stakes::{Stake, Stakes};
 pub use walk::{Entry, SearchRoot, Tree, Walk};
-pub use workspace::{Placeholder, Workspace};
+pub use workspace::{Counterpart, Placeholder, Workspace};

@@ -12,8 +12,8 @@ pub struct Workspace {
     /// Further folders that the policy counts as the project.
     roots: Vec<String>,
     own: OnceCell<OwnFolders>,
-    /// The other linked worktrees, each after the project's counterpart in it. There may be hundreds.
-    linked: OnceCell<Vec<(String, LinkedWorktree)>>,
+    /// There may be hundreds.
+    linked: OnceCell<Vec<Counterpart>>,
     spellings: [OnceCell<Vec<String>>; 6],
 }
 
@@ -23,6 +23,12 @@ struct OwnFolders {
     folders: Vec<String>,
     /// The project's repository, if the project lies in one of its worktrees.
     repository: Option<Layout>,
+}
+
+/// The folder that stands for the project in another linked worktree.
+pub struct Counterpart {
+    pub folder: String,
+    pub worktree: LinkedWorktree,
 }
 
 /// What a path pattern can start with.
@@ -87,15 +93,21 @@ impl Workspace {
         disk: &BudgetedDisk,
         wanted: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = &'w String> {
-        let find = move || {
+        let all = std::iter::once_with(move || self.counterparts(disk)).flatten();
+        all.filter(move |other| wanted(&other.folder) && other.worktree.is_real(disk)).map(|other| &other.folder)
+    }
+
+    /// Those of all the worktrees that the repository lists, whether or not they are real.
+    pub fn counterparts(&self, disk: &BudgetedDisk) -> &[Counterpart] {
+        self.linked.get_or_init(|| {
             let OwnFolders { folders, repository } = self.own(disk);
             let Some((own, project)) = repository.as_ref().zip(folders.first()) else { return Vec::new() };
             own.linked_worktrees(disk)
-                .filter_map(|other| Some((counterpart(own, project, &other.top)?, other)))
+                .filter_map(|worktree| {
+                    Some(Counterpart { folder: counterpart(own, project, &worktree.top)?, worktree })
+                })
                 .collect()
-        };
-        let all = std::iter::once_with(move || self.linked.get_or_init(find)).flatten();
-        all.filter(move |(folder, worktree)| wanted(folder) && worktree.is_real(disk)).map(|(folder, _)| folder)
+        })
     }
 
     /// Every folder that counts as `{project}`, resolved.

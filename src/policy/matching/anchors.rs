@@ -5,7 +5,7 @@ use std::cell::{LazyCell, OnceCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::path_pattern::{Anchored, Relation};
-use crate::analysis::{BudgetedDisk, Placeholder, Workspace, limits};
+use crate::analysis::{BudgetedDisk, Counterpart, Placeholder, Workspace, limits};
 use crate::format::Paths;
 use crate::model::{FileKind, path};
 use crate::text::glob::{self, Case};
@@ -132,10 +132,11 @@ impl<'a> Anchors<'a> {
     }
 
     /// The other worktrees in which this entry is a link, or a folder that may hold one.
-    fn worktrees_leading_on(self, name: &str) -> Vec<&'a String> {
-        let leads_on =
-            |root: &str| matches!(self.disk.kind(&path::join(root, name)), Some(FileKind::Link | FileKind::Folder));
-        self.workspace.linked_worktrees(self.disk, leads_on).collect()
+    fn worktrees_leading_on(self, name: &str) -> Vec<&'a Counterpart> {
+        let leads_on = |other: &&Counterpart| {
+            matches!(self.disk.kind(&path::join(&other.folder, name)), Some(FileKind::Link | FileKind::Folder))
+        };
+        self.workspace.counterparts(self.disk).iter().filter(leads_on).collect()
     }
 
     fn linked(self, globs: Globs) -> Vec<Linked> {
@@ -168,9 +169,10 @@ impl<'a> Anchors<'a> {
             // A link in any worktree may lead to the path in question.
             let further = (start == Placeholder::Project)
                 .then(|| &*leading_on.entry(first).or_insert_with(|| self.worktrees_leading_on(first_part(&fixed).0)));
-            let roots =
-                self.workspace.own_spellings(start, self.disk).iter().chain(further.into_iter().flatten().copied());
-            linked.extend(roots.filter_map(|root| Some(Linked(target(root)?, rest.into()))));
+            let own = self.workspace.own_spellings(start, self.disk).iter().filter_map(|root| target(root));
+            let in_other = |other: &&Counterpart| target(&other.folder).filter(|_| other.worktree.is_real(self.disk));
+            let targets = own.chain(further.into_iter().flatten().filter_map(in_other));
+            linked.extend(targets.map(|target| Linked(target, rest.into())));
         }
         linked
     }
