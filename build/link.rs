@@ -16,6 +16,12 @@ const LINKER_SCRIPTS: [(&str, &str); 4] = [
     ("no-unwind.ld", "SECTIONS { /DISCARD/ : { *(.eh_frame) } } INSERT AFTER .text;"),
 ];
 
+/// The crates, by part of their name, and the modules that a hook call seldom enters. A stale name does no harm.
+const RARE_CRATES: &str = "addr2line annotate_snippets backtrace_rs clap gimli gix idna indicatif jiff jsonc miniz \
+    regex rustc_demangle sha1 sha2 similar tempfile toml unicode_ walkdir";
+const RARE_MODULES: &str = "analysis::powershell authoring cli format::read hook::approval hook::doctor hook::sandbox \
+    host::history languages::powershell languages::script state::requests state::saved";
+
 /// It needs relocations, threads and other processes to work, as callvet does.
 const TEST_PROGRAM: &str = r#"fn main() {
     let words = std::thread::spawn(|| std::hint::black_box(&["a", "b"]).concat()).join();
@@ -33,15 +39,17 @@ pub fn choose_arguments(out: &Path) -> io::Result<()> {
     let folder = out.join("link");
     fs::create_dir_all(&folder)?;
     LINKER_SCRIPTS.iter().try_for_each(|(name, script)| fs::write(folder.join(name), script))?;
+    fs::write(folder.join("layout.ld"), layout())?;
     fs::write(folder.join("probe.rs"), TEST_PROGRAM)?;
 
     let loads_glibc =
         variable("CARGO_CFG_TARGET_ENV") == "gnu" && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
     // At a fixed address, no start has to copy and patch 80 pages of pointers.
     let statically = loads_glibc.then(|| vec![format!("-L{}", folder.display()), "-static".into(), "-no-pie".into()]);
-    let smaller = [format!("-T{}", folder.join("no-unwind.ld").display()), "-Wl,--icf=all".into()];
+    let script = |name| format!("-T{}", folder.join(name).display());
+    let others = [script("no-unwind.ld"), script("layout.ld"), "-Wl,--icf=all".into()];
     let mut chosen = Vec::new();
-    for more in statically.into_iter().chain(smaller.map(|argument| vec![argument])) {
+    for more in statically.into_iter().chain(others.map(|argument| vec![argument])) {
         let arguments = [chosen.as_slice(), &more].concat();
         if works(&folder, &arguments) {
             chosen = arguments;
@@ -49,6 +57,16 @@ pub fn choose_arguments(out: &Path) -> io::Result<()> {
     }
     chosen.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())
+}
+
+/// Sets the rare code apart, so that a hook call maps fewer pages.
+fn layout() -> String {
+    // No digit follows the crate that only instantiated a generic function, which any other crate may share.
+    let crates = RARE_CRATES.split(' ').map(|name| format!(".text.*{name}*[0-9]*"));
+    let mangled = |module: &str| String::from_iter(module.split("::").map(|name| format!("{}{name}", name.len())));
+    let modules = RARE_MODULES.split(' ').map(|module| format!(".text.*7callvet{}*", mangled(module)));
+    let sections: Vec<_> = crates.chain(modules).collect();
+    format!("SECTIONS {{ .text.rare : {{ *({}) }} }} INSERT AFTER .text;", sections.join(" "))
 }
 
 fn works(folder: &Path, arguments: &[String]) -> bool {
