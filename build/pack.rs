@@ -8,12 +8,12 @@ use zlib_rs::{DeflateConfig, ReturnCode};
 
 use super::format::table::{self, Blob, RowKind};
 use super::format::{Matcher, Origin, Rule, Spec};
-use super::model::Verdict;
+use super::model::{Effect, Verdict};
 use super::{Build, Fallible, Layer, Source};
 
 /// The files of policies/programs whose programs agents run most.
-const COMMON_FILES: &str =
-    "files gh gh-changes git git-changes git-history git-refs listing search shells text wrappers";
+const COMMON_FILES: &str = "bytes files gh gh-changes git git-changes git-history git-refs http listing machine processes \
+    search shells text transform wrappers";
 /// Less than this is not compressed.
 const COMPRESSED_BYTES: usize = 100;
 
@@ -171,7 +171,11 @@ impl Build {
             Matcher::Write(_) | Matcher::Delete(_) => "write",
             Matcher::Host(_) => "host",
             Matcher::Tool(_) => "tool",
-            Matcher::Effect(_) => "effect",
+            Matcher::Effect(wanted) => {
+                let covered = Effect::ALL.iter().filter(|effect| wanted.iter().any(|&wanted| effect.is(wanted)));
+                let keys = covered.map(|effect| format!("effect {}", effect.name())).chain(["effect".into()]);
+                return keys.map(|key| (key, matcher.clone())).collect();
+            }
         };
         vec![(key.into(), matcher.clone())]
     }

@@ -44,6 +44,11 @@ impl Flags {
         flags
     }
 
+    /// The first flag that must have one value, of this role.
+    pub fn taking(&self, role: Role) -> Option<FlagSpec> {
+        self.around(self.0.find(&format!("| {}!", role as usize))?)
+    }
+
     fn containing(&self, needle: &str, name: &str) -> impl Iterator<Item = FlagSpec> {
         let is_name = !name.contains(|letter: char| letter == '|' || letter.is_whitespace());
         let text = if is_name && self.0.contains(needle) { self.0.as_str() } else { "" };

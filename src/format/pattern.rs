@@ -4,6 +4,8 @@ use regex_syntax::hir::literal::{ExtractKind, Extractor, Literal};
 use regex_syntax::{Error, ParserBuilder};
 use serde::{Deserialize, Serialize};
 
+use super::Strings;
+
 /// Parsing expands each `\w` or `\p{L}` to kilobytes, before any size limit of the regex crate applies.
 const MAX_UNICODE_CLASSES: usize = 10_000;
 /// Searching a text for more literals would cost as much as compiling the regex.
@@ -16,7 +18,7 @@ pub struct Pattern {
     /// to parse and compile.
     pub is_ascii: bool,
     /// A match contains one literal from each list.
-    pub literals: Vec<Vec<String>>,
+    pub literals: Vec<Strings>,
     /// That holds only in ASCII text, since a class like `\d` may have been spelt out without its other members.
     pub literals_need_ascii: bool,
 }

@@ -4,10 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::{self, Field, Key, Type};
 use super::read::{paths, patterns};
-use super::{Name, Origin, Paths, Pattern};
+use super::sparse::sparse;
+use super::{Name, Origin, Pattern, Strings};
 use crate::model::{Effect, PathState, Verdict};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// Path patterns, of which a preset has hundreds.
+pub type Paths = Strings;
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rule {
     /// As given, or the file's name and the line.
     pub id: String,
@@ -59,6 +63,14 @@ pub struct Rule {
     pub origin: Origin,
     /// It comes with callvet, and is not a user's own. That has no say in what it matches.
     pub preset: bool,
+}
+
+sparse! {
+    Rule {
+        id, verdict, matcher, except, exact, within, if_secret, env, cwd, project, recursive, states, replaces, deletes,
+        if_saved, lenient, branches, content, if_exists, verbs, input, agents, modes, overrides, observe, reason,
+        examples, not_examples, origin, preset,
+    }
 }
 
 /// Any one entry may match.

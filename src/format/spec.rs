@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::sparse::sparse;
 use super::spec_keys::{named, optional_keys};
 use super::{Flags, Origin, Traits};
 use crate::model::Effect;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spec {
     /// The program and its subcommands, by their first names, joined by spaces.
     pub name: String,
@@ -33,6 +34,13 @@ pub struct Spec {
     pub cases: Vec<Case>,
     /// Empty for a built-in spec.
     pub origin: Origin,
+}
+
+sparse! {
+    Spec {
+        name, aliases, style, flags, shared_flags, any_flags, flags_first, remote, remote_paths, package_script,
+        launcher_files, behaviour, traits, cases, origin,
+    }
 }
 
 named! {
@@ -84,7 +92,7 @@ pub struct Operand {
 }
 
 /// A `when` table. Every condition that is given must hold.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Case {
     /// One of these is present: a flag by any of its names, and perhaps a `*` pattern for its last value.
     pub flags: Vec<(String, Option<String>)>,
@@ -101,6 +109,12 @@ pub struct Case {
     pub only_flags: Option<Vec<String>>,
     pub behaviour: Behaviour,
     pub traits: Traits,
+}
+
+sparse! {
+    Case {
+        flags, without, operand, some_operand, every_operand, min_operands, max_operands, only_flags, behaviour, traits,
+    }
 }
 
 named! {

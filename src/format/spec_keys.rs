@@ -152,8 +152,10 @@ macro_rules! named {
 macro_rules! optional_keys {
     ($(#[$doc:meta])* $type:ident { $(#[doc = $meaning:literal] $field:ident: $value:ty,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Default, PartialEq)]
         pub struct $type { $(#[doc = $meaning] pub $field: Option<$value>,)* }
+
+        super::sparse::sparse!($type { $($field),* });
 
         impl $type {
             pub(super) const KEYS: &[super::keys::Field<Self>] = {

@@ -31,13 +31,20 @@ pub fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     path.split('/').filter(|part| !part.is_empty() && *part != ".")
 }
 
+/// `rsplit_once('/')`, which takes longer to start than this takes to finish.
+fn last_part(path: &str) -> Option<(&str, &str)> {
+    let slash = path.bytes().rposition(|byte| byte == b'/')?;
+    path.get(..slash).zip(path.get(slash + 1..))
+}
+
 pub fn base_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
+    let path = path.trim_end_matches('/');
+    last_part(path).map_or(path, |(_, name)| name)
 }
 
 /// The folder that holds a normalized path; `None` for the root.
 pub fn parent(path: &str) -> Option<&str> {
-    match path.rsplit_once('/')? {
+    match last_part(path)? {
         (_, "") => None,
         ("", _) => Some("/"),
         (folder, _) => Some(folder),

@@ -9,7 +9,7 @@ use crate::model::{Error, Verdict};
 use crate::text::glob;
 
 const KEYS: [RuleKey; 6] =
-    [RuleKey::Tool, RuleKey::Program(""), RuleKey::Write, RuleKey::Read, RuleKey::Host, RuleKey::Effect];
+    [RuleKey::Tool, RuleKey::Program(""), RuleKey::Write, RuleKey::Read, RuleKey::Host, RuleKey::Effects];
 
 #[derive(Default)]
 pub struct Bounds {

@@ -1,10 +1,12 @@
 //! The built-in presets, as build.rs packs them. A rule is decoded only when an action could match it.
 
+use std::rc::Rc;
+
 use super::{Layer, Presets};
 use crate::builtin::BUILTIN;
 use crate::format::table::{Blob, RowKind};
 use crate::format::{Document, Rule};
-use crate::model::Verdict;
+use crate::model::{Effect, Verdict};
 
 /// The rules that one kind of action can match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,7 +22,9 @@ pub enum RuleKey<'a> {
     Write,
     Host,
     Tool,
-    Effect,
+    Effects,
+    /// Those of the `effect` rules that cover this one.
+    Effect(Effect),
 }
 
 impl Presets {
@@ -50,7 +54,7 @@ impl Presets {
     }
 
     /// The rules under `key`, without their examples. Disabled ones are among them.
-    pub fn rules(self, key: RuleKey) -> Vec<Rule> {
+    pub fn rules(self, key: RuleKey) -> Vec<Rc<Rule>> {
         match key {
             RuleKey::Program(name) => self.decode(&["program ", name].concat()),
             RuleKey::Subcommand(program, name) => {
@@ -61,7 +65,8 @@ impl Presets {
             RuleKey::Write => self.decode("write"),
             RuleKey::Host => self.decode("host"),
             RuleKey::Tool => self.decode("tool"),
-            RuleKey::Effect => self.decode("effect"),
+            RuleKey::Effects => self.decode("effect"),
+            RuleKey::Effect(effect) => self.decode(&["effect ", effect.name()].concat()),
         }
     }
 
@@ -76,10 +81,10 @@ impl Presets {
         self.0 >> bit & 1 == 1
     }
 
-    fn decode(self, key: &str) -> Vec<Rule> {
+    fn decode(self, key: &str) -> Vec<Rc<Rule>> {
         let rule = |(_, id, matcher): (u8, &str, &[u8])| {
             let bare = postcard::from_bytes(BUILTIN.get(RowKind::Ids, id)?).ok()?;
-            Some(Rule { matcher: postcard::from_bytes(matcher).ok()?, ..bare })
+            Some(Rc::new(Rule { matcher: postcard::from_bytes(matcher).ok()?, ..bare }))
         };
         let row = BUILTIN.blob(RowKind::Rules, key);
         let listed: Option<Vec<(u8, &str, &[u8])>> = row.as_ref().and_then(|bytes| postcard::from_bytes(bytes).ok());

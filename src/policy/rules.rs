@@ -1,6 +1,6 @@
 //! The rules of one layer that apply to one agent in one mode.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -26,8 +26,7 @@ pub struct Rules<'a> {
     pub(super) saves: bool,
     /// By the program as written and its first subcommand.
     for_commands: RefCell<Map<String, Rc<[Candidate]>>>,
-    /// For lists, reads, writes, hosts, tools and effects.
-    for_others: [OnceCell<Rc<[Candidate]>>; 6],
+    for_others: RefCell<Map<RuleKey<'static>, Rc<[Candidate]>>>,
 }
 
 impl<'a> Rules<'a> {
@@ -43,20 +42,18 @@ impl<'a> Rules<'a> {
 
     /// The rules that could match an action of this kind.
     pub(super) fn candidates(&self, kind: &ActionKind, catalog: &Catalog, home: &str) -> Rc<[Candidate]> {
-        let [lists, reads, writes, hosts, tools, effects] = &self.for_others;
-        let (kept, key) = match kind {
+        let key = match kind {
             ActionKind::Run(run) => return self.for_command(run, catalog, home),
-            ActionKind::Path(PathUse { access: Access::List, .. }) => (lists, RuleKey::List),
-            ActionKind::Path(PathUse { access: Access::Read, .. }) => (reads, RuleKey::Read),
-            ActionKind::Path(_) => (writes, RuleKey::Write),
-            ActionKind::Host(_) => (hosts, RuleKey::Host),
-            ActionKind::Tool { .. } => (tools, RuleKey::Tool),
-            ActionKind::Effect { .. } => (effects, RuleKey::Effect),
+            ActionKind::Path(PathUse { access: Access::List, .. }) => RuleKey::List,
+            ActionKind::Path(PathUse { access: Access::Read, .. }) => RuleKey::Read,
+            ActionKind::Path(_) => RuleKey::Write,
+            ActionKind::Host(_) => RuleKey::Host,
+            ActionKind::Tool { .. } => RuleKey::Tool,
+            ActionKind::Effect { effect, .. } => RuleKey::Effect(*effect),
             ActionKind::Unknown(..) => return Rc::new([]),
         };
-        Rc::clone(
-            kept.get_or_init(|| self.under(key).into_iter().map(|rule| Candidate::new(rule, Vec::new())).collect()),
-        )
+        let find = || self.under(key).into_iter().map(|rule| Candidate::new(rule, Vec::new())).collect();
+        Rc::clone(self.for_others.borrow_mut().entry(key).or_insert_with(find))
     }
 
     fn for_command(&self, run: &Run, catalog: &Catalog, home: &str) -> Rc<[Candidate]> {
@@ -138,7 +135,7 @@ impl<'a> Rules<'a> {
                     && names(&rule.modes, self.mode.as_deref())
             };
             let earlier = found.len();
-            for rule in source.presets.rules(key).into_iter().map(Rc::new).chain(own).filter(applies) {
+            for rule in source.presets.rules(key).into_iter().chain(own).filter(applies) {
                 if !found.iter().take(earlier).any(|known| known.origin == rule.origin && known.matcher == rule.matcher)
                 {
                     found.push(rule);
@@ -189,6 +186,6 @@ fn is_under(matcher: &Matcher, key: RuleKey) -> bool {
         Matcher::Write(_) | Matcher::Delete(_) => key == RuleKey::Write,
         Matcher::Host(_) => key == RuleKey::Host,
         Matcher::Tool(_) => key == RuleKey::Tool,
-        Matcher::Effect(_) => key == RuleKey::Effect,
+        Matcher::Effect(_) => matches!(key, RuleKey::Effects | RuleKey::Effect(_)),
     }
 }

@@ -65,7 +65,7 @@ fn every_preset_rule_is_under_its_key() {
             Matcher::Write(_) | Matcher::Delete(_) => vec![RuleKey::Write],
             Matcher::Host(_) => vec![RuleKey::Host],
             Matcher::Tool(_) => vec![RuleKey::Tool],
-            Matcher::Effect(_) => vec![RuleKey::Effect],
+            Matcher::Effect(own) => own.iter().copied().map(RuleKey::Effect).chain([RuleKey::Effects]).collect(),
         };
         for key in keys {
             assert!(all.rules(key).iter().any(|lean| lean.id == rule.id && lean.preset && lean.examples.is_empty()));

@@ -29,10 +29,8 @@ pub fn search_query(cmd: &ParsedCommand) -> Option<Rc<Query>> {
         texts.push(parsed.operands.first().and_then(Arg::known));
     }
     let dialect = dialect.filter(|_| parsed.unexplained.is_none() && !parsed.open);
-    let flag_for = |role| {
-        let flag = parsed.spec.as_ref()?.flags.iter().find(|flag| flag.values == [role])?;
-        flag.names.into_iter().find(|name| name.starts_with("--"))
-    };
+    let flag_for =
+        |role| parsed.spec.as_ref()?.flags.taking(role)?.names.into_iter().find(|name| name.starts_with("--"));
     let exclusion = flag_for(Role::Exclude).map(|flag| flag + "='{}'");
     Some(Rc::new(Query {
         patterns: texts.into_iter().map(|text| Some((dialect?, text?.to_owned()))).collect(),

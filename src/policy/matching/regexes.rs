@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Match;
 use crate::analysis::Map;
-use crate::format::{Pattern, Rule};
+use crate::format::{Pattern, Rule, Strings};
 
 /// By source, and by whether it was compiled for Unicode. `None` if it is too large to compile.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct Regexes(RefCell<Map<(String, bool), Option<Regex>>>);
 
 /// The patterns whose literals do not rule the text out.
 fn candidates<'a>(patterns: &'a [Pattern], text: &str) -> impl Iterator<Item = &'a Pattern> {
-    let has_one = move |literals: &Vec<String>| literals.iter().any(|literal| text.contains(literal));
+    let has_one = move |literals: &Strings| literals.iter().any(|literal| text.contains(literal));
     let is_open = move |pattern: &Pattern| pattern.literals_need_ascii && !text.is_ascii();
     patterns.iter().filter(move |pattern| is_open(pattern) || pattern.literals.iter().all(has_one))
 }
