@@ -249,6 +249,8 @@ pub struct Search {
     pub elective: bool,
     /// The names travel as text, where one with a space or a leading dash becomes something else.
     pub names_split: bool,
+    /// A NUL ends each name. Whatever drops it makes one name of several: `..` of `.` and `./x`.
+    pub ends_in_nul: bool,
     /// The names are relative to this working folder, and mean other files in any other.
     pub relative_to: Option<Rc<str>>,
     /// The files go to another machine.

@@ -72,6 +72,7 @@ struct Parser<'a> {
     has_action: bool,
     printed: Option<Selection>,
     prints_other_text: bool,
+    prints_nul: bool,
     /// A word was not understood. It may be an operator, so no test can be relied on.
     lost: bool,
 }
@@ -209,7 +210,8 @@ impl<'a> Parser<'a> {
     /// Applies the settings that hold for the whole expression, wherever they stand in it.
     fn finish(mut self, whole: Selection) -> Find {
         let printed = if self.has_action { self.printed } else { Some(whole) };
-        self.find.printed = printed.filter(|_| !self.prints_other_text && !self.lost).map(|split| split.search());
+        let search = |split: Selection| Search { ends_in_nul: self.prints_nul, ..split.search() };
+        self.find.printed = printed.filter(|_| !self.prints_other_text && !self.lost).map(search);
         let searches = self.find.steps.iter_mut().filter_map(|step| match step {
             FindStep::Delete(search) | FindStep::Exec { search, .. } => Some(search),
             FindStep::Path(..) => None,

@@ -67,8 +67,9 @@ impl Parser<'_> {
     pub(super) fn action(&mut self, name: &str, reached: &Selection) -> Option<Selection> {
         let mut result = Selection::always();
         match name {
-            "print" | "print0" => self.print(reached),
-            "printf" if self.eat(&["%p\\n", "%p\\0"]) => self.print(reached),
+            "print" | "print0" => self.print(reached, name == "print0"),
+            "printf" if self.eat(&["%p\\n"]) => self.print(reached, false),
+            "printf" if self.eat(&["%p\\0"]) => self.print(reached, true),
             "printf" => self.prints_other_text |= self.value().is_some(),
             "ls" | "printx" | "help" | "-help" | "version" | "-version" => self.prints_other_text = true,
             "fprint" | "fprint0" | "fls" => self.path(Access::Write),
@@ -103,7 +104,8 @@ impl Parser<'_> {
         }
     }
 
-    fn print(&mut self, reached: &Selection) {
+    fn print(&mut self, reached: &Selection, ends_in_nul: bool) {
+        self.prints_nul |= ends_in_nul;
         self.printed = Some(self.printed.take().map_or_else(|| reached.clone(), |earlier| earlier.or(reached)));
     }
 

@@ -59,6 +59,26 @@ fn a_glob_is_judged_by_what_it_can_match() {
 }
 
 #[test]
+fn found_names_are_allowed_only_where_they_arrive_whole() {
+    World::new("").file("api/.env", "x=1").file("docs/a\n../b.md", "").file(r"lib/.\./c.md", "").check(
+        r#"
+        allow cat $(find src -name '*.rs')
+        pass  cat $(find . -name . -print0 -o -name README.md -print0)
+        pass  cat "$(find src -printf '%p\0' | sort)"
+        allow n=$(find src -type f -print0 | xargs -0 cat | wc -l); echo "$n"
+        ask:secrets.dotenv cat $(find api -name .env -print0)
+        allow find docs -type f -print0 | while IFS= read -r -d '' f; do cat "$f"; done
+        pass  find src -print0 | { read -r f; cat "$f"; }
+        pass  find src -type f | while read -r -d . f; do cat "$f"; done
+        pass  find src -type f | while IFS=s read -r f; do cat "$f"; done
+        allow find src -type f | while read f; do cat "$f"; done
+        pass  find docs -type f | while read -r f; do cat "$f"; done
+        pass  find lib -type f -print0 | while read -d '' f; do cat "$f"; done
+        "#,
+    );
+}
+
+#[test]
 fn a_recursive_read_is_allowed_only_where_it_meets_no_secret() {
     World::new("").file("api/.env", "x=1").file("docs/my notes.md", "").check(
         r#"

@@ -1,5 +1,7 @@
 //! The builtins that fill a variable: `read`, `mapfile`, `getopts` and `printf -v`.
 
+use std::rc::Rc;
+
 use super::code::eval_code;
 use super::variables::{put_variable, read_variable_name, set_variable};
 use crate::analysis::bash::Bash;
@@ -13,7 +15,7 @@ const KEEPS_NUL: &str = "zsh keeps a NUL in this variable, which truncates an ar
 
 /// `read`, `mapfile` and `getopts`.
 pub fn run_read(bash: &mut Bash, state: &mut State, builtin: &str, line: CommandLine) {
-    let (options, mut names) = read_options(bash, state, builtin, line.args());
+    let ReadOptions { letters: options, delimiter, mut names } = read_options(bash, state, builtin, line.args());
     if options.contains(|letter| !"rsdta-".contains(letter)) || line.args().iter().any(|arg| arg.splits) {
         bash.block_allow(line.span, format!("zsh reads these options of `{builtin}` differently"));
     }
@@ -21,7 +23,16 @@ pub fn run_read(bash: &mut Bash, state: &mut State, builtin: &str, line: Command
         bash.block_allow(line.span, KEEPS_NUL);
     }
     let whole_lines = builtin == "read" && names.len() <= 1 && !options.contains(['a', 'n', 'N', 'u']);
-    let line_read = line_on_stdin(bash).filter(|hole| whole_lines && !(hole.is_number() && options.contains('d')));
+    let mut line_read = line_on_stdin(bash).filter(|hole| whole_lines && !(hole.is_number() && delimiter.is_some()));
+    if let Some(Hole::Found { search, .. }) = &mut line_read {
+        let is_blank = |text: &Text| text.known().is_some_and(|text| text.trim().is_empty());
+        let ends_name = delimiter.map_or(!search.ends_in_nul, |end| search.ends_in_nul && end.is(""));
+        if !ends_name || state.variable("IFS").is_some_and(|ifs| !ifs.values.iter().all(is_blank)) {
+            bash.block_allow(line.span, "`read` may cut the names in other places than where they end");
+        }
+        // A name may hold a line break, and without -r its backslashes are dropped.
+        Rc::make_mut(search).names_split |= !(search.ends_in_nul && options.contains('r'));
+    }
     // At the end of its input it reads nothing.
     bash.cx.streams.tokens_may_be_empty |= line_read == Some(Hole::Token);
     let value = Text::from(line_read.unwrap_or(Hole::Any));
@@ -41,14 +52,21 @@ pub fn run_read(bash: &mut Bash, state: &mut State, builtin: &str, line: Command
     }
 }
 
-/// The letters of the options, and the operands that name variables.
-fn read_options(bash: &mut Bash, state: &State, builtin: &str, args: &[Arg]) -> (String, Vec<Arg>) {
+#[derive(Default)]
+struct ReadOptions {
+    letters: String,
+    delimiter: Option<Text>,
+    /// The operands that name variables.
+    names: Vec<Arg>,
+}
+
+fn read_options(bash: &mut Bash, state: &State, builtin: &str, args: &[Arg]) -> ReadOptions {
     if builtin == "getopts" {
         let first = usize::from(args.first().is_some_and(|arg| arg.text.is("--")));
-        return (String::new(), args.get(first + 1).cloned().into_iter().collect());
+        return ReadOptions { names: Vec::from_iter(args.get(first + 1).cloned()), ..ReadOptions::default() };
     }
     let with_value = if builtin == "read" { "dinNptu" } else { "dnOsuCc" };
-    let (mut options, mut names) = (String::new(), Vec::new());
+    let (mut options, mut delimiter, mut names) = (String::new(), None, Vec::new());
     let mut args = args.iter();
     while let Some(arg) = args.next() {
         let Some(letters) = arg.known().and_then(|word| word.strip_prefix('-')).filter(|_| names.is_empty()) else {
@@ -63,11 +81,14 @@ fn read_options(bash: &mut Bash, state: &State, builtin: &str, args: &[Arg]) -> 
             1 => args.next().cloned(),
             _ => Some(arg.skip(switches.len() + 2)),
         };
+        if valued.starts_with('d') {
+            delimiter = Some(value.as_ref().map_or_else(Text::any, |value| value.text.clone()));
+        }
         if let Some(callback) = value.filter(|_| valued.starts_with('C')) {
             bash.subshell(|bash| eval_code(bash, &callback.text, callback.span, state.clone()));
         }
     }
-    (options, names)
+    ReadOptions { letters: options, delimiter, names }
 }
 
 /// What each line of the input is, if all are numbers or come from one search.

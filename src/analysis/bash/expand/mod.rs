@@ -293,6 +293,9 @@ fn command_substitution(bash: &mut Bash, state: &State, list: &List) -> Text {
     if bash.frame().zsh && (known.contains('\0') || bash.cx.streams.nuls != nuls) {
         bash.block_allow(span.unwrap_or_default(), "zsh keeps the NUL that this prints, which truncates an argument");
     }
+    if output.holes().any(|hole| matches!(hole, Hole::Found { search, .. } if search.ends_in_nul)) {
+        bash.block_allow(span.unwrap_or_default(), "the names that this prints run together without their NULs");
+    }
     if known.contains('\0') || output.size() > limits::VALUE_BYTES {
         return Text::any();
     }
