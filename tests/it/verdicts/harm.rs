@@ -112,6 +112,7 @@ fn dev_allows_a_build_but_not_what_reaches_beyond_it() {
         allow gradle spotlessApply
         pass  gradle uploadArchives
         pass  gradle flywayClean
+        pass  ./gradlew :api:bootRun
         allow make -j 4 test
         pass  make test-and-publish
         pass  make build-deploy
