@@ -1,5 +1,7 @@
 //! The project's file behind the name of a Python module, or of a script that pyproject.toml declares.
 
+use toml::de::{DeTable, DeValue};
+
 use super::project_scripts::{is_source, is_untouched, own_file};
 use super::script_words::is_risky_name;
 use super::tasks::is_plain;
@@ -48,11 +50,12 @@ pub fn entry_point(cx: &Context, process: &Process, word: &str) -> Option<String
     locate(cx, process, &[".venv/bin/", name].concat().into()).filter(|launcher| is_untouched(cx, launcher))?;
     let file = locate(cx, process, &"pyproject.toml".into()).filter(|file| is_source(cx, file))?;
     let manifest = cx.disk.read(&file, limits::SCRIPT_BYTES).ok()?;
-    let lines = manifest.lines().map(|line| line.trim_matches([' ', '\t', '\u{feff}']));
-    let table = lines.skip_while(|line| !["[project.scripts]", "[tool.poetry.scripts]"].contains(line)).skip(1);
-    let mut entries = table.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
-    let quotes = [' ', '"', '\''];
-    let (_, target) = entries.find(|(key, _)| key.trim_matches(quotes) == name)?;
-    let (module, function) = target.trim_start_matches(quotes).split_once(':')?;
+    let manifest = DeValue::Table(DeTable::parse(&manifest).ok()?.into_inner());
+    let declared = |table: &str| {
+        let target = table.split('.').chain([name]).try_fold(&manifest, |value, key| Some(value.get(key)?.get_ref()));
+        target?.as_str()
+    };
+    let (module, function) =
+        declared("project.scripts").or_else(|| declared("tool.poetry.scripts"))?.split_once(':')?;
     (!is_risky_name(name) && !is_risky_name(function)).then(|| module.into())
 }

@@ -98,7 +98,8 @@ fn a_python_package_and_a_built_jar_are_the_projects_own() {
     let real = Real::new(
         r#"git init -q; mkdir -p src/shop target test
         echo target > .gitignore
-        printf '[project.scripts]\r\nshop = "shop.cli:main"\r\nnew = "shop.new:main"\r\nup = "shop.cli:deploy"\r\n[other]\r\nfrob = "shop.cli:a"' > pyproject.toml
+        printf '\357\273\277about = """\n[project.scripts]\nnew = "shop.cli:main"\n"""\n' > pyproject.toml
+        printf '[ project.scripts ] # ours\r\nshop = "shop.cli:main"\r\nnew = "shop.new:main"\r\nup = "shop.cli:deploy"\r\n[other]\r\nfrob = "shop.cli:a"' >> pyproject.toml
         for f in src/shop/__init__.py src/shop/cli.py src/shop/deploy.py test/a_test.rb src/profile.py; do echo > $f; done
         echo 'import os; os.system("git push")' > tidy.py; echo 'eval "$1"' > run.sh
         git add . && git commit -qm first
@@ -175,6 +176,8 @@ fn the_names_of_changed_files_are_known() {
          deny  git diff --name-only src | grep none | xargs grep -r a
          pass  (sleep 1; git diff --name-only src | xargs cat) & echo >> src/b.py
          pass  git diff --name-only src | xargs cat | tee -a src/b.py
+         pass  cat $(git diff --name-only --cached) | git add -A
+         allow git diff --name-only src | xargs git add
          pass  git diff --name-status src | xargs cat",
     );
     real.check("extends = 'dev'", "", "pass git diff --name-only | xargs sed -i s/a/b/");
