@@ -8,12 +8,25 @@ use crate::programs::Arg;
 pub fn note_nul(cx: &mut Context, args: &[Arg]) {
     cx.streams.nuls += usize::from(args.iter().any(|arg| {
         let text = arg.text.fill(|_| "");
-        [("\\0", 8), ("\\x0", 16)].into_iter().any(|(escape, radix)| {
-            text.split(escape)
-                .skip(1)
-                .any(|after| !after.trim_start_matches('0').starts_with(|next: char| next.is_digit(radix)))
-        })
+        text.split('\\').skip(1).any(may_be_nul)
     }));
+}
+
+/// Whether an escape, without its backslash, is a number whose low byte is zero. To zsh, one without digits is.
+fn may_be_nul(escape: &str) -> bool {
+    let is_zero = |skip: usize, most: usize, radix: u32| {
+        let digits = escape.chars().skip(skip).take(most).map_while(|digit| digit.to_digit(radix));
+        digits.fold(0, |low, digit| (low * radix + digit) % 256) == 0
+    };
+    match escape.chars().next() {
+        Some('x') => is_zero(1, 2, 16),
+        Some('u') => is_zero(1, 4, 16),
+        Some('U') => is_zero(1, 8, 16),
+        // The leading zero is one of the three digits in a format, but not to `echo` or `%b`.
+        Some('0') => is_zero(0, 3, 8) || is_zero(1, 3, 8),
+        Some('4') => is_zero(0, 3, 8),
+        _ => false,
+    }
 }
 
 pub fn echo_output(cx: &mut Context, args: &[Arg]) -> Text {

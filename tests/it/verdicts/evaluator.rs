@@ -61,6 +61,11 @@ fn output_is_known_only_where_it_is_certain() {
         pass  cat "$(printf 'a\0')README.md"
         pass  echo "$(ls || printf 'a\0')b"
         allow echo "$(printf '\033[1m')b"
+        pass  echo "$(ls || printf %b '\x/')b"
+        pass  echo "$(ls || printf '\x00a')b"
+        pass  echo "$(ls || printf '\u0')b"
+        pass  echo "$(ls || printf '\400')b"
+        pass  echo "$(ls || printf '\0001')b"
         pass  echo "$(echo -n"$(ls)" b)"
         pass  echo "$(echo "a$(ls)v")"
         pass  echo "$(for f in none*; do echo b; done)"
@@ -217,6 +222,11 @@ fn words_expand_in_the_shell_s_own_order() {
         pass  cat ''~/README.md
         pass  declare f={.env,README.md}; cat "$f"
         pass  cat {README.md,$(echo src/lib.rs)}
+        ask:secrets.dotenv cat .e{},nv}
+        pass  bash -c 'cat a\ {},b}'
+        allow echo {},b} a{},{} a{}
+        pass  sh -c 'cat < README.*'
+        allow sh -c 'cat < README.md'
         pass  cat *.md$$
         pass  a+=(b); echo "x${a[@]}"
         pass  u=; f=$u~/README.md; cat "$f"

@@ -177,6 +177,9 @@ fn copy_descriptor(bash: &mut Bash, state: &mut State, word: &Word, access: Acce
 /// Opens a redirect's file, and returns its path if that is known.
 fn open_file(bash: &mut Bash, state: &mut State, word: &Word, accesses: &[Access], truncates: bool) -> Option<String> {
     let args = expand_words(bash, state, std::slice::from_ref(word));
+    if bash.frame().posix && !matches!(args.as_slice(), [only] if only.glob.is_none()) {
+        bash.block_allow(word.span, "sh neither splits nor globs this file's name");
+    }
     for (arg, &access) in args.iter().flat_map(|arg| accesses.iter().map(move |access| (arg, access))) {
         bash.record_own_path(state, arg, &PathAccess::file(access, Via::Aside).replacing(truncates));
     }

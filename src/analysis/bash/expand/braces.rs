@@ -42,9 +42,13 @@ pub fn present(parts: &[Part]) -> bool {
     has(parts, "{") && has(parts, "}") && (has(parts, ",") || has(parts, ".."))
 }
 
-/// zsh keeps the empty word of `{$u,a}`, substitutes first in `{1..$n}`, and reads unbalanced braces its own way.
+/// Whether a brace stays in the words. Each shell reads unbalanced braces its own way.
+pub fn left_over(words: &[Vec<Atom>]) -> bool {
+    words.iter().flatten().any(|atom| matches!(atom, Atom::Bare(text) if text.contains(['{', '}'])))
+}
+
+/// zsh keeps the empty word of `{$u,a}`, and substitutes first in `{1..$n}`.
 pub fn zsh_differs(parts: &[Part], words: &[Vec<Atom>]) -> bool {
-    let left_over = |atom: &Atom| matches!(atom, Atom::Bare(text) if text.contains(['{', '}']));
     let unexpanded_range = || {
         let bare: String =
             parts.iter().map(|part| if let Part::Bare(text) = part { text.as_str() } else { "x" }).collect();
@@ -55,7 +59,7 @@ pub fn zsh_differs(parts: &[Part], words: &[Vec<Atom>]) -> bool {
         && (words.iter().any(may_vanish)
             || (words.len() > 1 && parameters::has_list(parts))
             || (words.len() > 1 && parts.iter().any(|part| matches!(part, Part::Command(_))))
-            || (words.iter().flatten().any(left_over) && (words.len() > 1 || unexpanded_range())))
+            || (left_over(words) && unexpanded_range()))
 }
 
 /// bash expands braces first, so `$x{a,b}` is `$xa $xb`, and `{$,}HOME` holds `$HOME`.
@@ -124,9 +128,12 @@ impl Braces {
     }
 
     fn words<'a>(&mut self, mut atoms: &[Atom<'a>], depth: usize) -> Option<Words<'a>> {
-        let mut words = vec![Vec::new()];
+        let (mut words, mut at_start) = (vec![Vec::new()], true);
         while let Some((atom, rest)) = atoms.split_first() {
-            let group = if atom.is("{") && depth < DEPTH { self.group(rest, depth)? } else { None };
+            // `{}` is plain text only at the start, or right after a group.
+            let opens = atom.is("{") && !(at_start && rest.first().is_some_and(|next| next.is("}")));
+            let group = if opens && depth < DEPTH { self.group(rest, depth)? } else { None };
+            at_start = group.is_some();
             if atom.is("{") && depth >= DEPTH {
                 return None;
             }
@@ -174,9 +181,6 @@ impl Braces {
                 }
                 // Until it has seen a comma, bash reads on past a closing brace: `{a},b}` is `a}` and `b`.
                 if pieces.is_empty() {
-                    if index == 0 {
-                        break;
-                    }
                     continue;
                 }
                 let mut choices = Vec::new();

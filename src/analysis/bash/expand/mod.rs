@@ -88,6 +88,9 @@ fn expand_word(bash: &mut Bash, state: &mut State, word: &Word, args: &mut Vec<A
     }
     if alternatives.len() > 1 {
         bash.only_in_bash(word.span);
+        if braces::left_over(&alternatives) {
+            bash.block_allow(word.span, "shells differ on which of these braces belong together");
+        }
     }
     for atoms in &alternatives {
         if !bash.spend(limits::WORD_COST * atoms.len().max(1)) {
