@@ -32,6 +32,10 @@ fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
 }
 
+fn rustc() -> Command {
+    Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()))
+}
+
 pub fn choose_arguments(out: &Path) -> io::Result<()> {
     if variable("PROFILE") != "release" || variable("CARGO_CFG_TARGET_OS") != "linux" {
         return Ok(());
@@ -49,7 +53,7 @@ pub fn choose_arguments(out: &Path) -> io::Result<()> {
     let script = |name| format!("-T{}", folder.join(name).display());
     let others = [script("no-unwind.ld"), script("layout.ld"), "-Wl,--icf=all".into()];
     let mut chosen = Vec::new();
-    for more in statically.into_iter().chain(others.map(|argument| vec![argument])) {
+    for more in bundled_lld().into_iter().chain(statically).chain(others.map(|argument| vec![argument])) {
         let arguments = [chosen.as_slice(), &more].concat();
         if works(&folder, &arguments) {
             chosen = arguments;
@@ -57,6 +61,13 @@ pub fn choose_arguments(out: &Path) -> io::Result<()> {
     }
     chosen.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())
+}
+
+/// The linker that comes with Rust, which uses it by itself only for x86-64 with glibc. GNU ld cannot fold equal code.
+fn bundled_lld() -> Option<Vec<String>> {
+    let libraries = rustc().args(["--print=target-libdir", "--target", &variable("HOST")]).output().ok()?.stdout;
+    let folder = Path::new(str::from_utf8(&libraries).ok()?.trim_end()).with_file_name("bin/gcc-ld");
+    folder.exists().then(|| vec![format!("-B{}", folder.display()), "-fuse-ld=lld".into()])
 }
 
 /// Sets the rare code apart, so that a hook call maps fewer pages.
@@ -71,7 +82,7 @@ fn layout() -> String {
 
 fn works(folder: &Path, arguments: &[String]) -> bool {
     let succeeds = |command: &mut Command| command.current_dir(folder).output().is_ok_and(|done| done.status.success());
-    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
+    let mut rustc = rustc();
     rustc.args(["probe.rs", "-Cpanic=abort", "--target", &variable("TARGET")]);
     rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f'));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
