@@ -33,6 +33,11 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - name: Have the functions ordered by use
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update && sudo apt-get install --yes valgrind
+          echo ORDER_FUNCTIONS=1 >> "$GITHUB_ENV"
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
