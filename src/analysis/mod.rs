@@ -43,7 +43,7 @@ use process::{CommandLine, Process, Variable};
 use recorder::Recorder;
 use streams::{Input, Streams, output_unless_failed, uncertain_output};
 use tools::analyse_tool;
-use usual_folders::{GoEnv, failure_is_harmless, setting_text};
+use usual_folders::{GoEnv, failure_is_harmless, setting_text, stays_beneath};
 
 /// A map that needs no random seed, which would cost a system call.
 pub(crate) type Map<K, V> = rustc_hash::FxHashMap<K, V>;
@@ -54,10 +54,17 @@ pub fn analyse(call: &Call, workspace: &Workspace, catalog: &Catalog, disk: &Bud
         let mut cx = Context::new(workspace, catalog, disk, new_shell());
         cx.streams.go_env = go_env;
         analyse_tool(&mut cx, call);
-        (cx.streams.go_env_uses, cx.recorder.finish())
+        (cx.streams.go_folders, cx.recorder.finish())
     };
-    let (uses, usual) = with(GoEnv::Usual);
-    // Of two, one alone could fail, and `$a$b/../../..` would then leave the folder.
-    let is_certain = uses == 0 || (uses == 1 && failure_is_harmless(&usual, &with(GoEnv::Empty).1, disk));
+    let (folders, usual) = with(GoEnv::Usual);
+    let is_certain = match folders.as_slice() {
+        [] => true,
+        [folder] => {
+            let empty = with(GoEnv::Empty).1;
+            stays_beneath(folder, &usual, &empty, disk) && failure_is_harmless(&usual, &empty, disk)
+        }
+        // Of two, one alone could fail, and `$a$b/../../..` would then leave the folder.
+        _ => false,
+    };
     if is_certain { usual } else { with(GoEnv::Unknown).1 }
 }

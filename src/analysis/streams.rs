@@ -46,8 +46,8 @@ pub fn output_unless_failed(cx: &mut Context, output: Text) -> Text {
 #[derive(Default)]
 pub struct Streams {
     pub go_env: super::GoEnv,
-    /// How often what a command prints has depended on that.
-    pub go_env_uses: usize,
+    /// The folder, each time that what a command prints has depended on that.
+    pub go_folders: Vec<String>,
     /// A token has come from a command that prints none if it fails, like `git merge-base`.
     pub tokens_may_be_empty: bool,
     /// A token may be a commit's id, whose letters are commands to sed.

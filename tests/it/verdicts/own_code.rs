@@ -475,6 +475,10 @@ fn toolchains_may_be_reached_in_their_usual_folders() {
         pass  $(go env GOPATH)/bin/staticcheck ./...
         pass  export GOMODCACHE=/home/user/notes; cat $(go env GOMODCACHE)/todo.txt
         pass  HOME=/tmp/home; cat $(go env GOMODCACHE)/example.com/a.go
+        pass  cat $(go env GOMODCACHE)/../../../project/README.md ~/project/README.md
+        pass  d=$(go env GOPATH); cat "${d%/go}/project/README.md"
+        pass  d=$(go env GOMODCACHE); p=${d:+main}; git log ${p:-private}
+        ask:secrets.system cat $(go env GOMODCACHE)/proc/4000000/environ
         pass  touch $(go env GOMODCACHE)/example.com/a.go
         pass  ~/notes/cargo test
         pass  ~/.cargo/bin/../../notes/cargo test
