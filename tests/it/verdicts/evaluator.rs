@@ -226,7 +226,10 @@ fn words_expand_in_the_shell_s_own_order() {
         pass  bash -c 'cat a\ {},b}'
         allow echo {},b} a{},{} a{}
         pass  sh -c 'cat < README.*'
-        allow sh -c 'cat < README.md'
+        pass  sh -c 'f="README.md "; cat < $f'
+        pass  bash --posix -c 'cat < README.*'
+        pass  bash -o posix -c 'cat < README.*'
+        allow sh -c 'f=README.md; cat < "$f"'
         pass  cat *.md$$
         pass  a+=(b); echo "x${a[@]}"
         pass  u=; f=$u~/README.md; cat "$f"

@@ -177,7 +177,8 @@ fn copy_descriptor(bash: &mut Bash, state: &mut State, word: &Word, access: Acce
 /// Opens a redirect's file, and returns its path if that is known.
 fn open_file(bash: &mut Bash, state: &mut State, word: &Word, accesses: &[Access], truncates: bool) -> Option<String> {
     let args = expand_words(bash, state, std::slice::from_ref(word));
-    if bash.frame().posix && !matches!(args.as_slice(), [only] if only.glob.is_none()) {
+    let may_split = || word.parts.iter().any(|part| matches!(part, Part::Parameter(_) | Part::Command(_)));
+    if bash.frame().posix && (may_split() || args.iter().any(|arg| arg.glob.is_some())) {
         bash.block_allow(word.span, "sh neither splits nor globs this file's name");
     }
     for (arg, &access) in args.iter().flat_map(|arg| accesses.iter().map(move |access| (arg, access))) {
