@@ -35,7 +35,7 @@ build_wheel() {
     chmod +x "$binary"
 }
 
-if [[ -n ${ORDER_FUNCTIONS:-} ]]; then
+if [[ ${ORDER_FUNCTIONS:-} == 1 ]]; then
     build_wheel -Cstrip=none
     python3 -B "$root/benches/function_order.py" "$binary" > "$stage/order.txt"
     flags+=("-Clink-arg=-Wl,--symbol-ordering-file=$stage/order.txt,--no-warn-symbol-ordering")
