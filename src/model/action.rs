@@ -249,6 +249,8 @@ pub struct Search {
     pub elective: bool,
     /// The names travel as text, where one with a space or a leading dash becomes something else.
     pub names_split: bool,
+    /// The names pass through `read`, which changes one with a line break, a backslash or a blank at its end.
+    pub names_read: bool,
     /// A NUL ends each name. Whatever drops it makes one name of several: `..` of `.` and `./x`.
     pub ends_in_nul: bool,
     /// The names are relative to this working folder, and mean other files in any other.

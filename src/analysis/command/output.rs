@@ -129,7 +129,7 @@ fn tracked_names(cx: &Context, cmd: &ParsedCommand, names: &[Option<&str>]) -> O
             _ if glob::is_wild(name) || name.contains('\\') => (".", Vec::new()),
             _ => (name, Vec::new()),
         };
-        let search = Search { include, names_split: true, ..work_tree() };
+        let search = Search { include, names_split: true, ends_in_nul: cmd.parsed.has_any(&["-z"]), ..work_tree() };
         Some(search_output(cx, &cmd.process, &Arg::new(root, cmd.line.span), &search))
     };
     let names = if names.is_empty() { &[Some(".")] } else { names };
@@ -142,7 +142,7 @@ fn changed_names(cx: &mut Context, cmd: &ParsedCommand) -> Option<Text> {
     let names = changed_files(cx, cmd).filter(|names| names.len() <= limits::GLOB_MATCHES)?;
     let line = |name: &String| {
         let is_link = cx.disk.kind(&cmd.process.absolute(name)?) == Some(FileKind::Link);
-        let search = Search { narrowed: true, ..Search::default() };
+        let search = Search { narrowed: true, ends_in_nul: cmd.parsed.has_any(&["-z"]), ..Search::default() };
         (name.is_ascii() && is_plain(name, "_./@+-()") && !is_link)
             .then(|| search_output(cx, &cmd.process, &Arg::new(name.as_str(), cmd.line.span), &search))
     };
@@ -203,9 +203,8 @@ fn listed_files(cx: &Context, cmd: &ParsedCommand) -> Option<Text> {
 
 /// The names that `grep -l` prints.
 fn matching_files(cx: &Context, cmd: &ParsedCommand) -> Option<Text> {
-    // A substitution drops the NULs between names, and so makes another name of them.
-    let search = recursive_search(&cmd.parsed).or_else(|| (!cmd.parsed.has_any(&["--null"])).then(Rc::default))?;
-    let search = Search { narrowed: true, names_split: true, ..Search::clone(&search) };
+    let (search, ends_in_nul) = (recursive_search(&cmd.parsed).unwrap_or_default(), cmd.parsed.has_any(&["--null"]));
+    let search = Search { narrowed: true, names_split: true, ends_in_nul, ..Search::clone(&search) };
     let roots = cmd.parsed.with_roles(&[Role::Read, Role::List]).filter(|value| value.via == Via::Itself);
     let lines: Vec<_> = roots.map(|root| search_output(cx, &cmd.process, &root.arg, &search)).collect();
     (!lines.is_empty()).then(|| Text::join(&lines, ""))

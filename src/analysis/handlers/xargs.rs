@@ -19,11 +19,15 @@ pub fn run_xargs(cx: &mut Context, cmd: &ParsedCommand) -> Option<Text> {
         cx.recorder.block_allow(line.span, "how `xargs -L` groups these words is not analysed");
     }
     let batches = items.chunks(if placeholder.is_some() { 1 } else { count.unwrap_or(usize::MAX).max(1) });
+    // A diff has been made by the time that its names arrive, or it ends without any.
+    let had_racing_diff = cx.pending.has_racing_diff;
+    cx.pending.has_racing_diff &= !items.iter().all(|item| item.text.has_found_path());
     cx.with_stdin(Input::Inherited, |cx| {
         for batch in batches.chain(items.is_empty().then_some(&[][..])) {
             run_batch(cx, process, &rest.words, placeholder.as_deref(), batch);
         }
     });
+    cx.pending.has_racing_diff |= had_racing_diff;
     Some(Text::any())
 }
 

@@ -173,15 +173,23 @@ impl<'a> PathMatcher<'a> {
 
     /// Whether no link or odd name in the tree leads the action out of `patterns`.
     fn stays_within(&self, patterns: Globs, root: &str) -> bool {
+        let changes_names = |search: &Search| search.names_split || search.names_read;
         let leads_on =
-            |search: &&Search| (search.follows_links && self.path.access != Access::List) || search.names_split;
+            |search: &&Search| (search.follows_links && self.path.access != Access::List) || changes_names(search);
         let Some(search) = self.search.as_deref().filter(leads_on) else { return true };
         let is_odd = |entry: Entry| {
             let folder = path::beneath(entry.folder(), root).unwrap_or_default();
             let splits =
                 |name: &str| name.contains(|letter: char| letter.is_whitespace() || "'\"\\*?[".contains(letter));
             let first = if folder.is_empty() { entry.name } else { folder };
-            (first.starts_with('-') || splits(folder) || splits(entry.name)) && !entry.is_ignored(search)
+            let is_changed = match search.names_split {
+                true => first.starts_with('-') || splits(folder) || splits(entry.name),
+                false => {
+                    [folder, entry.name].iter().any(|name| name.contains(['\n', '\\']))
+                        || entry.name.ends_with(char::is_whitespace)
+                }
+            };
+            is_changed && !entry.is_ignored(search)
         };
         let stays = |target: &String| match self.anchors.disk.kind(target) {
             Some(FileKind::Folder) => path::beneath(target, root).is_some(),
@@ -189,7 +197,7 @@ impl<'a> PathMatcher<'a> {
         };
         self.walks(root, search, true).all(|walk| {
             walk.complete
-                && !(search.names_split && walk.candidates("**").any(is_odd))
+                && !(changes_names(search) && walk.candidates("**").any(is_odd))
                 && walk.links.iter().all(|(_, target)| target.as_ref().is_some_and(stays))
         })
     }

@@ -60,7 +60,8 @@ fn a_glob_is_judged_by_what_it_can_match() {
 
 #[test]
 fn found_names_are_allowed_only_where_they_arrive_whole() {
-    World::new("").file("api/.env", "x=1").file("docs/a\n../b.md", "").file(r"lib/.\./c.md", "").check(
+    let world = World::new("").file("notes/my plan.md", "").file("web/.env ", "");
+    world.file("api/.env", "x=1").file("docs/a\n../b.md", "").file(r"lib/.\./c.md", "").check(
         r#"
         allow cat $(find src -name '*.rs')
         pass  cat $(find . -name . -print0 -o -name README.md -print0)
@@ -68,6 +69,13 @@ fn found_names_are_allowed_only_where_they_arrive_whole() {
         allow n=$(find src -type f -print0 | xargs -0 cat | wc -l); echo "$n"
         ask:secrets.dotenv cat $(find api -name .env -print0)
         allow find docs -type f -print0 | while IFS= read -r -d '' f; do cat "$f"; done
+        allow find notes -type f | while IFS= read -r f; do cat "$f"; done
+        pass  find web -name '* ' -print0 | while read -r -d '' f; do cat "$f"; done
+        allow find src -type f -print0 | while IFS= read -r -d '' f; do n=$(echo "$f"); echo "$n"; done
+        pass  cat $(grep -rlZ a src)
+        pass  cat $(rg -l0 a src)
+        pass  cat $(grep -l --null a README.md)
+        allow grep -rlZ a src | while IFS= read -r -d '' f; do cat "$f"; done
         pass  find src -print0 | { read -r f; cat "$f"; }
         pass  find src -type f | while read -r -d . f; do cat "$f"; done
         pass  find src -type f | while IFS=s read -r f; do cat "$f"; done

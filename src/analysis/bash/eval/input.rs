@@ -1,14 +1,12 @@
 //! The builtins that fill a variable: `read`, `mapfile`, `getopts` and `printf -v`.
 
-use std::rc::Rc;
-
 use super::code::eval_code;
 use super::variables::{put_variable, read_variable_name, set_variable};
 use crate::analysis::bash::Bash;
 use crate::analysis::bash::state::State;
 use crate::analysis::command::{note_nul, printf_conversions, printf_output};
 use crate::analysis::{CommandLine, Input, Variable, uncertain_output};
-use crate::model::{Hole, Piece, Text};
+use crate::model::{Hole, Piece, Search, Text};
 use crate::programs::Arg;
 
 const KEEPS_NUL: &str = "zsh keeps a NUL in this variable, which truncates an argument";
@@ -30,8 +28,10 @@ pub fn run_read(bash: &mut Bash, state: &mut State, builtin: &str, line: Command
         if !ends_name || state.variable("IFS").is_some_and(|ifs| !ifs.values.iter().all(is_blank)) {
             bash.block_allow(line.span, "`read` may cut the names in other places than where they end");
         }
-        // A name may hold a line break, and without -r its backslashes are dropped.
-        Rc::make_mut(search).names_split |= !(search.ends_in_nul && options.contains('r'));
+        let keeps_blanks = state.variable("IFS").is_some_and(|ifs| matches!(&*ifs.values, [only] if only.is("")));
+        let is_exact = search.ends_in_nul && options.contains('r') && keeps_blanks;
+        *search =
+            Search { names_read: search.names_read || !is_exact, ends_in_nul: false, ..Search::clone(search) }.into();
     }
     // At the end of its input it reads nothing.
     bash.cx.streams.tokens_may_be_empty |= line_read == Some(Hole::Token);

@@ -150,11 +150,15 @@ impl Bash<'_, '_> {
         match pipeline.commands.split_last() {
             None => Flow::quiet(states),
             Some((only, [])) => self.eval_command(only, states),
-            Some((last, before)) => Flow::any_of(
-                states
-                    .into_iter()
-                    .map(|state| self.with_frame(concurrent, |bash| bash.eval_piped(before, last, state))),
-            ),
+            Some((last, before)) => {
+                let had_racing_diff = self.cx.pending.has_racing_diff;
+                let piped = |state| self.with_frame(concurrent, |bash| bash.eval_piped(before, last, state));
+                let flow = Flow::any_of(states.into_iter().map(piped));
+                // The next command waits for the whole pipeline.
+                self.cx.pending.has_racing_diff &=
+                    had_racing_diff || self.cx.recorder.frame.concurrent || self.cx.pending.background;
+                flow
+            }
         }
     }
 

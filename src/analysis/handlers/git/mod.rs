@@ -56,10 +56,7 @@ pub fn describe_git(cx: &Context, cmd: &ParsedCommand, run: &mut Run, after: &mu
     if parsed.effects.is_empty() && parsed.unexplained.is_none() && !parsed.has_any(&["git -c"]) {
         return;
     }
-    // A command that takes the diff's names starts only once the diff has been made. With none, it adds nothing.
-    let follows_diff = parsed.operands.iter().any(|arg| arg.text.has_found_path())
-        || (parsed.subcommand() == Some("add") && parsed.operands.is_empty() && parsed.flags.is_empty());
-    if cx.pending.has_racing_diff && cx.recorder.frame.concurrent && !follows_diff {
+    if cx.pending.has_racing_diff && cx.recorder.frame.concurrent {
         run.unexplained.get_or_insert_with(|| "it may change which files a concurrent `git diff` names".into());
     }
     run.discard = discards::discard(cx, cmd, run);

@@ -178,6 +178,11 @@ fn the_names_of_changed_files_are_known() {
          pass  git diff --name-only src | xargs cat | tee -a src/b.py
          pass  cat $(git diff --name-only --cached) | git add -A
          allow git diff --name-only src | xargs git add
+         allow git diff --name-only --cached | xargs git add -u
+         allow git diff --name-only --cached | wc -l && git commit -m x 2>&1 | tail -3
+         pass  cat $(git ls-files -z src)
+         pass  cat $(git diff --name-only -z src)
+         allow git ls-files -z src | while IFS= read -r -d '' f; do cat \"$f\"; done
          pass  git diff --name-status src | xargs cat",
     );
     real.check("extends = 'dev'", "", "pass git diff --name-only | xargs sed -i s/a/b/");
