@@ -57,6 +57,8 @@ fn output_is_known_only_where_it_is_certain() {
         allow n=$(echo 'a\nb' | wc -l); echo $((n + 1))
         pass  grep "$(echo $((1 / 0)))-r" README.md
         pass  x=a; grep "$(echo b "${x^^}")-r" README.md
+        pass  x=a; grep "$(echo b "${x:1:}")-r" README.md
+        allow x=a; grep "$(echo b "${x:1:1}")-r" README.md
         pass  grep "$(echo x[)-r" README.md
         pass  cat "$(printf 'a\0')README.md"
         pass  echo "$(ls || printf 'a\0')b"

@@ -86,8 +86,11 @@ pub fn apply_operator(
 ) -> Variable {
     let from_end = matches!(operator, Operator::Slice { length: Some(length), .. }
         if matches!(length.parts.first(), Some(Part::Quoted(text)) if text.trim_start().starts_with('-')));
-    if from_end || matches!(operator, Operator::LetterCase { .. } | Operator::Transform(_)) {
-        // These are errors to bash 3.2, and some of them to zsh.
+    let is_blank =
+        |word: &Word| word.parts.iter().all(|part| matches!(part, Part::Quoted(text) if text.trim().is_empty()));
+    let lacks_length = matches!(operator, Operator::Slice { length: Some(length), .. } if is_blank(length));
+    if from_end || lacks_length || matches!(operator, Operator::LetterCase { .. } | Operator::Transform(_)) {
+        // These are errors to bash 3.2 or to zsh.
         bash.jumps.may_abort(state);
     }
     let before = state.clone();
