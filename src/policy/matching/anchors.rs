@@ -53,13 +53,18 @@ enum Worktrees<'a> {
 }
 
 /// Each call splits hundreds of patterns, and `split_once` is slow to start.
+#[inline(always)]
 fn first_part(pattern: &str) -> (&str, &str) {
     let slash = pattern.bytes().position(|byte| byte == b'/').unwrap_or(pattern.len());
     (pattern.get(..slash).unwrap_or_default(), pattern.get(slash + 1..).unwrap_or_default())
 }
 
 /// A pattern as its placeholder and the rest.
+#[inline(always)]
 fn split(pattern: &str) -> (Placeholder, &str) {
+    if let [b'*', ..] = pattern.as_bytes() {
+        return (Placeholder::Root, pattern);
+    }
     let (first, rest) = first_part(pattern);
     match first {
         "" => (Placeholder::Root, rest),

@@ -41,11 +41,13 @@ impl<'a> Anchored<'a> {
         self.name().is_none()
     }
 
+    #[inline(always)]
     pub fn floats(&self) -> bool {
         self.root.len() == 1 && matches!(self.rest.as_bytes(), [b'*', b'*', b'/', ..])
     }
 
     /// A quick way to tell that it does not match the file itself.
+    #[inline(always)]
     pub fn ends_unlike(&self, file: &str) -> bool {
         differ(self.rest.as_bytes().last(), file.as_bytes().last())
     }
