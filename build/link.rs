@@ -18,7 +18,7 @@ const LINKER_SCRIPTS: [(&str, &str); 4] = [
 
 /// The crates, by part of their name, and the modules that a hook call seldom enters. A stale name does no harm.
 const RARE_CRATES: &str = "addr2line annotate_snippets backtrace_rs clap gimli gix idna indicatif jiff jsonc miniz \
-    regex rustc_demangle sha1 sha2 similar tempfile toml unicode_ walkdir";
+    regex_ rustc_demangle sha1 sha2 similar tempfile toml unicode_ walkdir zlib";
 const RARE_MODULES: &str = "analysis::powershell authoring cli format::read hook::approval hook::doctor hook::sandbox \
     host::history languages::powershell languages::script state::requests state::saved";
 
@@ -77,7 +77,10 @@ fn layout() -> String {
     let mangled = |module: &str| String::from_iter(module.split("::").map(|name| format!("{}{name}", name.len())));
     let modules = RARE_MODULES.split(' ').map(|module| format!(".text.*7callvet{}*", mangled(module)));
     let sections: Vec<_> = crates.chain(modules).collect();
-    format!("SECTIONS {{ .text.rare : {{ *({}) }} }} INSERT AFTER .text;", sections.join(" "))
+    // Vectors of all types share this code, under the name of any one of them.
+    let shared = ".text.*7raw_vec* .text.*5alloc3vec*4push* .text.*5alloc3vec*7reserve*";
+    let rare = sections.join(" ");
+    format!("SECTIONS {{ .text.shared : {{ *({shared}) }} .text.rare : {{ *({rare}) }} }} INSERT AFTER .text;")
 }
 
 fn works(folder: &Path, arguments: &[String]) -> bool {
