@@ -14,6 +14,7 @@ import random
 import shutil
 import statistics
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,10 +95,20 @@ def rules(count: int) -> str:
     return "".join(f'[[deny]]\nid = "rule-{n}"\n{kinds[n % len(kinds)].format(n)}\n' for n in range(count))
 
 
+def evict(program: str) -> None:
+    """Linux maps a file that was just written a fifth faster than one that it has read in, as after a restart."""
+    with Path(program).open("rb") as file:
+        os.fsync(file)
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def times(subjects: list[Subject], commands: list[str]) -> dict[str, list[int]]:
     """Every subject gets each command in turn, in a new order, so that all meet the same noise."""
     order, shuffler = list(subjects), random.Random(0)
     found: dict[str, list[int]] = {each.name: [] for each in subjects}
+    if sys.platform == "linux":
+        for each in subjects:
+            evict(each.program)
     for command in commands[:WARM_UP] + commands:
         shuffler.shuffle(order)
         for each in order:
