@@ -32,7 +32,9 @@ def main() -> None:
     binary = str(parser.parse_args().binary.resolve())
     with scratch_folder() as root:
         hooks = [subject("plain", binary, root, FILES), subject("policy", binary, root, FILES, POLICY.read_text())]
-        used = Counter(name for hook in hooks for command in read_commands(COMMANDS) for name in functions(hook, command))
+        used = Counter(
+            name for hook in hooks for command in read_commands(COMMANDS) for name in functions(hook, command)
+        )
     print("\n".join(name for name, _ in used.most_common()))
 
 
