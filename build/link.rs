@@ -72,7 +72,8 @@ fn bundled_lld() -> Option<Vec<String>> {
 
 /// Sets the rare code apart, so that a hook call maps fewer pages.
 fn layout() -> String {
-    // No digit follows the crate that only instantiated a generic function, which any other crate may share.
+    // In a symbol, each name follows its length. A crate's name with no length after it is the last, and only tells
+    // which crate instantiated a generic function. Other crates may call that function too, so it is not moved.
     let crates = RARE_CRATES.split(' ').map(|name| format!(".text.*{name}*[0-9]*"));
     let mangled = |module: &str| String::from_iter(module.split("::").map(|name| format!("{}{name}", name.len())));
     let modules = RARE_MODULES.split(' ').map(|module| format!(".text.*7callvet{}*", mangled(module)));

@@ -4,7 +4,8 @@ use std::iter;
 
 use serde::{Deserialize, Serialize};
 
-/// Each item follows its length in bytes: the sum of ASCII characters, of which all but the last are [`MORE`].
+/// Each item follows its length in bytes. The length is written in ASCII characters, so that the whole stays valid
+/// text: one [`MORE`] for each 127 bytes, then the remainder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Strings(String);
 
